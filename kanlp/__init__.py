@@ -1,0 +1,1 @@
+"""Knowledge that people can read, check and edit."""

@@ -1,0 +1,1 @@
+"""The rule learner: propose, tabulate, rule matrix, filter, weigh."""

@@ -1,0 +1,1 @@
+"""Splines, and the networks built from them."""

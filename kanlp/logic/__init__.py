@@ -1,0 +1,1 @@
+"""Clauses, facts, joins, and answers with proofs."""
