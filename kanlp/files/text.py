@@ -1,0 +1,85 @@
+"""A file's text, whatever its compression, encoding and line ends."""
+
+import codecs
+import io
+from contextlib import suppress
+from pathlib import Path
+
+from kanlp.errors import KanlpError, near_match, place
+
+_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def ending(path: Path) -> str:
+    """The lower-case ending that says what a file holds: `tsv` for `facts.TSV.gz`."""
+    if path.suffix.lower() in _COMPRESSIONS:
+        path = path.with_suffix("")
+    return path.suffix.lower().removeprefix(".")
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """The text of a file, with `\\n` for each line end. The file is read once, so it may be a pipe."""
+    data = _decompress(read_bytes(path), path)
+    text = _decode(data, path) if encoding is None else _decode_as(data, encoding, path)
+    if "\0" in text:
+        raise KanlpError(
+            f"{path}: this is binary data, not text. If it is text, name its encoding, "
+            "as in --encoding utf-16-le."
+        )
+    # Files that were joined end to end keep a byte-order mark at each seam.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").removeprefix("\ufeff")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The bytes of a file, or the reason why they cannot be had."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        siblings = []
+        with suppress(OSError):
+            siblings = [entry.name for entry in path.parent.iterdir() if entry.name != path.name]
+        raise KanlpError(f"{path}: no such file.{near_match(path.name, siblings)}") from None
+    except IsADirectoryError:
+        raise KanlpError(f"{path}: this is a folder, not a file.") from None
+    except OSError as error:
+        raise KanlpError(f"{path}: cannot read it: {error.strerror}.") from None
+
+
+def _decompress(data: bytes, path: Path) -> bytes:
+    from xopen import xopen
+
+    try:
+        with xopen(io.BytesIO(data), "rb", threads=0) as stream:
+            return stream.read()
+    except MemoryError:
+        raise
+    except Exception as error:  # Each of xopen's back ends has an exception class of its own.
+        raise KanlpError(f"{path}: the compressed file is damaged or cut short ({error}).") from None
+
+
+def _decode(data: bytes, path: Path) -> str:
+    from bs4 import UnicodeDammit
+
+    if data in _EMPTY:
+        return ""
+    # Latin-1 fits any bytes, so to reach it is to fail, and it keeps the library from guessing further.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    if decoded.unicode_markup is None or decoded.original_encoding == "latin-1":
+        raise KanlpError(
+            f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is text, name its encoding with --encoding."
+        )
+    return decoded.unicode_markup
+
+
+def _decode_as(data: bytes, encoding: str, path: Path) -> str:
+    try:
+        return data.decode(encoding)
+    except LookupError:
+        from encodings.aliases import aliases
+
+        raise KanlpError(f"Unknown encoding {encoding!r}.{near_match(encoding, aliases.values())}") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise KanlpError(f"{place(str(path), line)}: this is not {encoding} text ({error.reason}).") from None

@@ -1,0 +1,114 @@
+"""A goal as a user types it, with names pasted from the data, in quotes or not."""
+
+import re
+from collections.abc import Container
+
+from kanlp.errors import KanlpError
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable
+from kanlp.logic.names import unquote
+from kanlp.logic.parser import COMPARISONS, SLIPS
+from kanlp.logic.tokens import NUMBER, is_variable
+
+_QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""
+# A quote opens a name only at its start, so O'Brien needs none.
+_NOT_QUOTED = r"""(?!['"])"""
+_OPERATOR = "|".join(map(re.escape, sorted([*COMPARISONS, *SLIPS], key=len, reverse=True)))
+# A predicate, or the left side of a comparison.
+_OPENING = re.compile(rf"{_QUOTED}|{_NOT_QUOTED}(?:(?!{_OPERATOR})[^(),])+")
+# Brackets that pair up are part of the name, as in Paris (Texas).
+_ARGUMENT = re.compile(rf"{_QUOTED}|{_NOT_QUOTED}(?:[^(),]|\((?:[^()]|\([^()]*\))*\))+")
+_COMPARISON = re.compile(_OPERATOR)
+_NEGATION = re.compile(r"\\\+|not(?=\s*\(|\s+[^\s=<>\\,])")
+_OPEN, _CLOSE, _COMMA = re.compile(r"\("), re.compile(r"\)"), re.compile(",")
+_WORD = re.compile(r"\w+")
+_TWO_DIGITS = re.compile(r"\d\d")
+
+
+def parse_goal(text: str, constants: Container[str]) -> tuple[Literal, ...]:
+    """The literals of a conjunction. `constants` tells a pasted name such as `Paris` from a variable."""
+    goal = _Goal(text.strip().removeprefix("?-").removesuffix(".").strip(), constants)
+    if not goal.rest:
+        raise KanlpError("The goal is empty. Write one such as parent(ann, X).")
+    literals = [goal.literal()]
+    while goal.take(_COMMA):
+        literals.append(goal.literal())
+    if goal.rest:
+        raise goal.expected("a comma or the end")
+    return tuple(literals)
+
+
+class _Goal:
+    def __init__(self, text: str, constants: Container[str]) -> None:
+        self.text = self.rest = text
+        self.constants = constants
+        self.anonymous = 0
+
+    def literal(self) -> Literal:
+        if not self.take(_NEGATION):
+            return self.positive()
+        bracketed = self.take(_OPEN)
+        atom = self.positive()
+        if not isinstance(atom, Atom):
+            raise self.fault("only an atom can be negated; write the opposite comparison, such as \\= for =.")
+        if bracketed and not self.take(_CLOSE):
+            raise self.expected("')' after the one negated atom")
+        return Negation(atom)
+
+    def positive(self) -> Atom | Comparison:
+        opening = self.need(_OPENING, "a predicate")
+        if op := self.take(_COMPARISON):
+            return self.comparison(self.term(opening), op)
+        args = []
+        if self.take(_OPEN):
+            args.append(self.argument())
+            while self.take(_COMMA):
+                args.append(self.argument())
+            if not self.take(_CLOSE):
+                raise self.expected("a comma or ')'")
+        return Atom(unquote(opening) if opening[0] in "'\"" else opening, tuple(args))
+
+    def comparison(self, left: Term, op: str) -> Comparison:
+        if op in SLIPS:
+            raise self.fault(SLIPS[op])
+        if _COMPARISON.match(self.rest):
+            raise self.expected("a name or a variable")
+        comparison = Comparison(left, COMPARISONS[op], self.argument())
+        if comparison.op not in ("=", "\\="):
+            for side in comparison.args:
+                if isinstance(side, str) and not NUMBER.fullmatch(side):
+                    raise self.fault(f"{op} compares numbers, and {side!r} is not one.")
+        return comparison
+
+    def argument(self) -> Term:
+        return self.term(self.need(_ARGUMENT, "a name or a variable"))
+
+    def term(self, word: str) -> Term:
+        if word[0] in "'\"":
+            return unquote(word)
+        if word == "_":
+            self.anonymous += 1
+            return Variable(f"_#{self.anonymous}")
+        # A mistyped id such as Q76044 must be reported as unknown, not match everything as a variable.
+        pasted = (len(word) > 1 and word in self.constants) or _TWO_DIGITS.search(word)
+        return Variable(word) if is_variable(word) and _WORD.fullmatch(word) and not pasted else word
+
+    def take(self, pattern: re.Pattern[str]) -> str:
+        """The next piece of text if it fits the pattern, and otherwise nothing."""
+        match = pattern.match(self.rest)
+        if match is None:
+            return ""
+        self.rest = self.rest[match.end() :].lstrip()
+        return match[0].rstrip()
+
+    def need(self, pattern: re.Pattern[str], wanted: str) -> str:
+        if piece := self.take(pattern):
+            return piece
+        if self.rest.startswith(("'", '"')):
+            raise self.fault(f"a {self.rest[0]} is never closed. Inside quotes, write a quote twice.")
+        raise self.expected(wanted)
+
+    def expected(self, wanted: str) -> KanlpError:
+        return self.fault(f"expected {wanted}, but " + (f"found {self.rest!r}." if self.rest else "it ends."))
+
+    def fault(self, cause: str) -> KanlpError:
+        return KanlpError(f"Cannot read the goal {self.text!r}: {cause}")

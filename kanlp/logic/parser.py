@@ -1,0 +1,224 @@
+"""The text of `rules.pl` as clauses: the part of ProbLog that kanlp's own evaluator answers."""
+
+from kanlp.errors import KanlpError, place
+from kanlp.logic.clauses import Atom, Clause, Comparison, Count, Literal, Negation, Term, Variable
+from kanlp.logic.names import unspell
+from kanlp.logic.tokens import NUMBER, is_name, is_variable, statements, token_text, unbalanced
+
+# Each comparison as it may be written, and the one that it is read as.
+COMPARISONS = {"=": "=", "==": "=", "\\=": "\\=", "\\==": "\\=", "<": "<", "=<": "=<", ">": ">", ">=": ">="}
+# Comparisons as other languages write them.
+SLIPS = {"<=": "write =< for 'at most'.", "!=": "write \\= for 'is not'."}
+
+_ARITHMETIC = "arithmetic is not supported; compare with =, \\=, <, =<, > or >=."
+_UNSUPPORTED = {
+    **SLIPS,
+    **dict.fromkeys(("is", "+", "-", "*", "/", "mod", "=:=", "=\\="), _ARITHMETIC),
+    ";": "';' is not supported; write each alternative as a clause of its own.",
+    "->": "if-then-else is not supported; write each case as a clause of its own.",
+    "!": "the cut is not supported.",
+    "[": "lists are not supported, except as the first argument of findall.",
+}
+_COUNT = (
+    "findall is supported only to count, as in findall(Z, goal(X,Z), L), sort(L,S), length(S,N), "
+    "with one atom as its goal."
+)
+
+
+def parse_program(text: str, source: str, first_line: int = 1) -> list[Clause]:
+    """The clauses of a program. `source` and `first_line` say where the text is from, for messages."""
+    parser = _Parser(source)
+    return [parser.clause(tokens, line) for line, tokens in statements(text, source, first_line)]
+
+
+class _Parser:
+    """Recursive descent over one statement at a time. No step passes the statement's full stop."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.tokens: list[str] = []
+        self.at = self.line = self.anonymous = 0
+        # A learned program repeats few atoms and terms many times.
+        self.atoms: dict[tuple[str, ...], Atom] = {}
+        self.terms: dict[str, Term] = {}
+
+    def clause(self, tokens: list[str], line: int) -> Clause:
+        self.tokens, self.line, self.at, self.anonymous = tokens, line, 0, 0
+        if tokens[0] in (":-", "?-"):
+            raise self.fault("directives are not supported.")
+        if tokens[0] in ("query", "evidence") and tokens[1:2] == tokens[3:4] == ["("]:
+            raise self.fault(f"{tokens[0]}(...) does not belong among the rules; ask with `kanlp query`.")
+        probability = self.probability() if "::" in tokens else None
+        head = self.negation() if tokens[self.at] == "\\+" else self.atom()
+        exception = isinstance(head, Negation)
+        if exception and probability is None:
+            raise self.fault("an exception needs a probability, as in 1.0::\\+head :- body.")
+        if tokens[self.at] == ";":
+            raise self.fault("annotated disjunctions are not supported; a clause has one head.")
+        body = []
+        if self.accept(":-"):
+            body.append(self.literal())
+            while tokens[self.at] == ",":
+                self.at += 1
+                body.append(self.literal())
+        if tokens[self.at] != ".":
+            wanted = "a comma" if body else "':-'"
+            raise self.unexpected(f"{wanted} or a full stop")
+        return Clause(
+            head.atom if isinstance(head, Negation) else head, tuple(body), probability, exception, line
+        )
+
+    def probability(self) -> float | None:
+        tokens = self.tokens
+        before = tokens[: tokens.index("::")]
+        if ":-" in before or (")" in before and before[0] != "t") or before.count("(") > before.count(")"):
+            return None  # It belongs to no head of this clause; what is wrong shows further on.
+        if len(before) != 1 or not NUMBER.fullmatch(before[0]):
+            raise self.fault(f"a probability is a plain number such as 0.5, not {''.join(before)!r}.")
+        if not 0 <= float(before[0]) <= 1:
+            raise self.fault(f"the probability {before[0]} is not between 0 and 1.")
+        self.at = 2
+        return float(before[0])
+
+    def literal(self) -> Literal | Count:
+        token = self.tokens[self.at]
+        if token == ".":
+            raise self.unexpected("a literal")
+        following = self.tokens[self.at + 1]
+        if following in COMPARISONS:
+            return self.comparison()
+        if token in ("\\+", "not"):
+            return self.negation()
+        if following == "(":
+            return self.count() if token == "findall" else self.atom()
+        return self.atom() if is_name(token) else self.comparison()
+
+    def negation(self) -> Negation:
+        self.at += 1
+        bracketed = self.accept("(")
+        if any(token in COMPARISONS for token in self.tokens[self.at + 1 : self.at + 2]):
+            raise self.fault("only an atom can be negated; write the opposite comparison, such as \\= for =.")
+        atom = self.atom()
+        if bracketed and not self.accept(")"):
+            raise self.fault("only one atom can be negated; give several a helper clause, and negate that.")
+        return Negation(atom)
+
+    def comparison(self) -> Comparison:
+        left = self.term()
+        op = COMPARISONS.get(self.tokens[self.at])
+        if op is None:
+            raise self.unexpected("a comparison")
+        self.at += 1
+        right = self.term()
+        if op not in ("=", "\\="):
+            for side in (left, right):
+                if isinstance(side, str) and not NUMBER.fullmatch(side):
+                    raise self.fault(f"{op} compares numbers, and {side!r} is not one.")
+        return Comparison(left, op, right)
+
+    def count(self) -> Count:
+        self.at += 2
+        template = []
+        if not self.accept("["):
+            template.append(self.count_variable())
+        elif not self.accept("]"):
+            template.append(self.count_variable())
+            while self.accept(","):
+                template.append(self.count_variable())
+            self.count_tokens("]")
+        self.count_tokens(",")
+        if not is_name(self.tokens[self.at]):
+            raise self.fault(_COUNT)
+        goal = self.atom()
+        self.count_tokens(",")
+        found = self.count_variable()
+        self.count_tokens(")", ",", "sort", "(", found.name, ",")
+        distinct = self.count_variable()
+        self.count_tokens(")", ",", "length", "(", distinct.name, ",")
+        result = self.count_variable()
+        self.count_tokens(")")
+        for name in (found.name, distinct.name):
+            if self.tokens.count(name) != 2:
+                raise self.fault(f"{name} holds a list for findall, so the clause cannot use it elsewhere.")
+        for variable in template:
+            if variable not in goal.args:
+                raise self.fault(f"findall counts {variable.name.partition('#')[0]}, which its goal lacks.")
+        return Count(tuple(template), goal, result, (found, distinct))
+
+    def count_variable(self) -> Variable:
+        if is_variable(self.tokens[self.at]) and isinstance(term := self.term(), Variable):
+            return term
+        raise self.fault(_COUNT)
+
+    def count_tokens(self, *expected: str) -> None:
+        if tuple(self.tokens[self.at : self.at + len(expected)]) != expected:
+            raise self.fault(_COUNT)
+        self.at += len(expected)
+
+    def atom(self) -> Atom:
+        tokens, start = self.tokens, self.at
+        try:
+            end = tokens.index(")", start) + 1
+        except ValueError:
+            end = start
+        key = tuple(tokens[start:end])
+        atom = self.atoms.get(key)
+        if atom is not None:
+            self.at = end
+            return atom
+        atom = self.new_atom()
+        if self.at == end and "_" not in key:
+            self.atoms[key] = atom
+        return atom
+
+    def new_atom(self) -> Atom:
+        token = self.tokens[self.at]
+        if not is_name(token):
+            if is_variable(token) and self.tokens[self.at + 1] == "(":
+                raise self.fault(f"{token} reads as a variable; as a predicate it needs quotes: '{token}'.")
+            raise self.unexpected("a predicate")
+        self.at += 1
+        args = []
+        if self.accept("("):
+            args.append(self.term())
+            while self.accept(","):
+                args.append(self.term())
+            if not self.accept(")"):
+                raise self.unexpected(
+                    "a comma or ')'", " Put single quotes around a name with odd characters."
+                )
+        return Atom(unspell(token_text(token)), tuple(args))
+
+    def term(self) -> Term:
+        token = self.tokens[self.at]
+        term = self.terms.get(token)
+        if term is None:
+            if token == "_":
+                self.anonymous += 1
+                term = Variable(f"_#{self.anonymous}")
+            elif is_variable(token):
+                term = self.terms[token] = Variable(token)
+            elif is_name(token) or NUMBER.fullmatch(token):
+                term = self.terms[token] = unspell(token_text(token))
+            elif token[0] == '"':
+                raise self.fault(f"{token} is a string to ProbLog; a name takes single quotes.")
+            else:
+                raise self.unexpected("a name or a variable")
+        self.at += 1
+        if self.tokens[self.at] == "(":
+            raise self.fault(f"{token}(...) is a compound term; an argument is a name or a variable.")
+        return term
+
+    def accept(self, token: str) -> bool:
+        found = self.tokens[self.at] == token
+        self.at += found
+        return found
+
+    def unexpected(self, wanted: str, advice: str = "") -> KanlpError:
+        token = self.tokens[self.at]
+        found = "the full stop" if token == "." else repr(token)
+        return self.fault(_UNSUPPORTED.get(token, f"expected {wanted}, but found {found}.{advice}"))
+
+    def fault(self, cause: str) -> KanlpError:
+        # A lost bracket makes good text look like something else, so it is the cause to name.
+        return KanlpError(f"{place(self.source, self.line)}: {unbalanced(self.tokens) or cause}")
