@@ -9,6 +9,8 @@ from kanlp.errors import KanlpError, place
 
 # On a tie the earlier one wins, as it is the less likely to be part of a name.
 _SEPARATORS = {"\t": "tabs", "|": "'|'", ";": "semicolons", ",": "commas"}
+# A first line that tells Excel the separator.
+_STATED_SEPARATOR = re.compile(r"sep=([\t|;,]) *")
 # Rows that vote on the separator: enough to outvote a run of odd names, few enough to cost nothing.
 _SAMPLE = 1000
 # A cell is quoted only if the quotes enclose all of it. The csv module would instead drop the quotes
@@ -19,7 +21,10 @@ _CELL = {s: re.compile(rf'(?: *"((?:[^"]|"")*+)" *|([^{s}]*))[{s}]') for s in _S
 def read_rows(text: str, source: str, columns: int) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with its line number. It must have `columns` cells, none of them empty."""
     lines = text.split("\n")
-    separator = _separator(lines, columns)
+    if stated := _STATED_SEPARATOR.fullmatch(lines[0]):
+        separator, lines[0] = stated[1], ""
+    else:
+        separator = _separator(lines, columns)
     numbered = enumerate(lines, 1)
     for number, line in numbered:
         if '"' not in line:
@@ -94,12 +99,13 @@ def _spanning_cells(
 def _fault(cells: list[str], line: str, separator: str, columns: int) -> str:
     width = _width(cells)
     shown = repr(line if len(line) <= 80 else line[:77] + "...")
-    if width <= columns <= len(cells):
-        return f"cell {cells.index('') + 1} of {columns} is empty in {shown}."
-    name = _SEPARATORS[separator]
+    advice = ""
     if width == 1:
-        name = "tabs, commas, '|' or semicolons" if separator == "\t" else name
         advice = " If this is a title or a note, remove it."
-    else:
-        advice = " Put double quotes around a name that holds the separator." if width > columns else ""
+    elif width > columns:
+        advice = " Remove any other column, or put double quotes around a name that holds the separator."
+    if width <= columns <= len(cells):
+        return f"cell {cells.index('') + 1} of {columns} is empty in {shown}.{advice}"
+    # The tab also wins when no row holds any separator.
+    name = "tabs, commas, '|' or semicolons" if width == 1 and separator == "\t" else _SEPARATORS[separator]
     return f"expected {columns} cells separated by {name}, but found {width} in {shown}.{advice}"

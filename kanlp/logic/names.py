@@ -25,7 +25,7 @@ _RESERVED_BY_ARITY: dict[range, str] = {
     range(1, 2): r"""\+ not atom atomic callable check_state cmd_args compound condition dbreference float
         ground integer is_list nonvar number once possible primitive probabilityX rational seq set_state
         simple unknown var""",
-    range(2, 3): r""", ; : :: :- <- . < = =.. =:= =< == =\= > >= @< @=< @> @>= \= \== is atom_number
+    range(2, 3): r""", ; :: :- <- . < = =.. =:= =< == =\= > >= @< @=< @> @>= \= \== is atom_number
         create_scope find_scope forall length module nocache sort subsumes_chk subsumes_term succ
         varnumbers""",
     range(3, 4): "all all_or_none arg between compare findall functor plus sample_uniform1",
@@ -39,7 +39,7 @@ _RESERVED_BY_ARITY: dict[range, str] = {
 _RESERVED = frozenset(
     (name, arity) for span, names in _RESERVED_BY_ARITY.items() for name in names.split() for arity in span
 )
-_RESERVED_AT_ANY_ARITY = frozenset({"query", "consult", "use_module", "_consult", "_use_module"})
+_RESERVED_AT_ANY_ARITY = frozenset({":", "query", "consult", "use_module", "_consult", "_use_module"})
 # ProbLog compiles each weighted rule into predicates with these names.
 _INTERNAL = re.compile(r"choice|body_[0-9]+")
 

@@ -1,8 +1,8 @@
 """The built-in readers of fact files: triples in a table, and ground Prolog facts."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +11,17 @@ from kanlp.files.tables import read_rows
 from kanlp.files.text import read_text
 from kanlp.logic.tokens import NUMBER, is_name, is_variable, statements, token_text, unbalanced
 
-# What a header calls the subject, the relation and the object.
+_PLAIN_HEADERS = frozenset(
+    f"{subject} {relation} {target}"
+    for subject, target in (("head", "tail"), ("subject", "object"), ("source", "target"))
+    for relation in ("relation", "relationship", "predicate", "type", "label")
+)
+# Other headers, which could also be facts.
+_SHORT_HEADERS = ("s p o", "h r t")
 _COLUMN_NAMES = (
-    re.compile(r"(head|subject|subj|source|src|from|start)(entity|node)?(id|name)?|(entity|node|e)1"),
-    re.compile(
-        r"(relation|relationship|rel|predicate|pred|property|verb|(meta)?edge|type|label)(type|id|name)?"
-    ),
-    re.compile(r"(tail|object|obj|target|destination|dst|to|end)(entity|node)?(id|name)?|(entity|node|e)2"),
+    r"(head|subject|subj|source|src|from|start)(entity|node)?(id|name)?|(entity|node|e)1",
+    r"(relation|relationship|rel|predicate|pred|property|verb|(meta)?edge|type|label)(type|id|name)?",
+    r"(tail|object|obj|target|destination|dst|to|end)(entity|node)?(id|name)?|(entity|node|e)2",
 )
 # Prolog opens, after any comments, with a directive, a probability or a fact. A row may open with
 # `paris(texas)` too, but goes on with a separator.
@@ -57,7 +61,7 @@ def _triples(text: str, source: str) -> Iterator[Fact]:
     if first is None:
         return
     line, header = first
-    order = _header_order(header, text, source)
+    order = _header_order(header, (cells for _, cells in read_rows(text, source, 3) if cells != header))
     if order is None:
         yield Fact(header[1], (header[0], header[2]), line)
     subject, relation, target = order or (0, 1, 2)
@@ -67,23 +71,22 @@ def _triples(text: str, source: str) -> Iterator[Fact]:
             yield Fact(cells[relation], (cells[subject], cells[target]), line)
 
 
-def _header_order(cells: list[str], text: str, source: str) -> list[int] | None:
-    """The columns of the subject, relation and object, if this first row is plainly a header."""
-    words = [re.sub(r"[\W_]", "", cell).casefold() for cell in cells]
-    for letters in ("spo", "hrt"):
-        if sorted(words) == sorted(letters):
-            return [words.index(letter) for letter in letters]
-    order = [index for names in _COLUMN_NAMES for index, word in enumerate(words) if names.fullmatch(word)]
-    if len(order) == 3 and all(
-        names.fullmatch(words[i]) for names, i in zip(_COLUMN_NAMES, order, strict=True)
-    ):
-        return order
-    # As in `drug, relation, disease`, unless the data really has a relation of that name.
-    if words[1] in ("relation", "relationship", "predicate"):
-        relations = [row[1] for _, row in read_rows(text, source, 3)]
-        if relations.count(cells[1]) == 1 < len(relations):
-            return [0, 1, 2]
-    return None
+def _header_order(first: list[str], others: Iterable[list[str]]) -> Sequence[int] | None:
+    """The columns of the subject, relation and object, if the first row is plainly a header."""
+    words = [re.sub(r"[\W_]", "", cell).casefold() for cell in first]
+    for order in permutations(range(3)):
+        named = [words[column] for column in order]
+        if " ".join(named) in _PLAIN_HEADERS:
+            return order
+        if " ".join(named) in _SHORT_HEADERS or all(map(re.fullmatch, _COLUMN_NAMES, named)):
+            break
+    else:
+        order = (0, 1, 2)
+        if words[1] not in ("relation", "relationship", "predicate"):  # As in `drug, relation, disease`.
+            return None
+    # `node1, edge, node2` may be a header or a fact. It is a fact if `edge` is one of the data's relations.
+    relations = {cells[order[1]] for cells in others}
+    return order if relations and first[order[1]] not in relations else None
 
 
 def _prolog(text: str, source: str) -> Iterator[Fact]:
