@@ -20,3 +20,8 @@ def kernel(function: F) -> F:
     Numba notices a change only in a kernel's own file, so a kernel calls no kernel of another file.
     """
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    """A part of a kernel that is too small to pay for a call."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))

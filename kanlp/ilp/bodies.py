@@ -1,0 +1,73 @@
+"""What flows through the learner: candidate bodies, and the steps that a weight can sit on."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from kanlp.kan.splines import interval, step_knots
+from kanlp.kernels import Ints
+from kanlp.logic.rules import Condition
+
+#: The counts at which an edge may step. Doubling keeps a staircase to a few clauses.
+THRESHOLDS = tuple(2**power for power in range(11))
+LEVELS = len(THRESHOLDS) + 1
+_LEVEL_OF_COUNT = interval(np.arange(THRESHOLDS[-1] + 1), step_knots(THRESHOLDS), degree=0).astype(np.uint8)
+
+
+class Origin(StrEnum):
+    """The part of the learner that first came up with a clause."""
+
+    CHAIN = "chain"
+    CONDITION = "condition"
+    CONSTANT = "constant"
+    EXCEPTION = "exception"
+    POPULARITY = "popularity"
+    MATRIX = "matrix"
+    EDITED = "edited"
+
+
+class Shape(StrEnum):
+    """How a body depends on the count of its first condition."""
+
+    FIXED = "fixed"  # as written
+    RISING = "rising"  # at least 1, 2, 4 ... groundings
+    FALLING = "falling"  # fewer than ... 4, 2, 1
+
+
+class Body(NamedTuple):
+    """One column of the table. Its cell is a level: 0 where the body fails, and higher for each step met."""
+
+    conditions: tuple[Condition, ...]
+    origin: Origin
+    shape: Shape = Shape.FIXED
+    as_rule: bool = True
+    as_exception: bool = True
+
+    def levels(self, counts: Ints) -> Ints:
+        """The cells of atoms that meet the conditions, from the counts of the first."""
+        if self.shape is Shape.FIXED:
+            return np.ones(len(counts), dtype=np.uint8)
+        levels = _LEVEL_OF_COUNT.take(counts, mode="clip")
+        return levels if self.shape is Shape.RISING else len(THRESHOLDS) - levels
+
+    def at(self, level: int) -> tuple[Condition, ...]:
+        """The conditions that hold where the cell is at least `level`."""
+        first, *rest = self.conditions
+        if self.shape is Shape.RISING:
+            first = first._replace(low=THRESHOLDS[level - 1])
+        elif self.shape is Shape.FALLING:
+            first = first._replace(high=THRESHOLDS[-level])
+        return first, *rest
+
+
+class Step(NamedTuple):
+    """One clause to be: a body from some level up, as a rule or as an exception."""
+
+    body: Body
+    level: int
+    exception: bool
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return self.body.at(self.level)

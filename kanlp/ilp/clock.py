@@ -1,0 +1,35 @@
+"""Deadlines for work that can be cut short."""
+
+import math
+import threading
+import time
+from dataclasses import dataclass, field, replace
+
+
+class OutOfTime(Exception):
+    """Raised inside a piece of work whose unfinished result is of no use."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Runs out `seconds` after `start`, or when any of its shares is stopped."""
+
+    seconds: float = math.inf
+    start: float = field(default_factory=time.monotonic)
+    stopped: threading.Event = field(default_factory=threading.Event)
+
+    def share(self, fraction: float) -> "Clock":
+        """The clock that runs out after this fraction of the time."""
+        return replace(self, seconds=self.seconds * fraction)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self.start
+
+    @property
+    def late(self) -> bool:
+        return self.elapsed > self.seconds or self.stopped.is_set()
+
+    def check(self) -> None:
+        if self.late:
+            raise OutOfTime

@@ -1,0 +1,117 @@
+"""Step 4. Score bodies exactly, and drop the repeated and the unsound."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from kanlp.ilp.bodies import LEVELS, Body, Origin
+from kanlp.ilp.task import Task
+from kanlp.kernels import Bools, Ints
+from kanlp.logic.grid import BOTH, BOUND, FREE, Frame
+from kanlp.logic.rules import Condition
+
+#: One example proves nothing about a rule.
+MIN_SUPPORT = 2
+
+
+class Scored(NamedTuple):
+    """A body with its exact counts from each level up: n_b atoms fit it, and n_r of those are facts."""
+
+    body: Body
+    n_r: Ints  # [LEVELS]
+    n_b: Ints  # [LEVELS]
+    #: The examples that it covers, and their levels.
+    examples: tuple[Ints, Ints]
+    #: The keys and levels of all the other atoms that it fits. None if it fits much of the grid.
+    others: tuple[Ints, Ints] | None
+
+
+def distinct(bodies: Iterable[Body]) -> list[Body]:
+    """Each body once, with its first origin. Local variables must have their standard names."""
+    kept: dict[frozenset[object], Body] = {}
+    for body in bodies:
+        kept.setdefault(frozenset((frozenset(c.literals), *c[1:]) for c in body.conditions), body)
+    return list(kept.values())
+
+
+def score(task: Task, body: Body) -> Scored:
+    conditions = body.conditions
+    others = None
+    if (extension := _extension(task, conditions)) is not None:
+        keys, counts = extension
+        example = task.examples.index.find(keys)
+        known = example >= 0
+        plain = example[known], counts[known]
+        np.logical_not(known, out=known)
+        others = keys[known], body.levels(counts[known])
+        unknown = np.bincount(others[1], minlength=LEVELS)
+    else:
+        plain = task.examples.meeting(conditions)
+        unknown = _broad_histogram(task, body) - _histogram(body, plain[1])
+    found, counts = task.covered(conditions, plain)
+    levels = body.levels(counts)
+    n_r = np.bincount(levels, minlength=LEVELS)
+    return Scored(body, _from_each_level_up(n_r), _from_each_level_up(n_r + unknown), (found, levels), others)
+
+
+def sound_steps(task: Task, scored: Scored, soundness: float | None) -> Bools:
+    """The levels at which a body may be a rule. Exceptions are exempt from this filter."""
+    n_r, n_b = scored.n_r, scored.n_b
+    if soundness is None:
+        soundness = 0 if scored.body.origin is Origin.POPULARITY else task.base_rate
+    return (n_r >= MIN_SUPPORT) & (n_r >= soundness * n_b) & scored.body.as_rule
+
+
+def _extension(task: Task, conditions: tuple[Condition, ...]) -> tuple[Ints, Ints] | None:
+    """The keys of all atoms that meet the conditions, and the first one's counts, unless they are too many."""
+    grid = task.grid
+    if len(conditions) == 1 and conditions[0][1:3] == (1, None) and grid.linking(conditions):
+        return grid.cells(conditions[0].literals)[1:]
+    if not grid.linking(conditions) and not all(_is_bound(task, conditions, side) for side in (BOUND, FREE)):
+        return None
+    keys = grid.candidates(conditions, 2 * grid.width)
+    if keys is None:
+        return None
+    found, counts = Frame(grid, keys).meeting(conditions, narrowed=True)
+    return keys[found], counts
+
+
+def _is_bound(task: Task, conditions: tuple[Condition, ...], side: int) -> bool:
+    """Whether the conditions say what an argument can be. An exception need not."""
+    return (side == BOUND and not task.grid.bound) or any(
+        c.low > 0 and task.grid.reads(c.literals) == side for c in conditions
+    )
+
+
+def _broad_histogram(task: Task, body: Body) -> Ints:
+    """How many atoms are at each level, for a body that holds on a product of rows and names.
+
+    An argument that the body leaves open ranges over its type.
+    """
+    grid, conditions = task.grid, body.conditions
+    sides = [grid.side(conditions, side) for side in (BOUND, FREE)]
+    for side in (BOUND, FREE):
+        if not _is_bound(task, conditions, side):
+            sides[side] = np.intersect1d(sides[side], task.domains[side], assume_unique=True)
+    counted = grid.reads(conditions[0].literals)
+    if counted == BOTH:
+        histogram = _histogram(body, np.zeros(1, dtype=np.int32)) * len(sides[BOUND]) * len(sides[FREE])
+    else:
+        histogram = _histogram(body, grid.counts(conditions[0].literals)[sides[counted]]) * len(sides[1 - counted])
+    # A condition on both sides is a negation here, and takes single atoms out of the product.
+    negations = [c for c in conditions if grid.reads(c.literals) == BOTH]
+    if negations:
+        keys = np.concatenate([grid.cells(c.literals).at for c in negations])
+        keys = np.unique(keys)
+        frame = Frame(grid, keys[np.isin(keys // grid.width, sides[BOUND]) & np.isin(keys % grid.width, sides[FREE])])
+        histogram += _histogram(body, frame.meeting(conditions)[1]) - _histogram(body, frame.counts(conditions[0].literals))
+    return histogram
+
+
+def _histogram(body: Body, counts: Ints) -> Ints:
+    return np.bincount(body.levels(counts), minlength=LEVELS)
+
+
+def _from_each_level_up(histogram: Ints) -> Ints:
+    return histogram[::-1].cumsum()[::-1]

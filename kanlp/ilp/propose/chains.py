@@ -1,0 +1,123 @@
+"""Chains of binary relations from X to Y, found in bulk on the paths that join examples."""
+
+from itertools import combinations
+import os
+
+import numpy as np
+from scipy import sparse
+
+from kanlp.ilp.bodies import Body, Origin, Shape
+from kanlp.ilp.filters import MIN_SUPPORT
+from kanlp.ilp.propose.evidence import Evidence, merit
+from kanlp.ilp.propose.paths import graph_of, paths_between, walk_estimates
+from kanlp.ilp.task import Task
+from kanlp.kernels import Floats, Ints
+from kanlp.logic.clauses import Atom, Comparison, Literal, Term
+from kanlp.logic.keys import KeyIndex
+from kanlp.logic.rules import Condition, X, Y, local_names
+from kanlp.logic.store import Store
+
+#: How many chains of each length a target gets at most.
+QUOTAS = dict(zip((2, 3, 4, 5), eval(os.environ.get("QUOTAS", "150,150,100,100"))))
+EXCEPTION_QUOTA = int(os.environ.get("EXQ", 40))
+#: The search for paths takes this many steps for each example, plus the spare ones. A pair that would
+#: take more than its limit lies in a tangle where nearly every chain fits.
+SEARCH_STEPS, SPARE_SEARCH_STEPS, STEPS_PER_PAIR = 300, 300_000, 30_000
+#: The joins of one length's chains take this many steps for each example, plus the spare ones.
+JOIN_STEPS, SPARE_JOIN_STEPS = int(os.environ.get("JOIN", 5000)), 2_000_000
+WALKS = 64
+
+
+class Chains:
+    def __init__(self, facts: Store) -> None:
+        self.relations = sorted(name for name, arity in facts.relations if arity == 2)
+        self.graph = graph_of(facts, self.relations)
+        self.base = 2 * len(self.relations)
+        self._bodies: dict[tuple[int, int], Body] = {}
+
+    def edge(self, label: int, source: Term, target: Term) -> Atom:
+        return Atom(self.relations[label // 2], (target, source) if label % 2 else (source, target))
+
+    def single_literals(self, task: Task) -> list[Body]:
+        """Every relation between X and Y but the head itself, each as a rule and as an exception."""
+        atoms = (self.edge(label, X, Y) for label in range(self.base))
+        return [Body((Condition((atom,)),), Origin.CHAIN) for atom in atoms if atom != task.head]
+
+    def rules(self, task: Task, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
+        """The chains that explain most on their own, and those that would add most to the program."""
+        order = random.permutation(len(task.rows))
+        codes, paths, tried = self._search(task, task.rows[order], length)
+        covered = np.diff(paths.indptr)
+        frequent = _best(covered * (covered >= MIN_SUPPORT), 20 * QUOTAS[length])
+        if not len(frequent):
+            return []
+        codes, paths, covered = codes[frequent], paths[frequent], covered[frequent]
+        scale = len(task.rows) / len(tried)
+        groundings, work = walk_estimates(self.graph, codes, length, random.random((WALKS, length))).T
+        # Facts are taken to have as many groundings as other atoms do, which favours chains whose count tells.
+        fits = np.maximum(groundings * covered / paths.sum(axis=1), scale * covered) + scale * SHRINK
+        alone = merit(scale * covered, fits, task.base_rate)
+        added = evidence.gains(paths.sign(), order[tried], fits, scale)
+        chosen = _affordable(task, [added, alone], work, QUOTAS[length])
+        return [self._body(code, length) for code in codes[chosen].tolist()]
+
+    def exceptions(self, task: Task, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
+        """The chains that are commoner among false predictions than among facts."""
+        mistakes = task.grid.atoms(evidence.mistakes)
+        facts = task.rows[random.permutation(len(task.rows))]
+        codes, paths, tried = self._search(task, mistakes, length)
+        fact_codes, fact_paths, facts_tried = self._search(task, facts, length)
+        if not len(tried) or not len(facts_tried):
+            return []
+        wrong = np.diff(paths.indptr) * evidence.mistaken / len(tried)
+        right = np.append(np.diff(fact_paths.indptr), 0)[KeyIndex(fact_codes).find(codes)]
+        right = (right + 1) * len(facts) / len(facts_tried)
+        gains = np.where(wrong > right, wrong - right - right * np.log(wrong / right), 0)
+        best = _best(gains, 4 * EXCEPTION_QUOTA)
+        work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1]
+        chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA)]
+        return [self._body(code, length)._replace(origin=Origin.EXCEPTION, as_rule=False) for code in chosen.tolist()]
+
+    def _search(self, task: Task, pairs: Ints, length: int) -> tuple[Ints, "sparse.csr_array", Ints]:
+        """The chains that join some of the pairs, their numbers of paths [chains, tried], and the pairs tried."""
+        steps = SEARCH_STEPS * len(task.rows) + SPARE_SEARCH_STEPS if self.base**length < 1 << 63 else 0
+        codes, ends = paths_between(self.graph, np.ascontiguousarray(pairs, dtype=np.int32), length, STEPS_PER_PAIR, steps)
+        tried = np.flatnonzero(ends >= 0)
+        chains = KeyIndex(codes)
+        by_pair = np.ones(len(codes), dtype=np.float32), chains.positions, np.append(0, ends[tried])
+        paths = sparse.csc_array(by_pair, shape=(len(chains), len(tried))).tocsr()
+        paths.sum_duplicates()
+        return chains.keys, paths, tried
+
+    def _body(self, code: int, length: int) -> Body:
+        """A chain whose variables all differ, which also keeps an example from being its own evidence."""
+        if (code, length) not in self._bodies:
+            stops = [X, *(name for name, _ in zip(local_names(), range(length - 1), strict=False)), Y]
+            literals: list[Literal] = [
+                self.edge(code // self.base**hop % self.base, stops[hop], stops[hop + 1]) for hop in range(length)
+            ]
+            literals += [Comparison(left, "\\=", right) for left, right in combinations(stops, 2)]
+            self._bodies[code, length] = Body((Condition(tuple(literals)),), Origin.CHAIN, Shape.RISING)
+        return self._bodies[code, length]
+
+SHRINK = float(os.environ.get("SHRINK", 2))
+
+def _best(scores: Floats | Ints, most: int) -> Ints:
+    return np.argsort(-scores, kind="stable")[: min(most, np.count_nonzero(scores > 0))]
+
+
+def _affordable(task: Task, rankings: list[Floats], work: Floats, quota: int) -> list[int]:
+    """The best of each ranking in turn, while their joins stay within the target's share of work."""
+    budget = float(JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS)
+    # A chain that takes several times its share of the budget must be as many times better.
+    dearness = np.maximum(work * quota / (4 * budget), 1)
+    ranks = np.full((len(rankings), len(work)), np.inf)
+    for rank, scores in zip(ranks, rankings, strict=True):
+        best = _best(np.where(scores > 2, scores / dearness, 0), len(work))
+        rank[best] = np.arange(len(best))
+    chosen: list[int] = []
+    for chain in _best(1 / (1 + ranks.min(axis=0)), len(work)).tolist():
+        if len(chosen) < quota and work[chain] <= budget / 2:
+            chosen.append(chain)
+            budget -= work[chain]
+    return chosen

@@ -1,0 +1,38 @@
+"""What proposals are judged against: how well the program so far explains each example."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from kanlp.kernels import Floats, Ints
+
+# The weights at which a new rule is tried. Gains change slowly with the weight, so a few will do.
+_LADDER = 4.0 ** np.arange(-8, 1)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    #: The probability of each example.
+    explained: Floats
+    #: Keys of atoms that are not facts, drawn in proportion to their probability.
+    mistakes: Ints
+    #: The sum of those probabilities over the whole grid.
+    mistaken: float
+
+    def gains(self, covers: "sparse.csr_array", examples: Ints, fits: Floats, scale: float = 1) -> Floats:
+        """About how much log-likelihood each body would add as a rule.
+
+        `covers` [bodies, examples] says which of some examples it covers, each standing for `scale`
+        of them, and `fits` how many atoms it fits in all.
+        """
+        lifts = np.log1p(_LADDER * (1 / self.explained[examples, None] - 1))  # [examples, ladder]
+        facts = scale * covers.sum(axis=1)
+        costs = np.maximum(fits - facts, 0)[:, None] * _LADDER
+        return np.asarray((scale * (covers @ lifts) - costs).max(axis=1, initial=0))
+
+
+def merit(support: Floats, fits: Floats, base_rate: Floats | float) -> Floats:
+    """How far a body stands out from the base rate on its own, as a log-likelihood ratio."""
+    expected = np.maximum(fits, support) * base_rate
+    return np.where(support > expected, support * np.log(np.maximum(support, 1) / expected) - support + expected, 0)

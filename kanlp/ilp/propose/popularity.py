@@ -1,0 +1,48 @@
+"""Bodies that look at one argument at a time: its degree in the target, and what else it takes part in."""
+
+import os
+import numpy as np
+
+from kanlp.ilp.bodies import THRESHOLDS, Body, Origin, Shape
+from kanlp.ilp.propose.attributes import ANY, Attributes
+from kanlp.ilp.task import Task
+from kanlp.logic.clauses import Atom, Variable
+from kanlp.logic.rules import Condition
+
+#: How many attributes of each argument may become exceptions, by their presence and by their absence.
+QUOTA = int(os.environ.get("SIDEQ", 12))
+A = Variable("A")
+
+
+def popularity_rules(task: Task) -> list[Body]:
+    """Weak rules that fit every atom of the right types, and more strongly those with frequent arguments."""
+    typed = [Condition((Atom(name, (variable,)),)) for name, variable in zip(task.types, task.variables, strict=True)]
+    bodies = [Body(tuple(typed), Origin.POPULARITY, as_exception=False)]
+    if len(typed) == 2:
+        x, y = task.variables
+        for args, other in (((x, A), typed[1]), ((A, y), typed[0])):
+            degree = Condition((Atom(task.head.name, args),))
+            bodies.append(Body((degree, other), Origin.POPULARITY, Shape.RISING, as_exception=False))
+    return bodies
+
+
+def argument_exceptions(task: Task, attributes: Attributes) -> list[Body]:
+    """Exceptions for an argument that has many, or few, facts of some relation.
+
+    An exception scales a probability, so these sharpen every rule at once.
+    """
+    plain = np.flatnonzero(attributes.ends == ANY)
+    holders = attributes.holders[plain]
+    bodies = []
+    for position, variable in enumerate(task.variables):
+        domain = task.domains[position - len(task.variables)]
+        in_facts = holders @ np.bincount(task.rows[:, position], minlength=holders.shape[1]) / len(task.rows)
+        in_type = holders @ np.bincount(domain, minlength=holders.shape[1]) / len(domain)
+        atoms = [attributes.atom(attribute, variable, A) for attribute in plain.tolist()]
+        own = np.array([atom.predicate == task.predicate and atom.args[position] == variable for atom in atoms], dtype=np.bool_)
+        for shape, share in ((Shape.RISING, in_type + in_facts / 2), (Shape.FALLING, in_facts)):
+            for i in np.argsort(-(share + 2 * own), kind="stable")[:QUOTA].tolist():
+                if share[i] > 0 and atoms[i] != task.head and atoms[i].name not in task.world.types.positions:
+                    counted = Condition((atoms[i],)) if shape is Shape.RISING else Condition((atoms[i],), 0, THRESHOLDS[-1])
+                    bodies.append(Body((counted,), Origin.EXCEPTION, shape, as_rule=False))
+    return bodies

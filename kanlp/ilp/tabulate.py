@@ -1,0 +1,126 @@
+"""Step 2. A sparse table with head atoms as rows and bodies as columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kanlp.ilp.bodies import Body
+from kanlp.ilp.clock import Clock
+from kanlp.ilp.filters import Scored
+from kanlp.ilp.task import Task
+from kanlp.kernels import Floats, Ints, kernel
+from kanlp.logic.grid import Frame
+from kanlp.logic.keys import KeyIndex
+
+import os
+#: Negatives drawn for each example that a body covers. More give steadier weights, and take longer.
+NEGATIVES_PER_EXAMPLE = float(os.environ.get("NEG", 4))
+#: Added to each body's draw, so that a rule of few examples is not judged on a handful of negatives.
+SPARE_NEGATIVES = float(os.environ.get("SPARE", 30))
+#: The same for atoms drawn from the whole grid, which only broad rules fit.
+SPARE_BACKGROUND = 1000
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `examples` rows are the facts. Column c has cells `starts[c]` to `starts[c + 1]`."""
+
+    bodies: list[Body]
+    keys: Ints  # [rows]
+    examples: int
+    #: How many atoms each row stands for.
+    weights: Floats  # [rows]
+    starts: Ints
+    rows: Ints  # [cells]
+    levels: Ints  # [cells]
+
+    def column(self, number: int) -> tuple[Ints, Ints]:
+        cells = slice(self.starts[number], self.starts[number + 1])
+        return self.rows[cells], self.levels[cells]
+
+
+def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock) -> Table:
+    """All examples, and a sample of the other atoms with importance weights.
+
+    An atom's chance follows the precision of the best body that fits it, so the negatives that
+    could be mistaken for facts are nearly all there. One seed gives an atom one lot, whatever the
+    bodies, so samples overlap and rounds stay comparable.
+    """
+    drawn, background = _background(task, np.random.default_rng(seed))
+    chances = [_chances(column) for column in columns]
+    picked = [drawn]
+    for column, chance in zip(columns, chances, strict=True):
+        if column.others is not None and chance.any():
+            picked.append(_draw(*column.others, chance, seed))
+    negatives = Frame(task.grid, np.sort(KeyIndex(np.concatenate(picked)).keys))
+    best = np.zeros(len(negatives))
+    examples = len(task.examples)
+    rows: list[Ints] = []
+    levels: list[Ints] = []
+    for column, chance in zip(columns, chances, strict=True):
+        clock.check()
+        if column.others is None:
+            found, counts = negatives.meeting(column.body.conditions)
+            level = column.body.levels(counts)
+        else:
+            found, level = _place(negatives.index.find(column.others[0]), column.others[1], chance, best)
+        rows += [column.examples[0], found + examples]
+        levels += [column.examples[1], level]
+    row, name = np.divmod(negatives.keys, task.grid.width)
+    chance = 1 - (1 - best) * np.exp(-background[0][row] * background[1][name])
+    return Table(
+        [column.body for column in columns],
+        np.concatenate([task.examples.keys, negatives.keys]),
+        examples,
+        np.concatenate([np.ones(examples), 1 / chance]),
+        np.cumsum([0, *map(len, rows)])[::2].copy(),
+        np.concatenate([np.empty(0, dtype=np.int32), *rows], dtype=np.int32),
+        np.concatenate([np.empty(0, dtype=np.uint8), *levels]),
+    )
+
+
+def _chances(column: Scored) -> Floats:
+    """The chance that a negative at each level is drawn for this body."""
+    wanted = (NEGATIVES_PER_EXAMPLE * column.n_r + SPARE_NEGATIVES) * column.body.as_rule
+    return np.maximum.accumulate(np.minimum(wanted / np.maximum(column.n_b - column.n_r, 1), 1))
+
+
+def _background(task: Task, random: np.random.Generator) -> tuple[Ints, list[Floats]]:
+    """Negatives from the whole grid, half by popularity. Atom (x, y) is drawn at the rate `rates[0][x] * rates[1][y]`."""
+    rates = []
+    for side, domain, size in zip(np.divmod(task.examples.keys, task.grid.width), task.domains, (len(task.grid.rows), task.grid.width), strict=True):
+        rate = np.bincount(side, minlength=size) / (2 * len(side))
+        rate[domain] += 1 / (2 * len(domain))
+        rates.append(rate)
+    expected = NEGATIVES_PER_EXAMPLE * len(task.examples) + SPARE_BACKGROUND
+    count = random.poisson(expected)
+    row, name = (random.choice(len(rate), count, p=rate) for rate in rates)
+    keys = row * task.grid.width + name
+    return keys[~task.examples.index.holds(keys)], [rates[0] * expected, rates[1]]
+
+
+@kernel
+def _draw(keys: Ints, levels: Ints, chances: Floats, seed: int) -> Ints:
+    """The keys whose lot, a hash in [0, 1), falls under their level's chance."""
+    drawn = np.empty(len(keys), dtype=np.int64)
+    count = 0
+    for i in range(len(keys)):
+        lot = (keys[i] ^ seed) * 0x2545F4914F6CDD1D
+        lot = (lot ^ (lot >> 31)) * 0x5851F42D4C957F2D
+        drawn[count] = keys[i]
+        count += ((lot >> 24) & 0xFFFFFFFFFF) < chances[levels[i]] * 2.0**40
+    return drawn[:count].copy()
+
+
+@kernel
+def _place(rows: Ints, levels: Ints, chances: Floats, best: Floats) -> tuple[Ints, Ints]:
+    """Keep the cells that have a row, and raise each such row's `best` chance of having been drawn."""
+    kept = np.empty(len(rows), dtype=np.uint8)
+    count = 0
+    for i in range(len(rows)):
+        if rows[i] >= 0:
+            best[rows[i]] = max(best[rows[i]], chances[levels[i]])
+            rows[count], kept[count] = rows[i], levels[i]
+            count += 1
+    return rows[:count], kept[:count].copy()

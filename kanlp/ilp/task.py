@@ -1,0 +1,94 @@
+"""One target predicate and its examples. An example never counts as evidence for itself."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from kanlp.ilp.types import Types
+from kanlp.kernels import Bools, Ints
+from kanlp.logic import join
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Predicate, Term, Variable
+from kanlp.logic.grid import Frame, Grid
+from kanlp.logic.rules import Condition, X, Y, head_constants, head_of, head_variables
+from kanlp.logic.store import Store
+
+
+class World:
+    """The facts that all targets share, with their types and their cached joins."""
+
+    def __init__(self, facts: Store, types: Types, store: Store | None = None) -> None:
+        """`store` holds all that bodies read. Unless given, that is the facts and their types."""
+        self.facts, self.types = facts, types
+        self.store = types.added_to(facts) if store is None else store
+        self.grids = {1: Grid(self.store, (), join.NO_SEEDS, X), 2: Grid(self.store, (X,), None, Y)}
+        mentions = np.concatenate([rows.ravel() for rows in facts.relations.values()])
+        self.occurrences = np.bincount(mentions, minlength=len(facts.names))
+
+
+class Task:
+    """The atoms of a unary or binary target. An atom's key is `x * names + y`, or `y` alone."""
+
+    def __init__(self, world: World, predicate: Predicate) -> None:
+        self.world, self.predicate, self.head = world, predicate, head_of(*predicate)
+        self.variables = head_variables(predicate[1])
+        self.store, self.grid = world.store, world.grids[predicate[1]]
+        self.rows = world.facts.rows(predicate)
+        self.examples = Frame(self.grid, self.keys(self.rows))
+        self.types = [world.types.at(predicate, i) for i in range(predicate[1])]
+
+    def keys(self, rows: Ints) -> Ints:
+        return rows[:, -1] + rows[:, :-1].sum(axis=1, dtype=np.int64) * self.grid.width
+
+    @cached_property
+    def domains(self) -> tuple[Ints, Ints]:
+        """The grid's rows and names that have the types of the target's arguments."""
+        *rows, names = (self.world.types.members(name, self.world.facts) for name in self.types)
+        return rows[0] if rows else np.zeros(1, dtype=np.int64), names
+
+    @cached_property
+    def base_rate(self) -> float:
+        return len(self.rows) / (len(self.domains[0]) * len(self.domains[1]))
+
+    @cached_property
+    def _mentioned_elsewhere(self) -> Bools:
+        """Without its example, a name that stands nowhere else would not even have a type."""
+        own = (self.rows[:, :, None] == self.rows[:, None, :]).sum(axis=2)
+        return np.asarray((self.world.occurrences[self.rows] > own).all(axis=1))
+
+    def covered(self, conditions: Sequence[Condition], plain: tuple[Ints, Ints] | None = None) -> tuple[Ints, Ints]:
+        """The examples that meet the conditions when each is hidden, and the first condition's counts.
+
+        `plain` is the same with nothing hidden, if the caller has it.
+        """
+        fixed = head_constants(conditions)
+        reading = [c for c in conditions if self._may_read_example(c.literals, fixed)]
+        if not reading:
+            found, counts = self.examples.meeting(conditions) if plain is None else plain
+            keep = self._mentioned_elsewhere[found]
+            return found[keep], counts[keep]
+        found = np.flatnonzero(self._mentioned_elsewhere)
+        counts = found
+        for condition in sorted(conditions, key=lambda c: (c == conditions[0], c in reading)):
+            if condition in reading:
+                tally = join.tally(self.store, condition.literals, self.variables, self.rows[found], hidden=self.head)
+                counts = np.zeros(len(found), dtype=np.int32)
+                counts[tally.seeds] = tally.counts
+            else:
+                counts = self.examples.counts(condition.literals, found)
+            keep = condition.holds(counts)
+            found, counts = found[keep], counts[keep]
+        return found, counts
+
+    def _may_read_example(self, literals: tuple[Literal, ...], fixed: dict[Variable, Term]) -> bool:
+        def apart(term: Term, variable: Variable) -> bool:
+            constant = fixed.get(variable)
+            if isinstance(term, str) and isinstance(constant, str):
+                return term != constant
+            return Comparison(term, "\\=", variable) in literals or Comparison(variable, "\\=", term) in literals
+
+        atoms = (x.atom if isinstance(x, Negation) else x for x in literals)
+        return any(
+            isinstance(atom, Atom) and atom.predicate == self.predicate and not any(map(apart, atom.args, self.variables))
+            for atom in atoms
+        )

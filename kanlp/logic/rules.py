@@ -1,0 +1,93 @@
+"""Rules as people read them and as the evaluator runs them: a head, and conditions on its arguments.
+
+In `rules.pl` one such rule may take several clauses, since ProbLog needs helpers to count groundings
+and to toss one coin for all of them.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from kanlp.kernels import Bools, Ints
+from kanlp.logic.clauses import Atom, Comparison, Literal, Term, Variable, substitute, variables
+
+X, Y = Variable("X"), Variable("Y")
+
+
+class Condition(NamedTuple):
+    """The literals have at least `low` groundings, and fewer than `high`.
+
+    Conditions share only the head's variables. With `each`, every grounding tosses the rule's coin
+    again, as in a ProbLog clause with no helper.
+    """
+
+    literals: tuple[Literal, ...]
+    low: int = 1
+    high: int | None = None
+    each: bool = False
+
+    def holds(self, counts: Ints) -> Bools:
+        return counts >= self.low if self.high is None else (counts >= self.low) & (counts < self.high)
+
+
+class Rule(NamedTuple):
+    """The head is `head_of(name, arity)`: a constant in it becomes a condition such as `Y = c`."""
+
+    head: Atom
+    conditions: tuple[Condition, ...]
+    probability: float | None = None
+    exception: bool = False
+    line: int | None = None
+
+    @property
+    def weight(self) -> float:
+        """-log(1 - p). The weights of independent coins add up."""
+        return math.inf if self.probability in (None, 1) else -math.log1p(-(self.probability or 0.0))
+
+
+def probability(rules: np.ndarray, exceptions: np.ndarray) -> np.ndarray:
+    """(1 - prod(1 - p)) * prod(1 - q), from the summed weights of the rules and exceptions that fire."""
+    return np.asarray(-np.expm1(-rules) * np.exp(-exceptions))
+
+
+def head_variables(arity: int) -> tuple[Variable, ...]:
+    return (X, Y)[:arity] if arity <= 2 else tuple(Variable(f"X{i + 1}") for i in range(arity))
+
+
+def head_of(name: str, arity: int) -> Atom:
+    return Atom(name, head_variables(arity))
+
+
+def local_variables(literals: Iterable[Literal], head: Atom) -> list[Variable]:
+    """The variables whose values tell one grounding from another."""
+    binding = (x for x in literals if isinstance(x, Atom) or (isinstance(x, Comparison) and x.op == "="))
+    return [variable for variable in variables(binding) if variable not in head.args]
+
+
+def local_names() -> Iterator[Variable]:
+    yield from map(Variable, "ABCDEFGHIJKM")
+    yield from (Variable(f"V{i}") for i in count(1))
+
+
+def renamed(literals: Sequence[Literal], head: Atom, names: Iterator[Variable] | None = None) -> tuple[Literal, ...]:
+    """The literals with standard names for their local variables, so that equal conditions compare equal."""
+    local = local_variables(literals, head)
+    binding: dict[Variable, Term] = dict(zip(local, names or local_names(), strict=False))
+    for variable in variables(literals):
+        if variable not in binding and variable not in head.args:  # stands only in a negation
+            binding[variable] = Variable(f"_#{len(binding)}")
+    return tuple([substitute(literal, binding) for literal in literals])
+
+
+def head_constants(conditions: Iterable[Condition]) -> dict[Variable, Term]:
+    """The head variables that a condition fixes, as `Y = c` or `Y = X`."""
+    fixed: dict[Variable, Term] = {}
+    for condition in conditions:
+        match condition:
+            case Condition((Comparison(Variable() as variable, "=", term),), 1, None):
+                if variable not in fixed and variable not in fixed.values() and term not in fixed:
+                    fixed[variable] = term
+    return fixed

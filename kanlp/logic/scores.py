@@ -1,0 +1,131 @@
+"""The exact probability of a predicate's atoms, from its rules and a store that holds all that they read."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from kanlp.kernels import Floats, Ints
+from kanlp.logic import join
+from kanlp.logic.clauses import Atom, Comparison, Variable, variables
+from kanlp.logic.grid import BOTH, BOUND, FREE, Frame, Grid
+from kanlp.logic.keys import KeyIndex
+from kanlp.logic.rules import Rule, head_variables, probability
+from kanlp.logic.store import Store
+
+#: Goals that share their joins. More would save little time and hold more cells in memory.
+BATCH = 512
+
+
+def ground_scores(store: Store, rules: Sequence[Rule], rows: Ints) -> Floats:
+    """The probability of each atom, given as rows of codes."""
+    grid = Grid(store, head_variables(rows.shape[1]), rows, None)
+    return _probabilities(Frame(grid, np.arange(len(rows))), rules)
+
+
+def open_scores(
+    store: Store, rules: Sequence[Rule], position: int, rows: Ints
+) -> Iterator[tuple[int, Ints, Floats]]:
+    """For each row of the other arguments: its number, the names that fit `position`, and their probabilities.
+
+    Rows come in no fixed order.
+    """
+    head = head_variables(rows.shape[1] + 1)
+    for start in range(0, len(rows), BATCH):
+        grid = Grid(store, head[:position] + head[position + 1 :], rows[start : start + BATCH], head[position])
+        for row, names, probabilities in _grid_scores(grid, rules):
+            yield start + row, names, probabilities
+
+
+def possible_names(store: Store, rules: Sequence[Rule], variable: Variable) -> Ints:
+    """Names among which are all that a rule can put in the place of one head variable."""
+    possible = np.zeros(len(store.names), dtype=np.bool_)
+    for rule in rules:
+        if rule.exception:
+            continue
+        literals = [literal for c in rule.conditions if c.low > 0 for literal in c.literals]
+        binders = [
+            literal
+            for literal in literals
+            if variable in literal.args
+            and (isinstance(literal, Atom) or (isinstance(literal, Comparison) and literal.op == "=" and len(variables([literal])) == 1))
+        ]
+        possible[join.tally(store, binders[:1], by=variable).values if binders else slice(None)] = True
+    return np.flatnonzero(possible)
+
+
+def _probabilities(frame: Frame, rules: Sequence[Rule]) -> Floats:
+    sums = np.zeros((2, len(frame)))  # the weights of rules, and of exceptions
+    for rule in rules:
+        if rule.weight > 0:
+            fired, _ = frame.meeting(rule.conditions)
+            coins = [frame.counts(c.literals, fired) for c in rule.conditions if c.each]
+            sums[int(rule.exception), fired] += rule.weight * np.prod(coins, axis=0, dtype=np.float64)
+    return probability(*sums)
+
+
+def _grid_scores(grid: Grid, rules: Sequence[Rule]) -> Iterator[tuple[int, Ints, Floats]]:
+    """Score the atoms that a join singles out one by one, and all others by the row.
+
+    A popularity rule fits most of the grid. Away from the singled-out atoms only such broad rules fire,
+    so rows that meet the same broad rules share one vector of probabilities.
+    """
+    singled_out: list[Ints] = [np.empty(0, dtype=np.int64)]
+    broad: list[Rule] = []
+    links = set()
+    for rule in rules:
+        if link := grid.linking(rule.conditions):
+            links.add(link.literals)
+        elif (keys := grid.candidates(rule.conditions, 16 * len(grid.rows))) is not None:
+            singled_out.append(keys)
+        elif rule.weight > 0:
+            broad.append(rule)
+            links.update(c.literals for c in rule.conditions if grid.reads(c.literals) == BOTH)
+    singled_out += [grid.cells(literals).at for literals in links]
+    keys = np.sort(KeyIndex(np.concatenate(singled_out)).keys)
+    probabilities = _probabilities(Frame(grid, keys), rules)
+    names = keys % grid.width
+    starts = np.searchsorted(keys, np.arange(len(grid.rows) + 1) * grid.width)
+
+    by_row = np.array([_coins(grid, rule, BOUND) for rule in broad]).reshape(len(broad), len(grid.rows)).T
+    by_name = [_nonzero(_coins(grid, rule, FREE)) for rule in broad]
+    deriving = np.array([not rule.exception for rule in broad], dtype=np.bool_)
+
+    def kind(row: int) -> bytes:
+        return by_row[row].tobytes() if by_row[row, deriving].any() else b""
+
+    for fired, group in groupby(sorted(range(len(grid.rows)), key=kind), key=kind):
+        members = list(group)
+        shared = _shared_scores(broad, by_row[members[0]], by_name, grid.width) if fired else None
+        for row in members:
+            own = slice(starts[row], starts[row + 1])
+            if shared is None:
+                found, scores = _nonzero(probabilities[own])
+                yield row, names[own][found], scores
+            else:
+                scores = shared.copy()
+                scores[names[own]] = probabilities[own]
+                yield row, *_nonzero(scores)
+
+
+def _nonzero(values: Floats) -> tuple[Ints, Floats]:
+    places = np.flatnonzero(values > 0)
+    return places, values[places]
+
+
+def _coins(grid: Grid, rule: Rule, reads: int) -> Floats:
+    """One side's factor of the number of coins that a broad rule tosses: 0 where it does not fire."""
+    coins = np.zeros(len(grid.rows) if reads == BOUND else grid.width)
+    coins[grid.side(rule.conditions, reads)] = 1
+    for condition in rule.conditions:
+        if condition.each and grid.reads(condition.literals) == reads:
+            coins *= grid.counts(condition.literals)
+    return coins
+
+
+def _shared_scores(rules: Sequence[Rule], factors: Floats, by_name: Sequence[tuple[Ints, Floats]], width: int) -> Floats:
+    sums = np.zeros((2, width))
+    for rule, factor, (names, coins) in zip(rules, factors, by_name, strict=True):
+        if factor:
+            sums[int(rule.exception), names] += rule.weight * factor * coins
+    return probability(*sums)

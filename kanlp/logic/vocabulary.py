@@ -1,0 +1,75 @@
+"""The names that a program gives to the user's predicates, and to its own."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from kanlp.errors import KanlpError, near_match
+from kanlp.logic.clauses import Predicate
+from kanlp.logic.names import is_reserved
+
+# ProbLog splits a predicate with a negative head in two, and names the halves with these endings.
+HALVES = ("_p", "_n")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One of the user's predicates in a program: `name` answers goals, and `stored` holds its facts."""
+
+    arity: int
+    name: str
+    stored: str
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The entries, by the names that the user's data spells."""
+
+    entries: dict[str, Entry]
+
+    @classmethod
+    def of(cls, arities: Mapping[str, int], weighted: bool) -> "Vocabulary":
+        """A predicate keeps its name unless ProbLog needs it. A weighted program stores facts apart."""
+        taken = {name + ending for name in arities for ending in HALVES}
+        clashing = {name for name, arity in arities.items() if name in taken or is_reserved(name, arity)}
+        taken.update(arities)
+        names = {name: unused_name(f"{slug(name)}_", taken) if name in clashing else name for name in sorted(arities)}
+        return cls(
+            {
+                user: Entry(arities[user], name, unused_name(f"known_{slug(user)}", taken) if weighted else name)
+                for user, name in names.items()
+            }
+        )
+
+    @cached_property
+    def user_names(self) -> dict[Predicate, str]:
+        """What the user calls each of the program's predicates."""
+        return {(name, e.arity): user for user, e in self.entries.items() for name in (e.name, e.stored)}
+
+    def entry(self, name: str, arity: int | None = None) -> Entry:
+        """The entry for a name that a user typed."""
+        entry = self.entries.get(name)
+        if entry is None:
+            raise KanlpError(f"unknown predicate {name!r}.{near_match(name, self.entries)}")
+        if arity not in (None, entry.arity):
+            raise KanlpError(f"{name!r} takes {arguments(entry.arity)}, not {arity}.")
+        return entry
+
+
+def arguments(arity: int) -> str:
+    return f"{arity} argument{'s' * (arity != 1)}"
+
+
+def slug(name: str) -> str:
+    """A name that needs no quotes and recalls this one."""
+    plain = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
+    return plain[0].lower() + plain[1:] if plain[:1].isalpha() else f"p{plain}"
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """The name, made longer while it or a half of it is taken or ProbLog's own. It is then taken."""
+    while not taken.isdisjoint(family := {name, *(name + half for half in HALVES)}) or is_reserved(name, 2):
+        name += "_"
+    taken.update(family)
+    return name
