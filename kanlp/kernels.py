@@ -1,10 +1,12 @@
 """How hot loops are compiled, and the array types that they take."""
 
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
@@ -22,6 +24,36 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def lean_kernel(function: F) -> F:
+    """A kernel that allocates nothing, and so can do without reference counts in its loops."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
 def inlined(function: F) -> F:
     """A part of a kernel that is too small to pay for a call."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _Compilation(event.Listener):
+    """Times Numba's compiler, which runs one job at a time, with jobs nested inside it."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self._started = self._finished = 0.0
+
+    def on_start(self, event: event.Event) -> None:
+        if not self.depth:
+            self._started = time.monotonic()
+        self.depth += 1
+
+    def on_end(self, event: event.Event) -> None:
+        self._finished = self.seconds if self.depth == 1 else self._finished
+        self.depth -= 1
+
+    @property
+    def seconds(self) -> float:
+        return self._finished + (time.monotonic() - self._started if self.depth else 0)
+
+
+compilation = _Compilation()
+event.register("numba:compile", compilation)

@@ -44,6 +44,10 @@ class Body(NamedTuple):
     as_rule: bool = True
     as_exception: bool = True
 
+    @property
+    def size(self) -> int:
+        return sum(len(condition.literals) for condition in self.conditions)
+
     def levels(self, counts: Ints) -> Ints:
         """The cells of atoms that meet the conditions, from the counts of the first."""
         if self.shape is Shape.FIXED:

@@ -5,6 +5,13 @@ import threading
 import time
 from dataclasses import dataclass, field, replace
 
+from kanlp.kernels import compilation
+
+
+def now() -> float:
+    """Time stands still while kernels compile. That happens once, and must not eat a user's first run."""
+    return time.monotonic() - compilation.seconds
+
 
 class OutOfTime(Exception):
     """Raised inside a piece of work whose unfinished result is of no use."""
@@ -15,7 +22,7 @@ class Clock:
     """Runs out `seconds` after `start`, or when any of its shares is stopped."""
 
     seconds: float = math.inf
-    start: float = field(default_factory=time.monotonic)
+    start: float = field(default_factory=now)
     stopped: threading.Event = field(default_factory=threading.Event)
 
     def share(self, fraction: float) -> "Clock":
@@ -24,7 +31,7 @@ class Clock:
 
     @property
     def elapsed(self) -> float:
-        return time.monotonic() - self.start
+        return now() - self.start
 
     @property
     def late(self) -> bool:

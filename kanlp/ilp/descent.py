@@ -26,10 +26,11 @@ class Rows(NamedTuple):
 
 
 @kernel
-def cross_entropy(rows: Rows, weights: Floats, leak: float, penalty: float, slopes: Floats) -> float:
+def cross_entropy(rows: Rows, weights: Floats, leak: float, penalties: Floats, slopes: Floats) -> float:
     """The penalised loss. Fills `slopes` [steps, 2] with its gradient and a positive estimate of its curvature.
 
     With a and b the summed weights of rules and of exceptions, P = (1 - exp(-a - leak)) exp(-b).
+    `penalties` [steps, 2] are the factors of w and of w^2 / 2.
     """
     bounds, fired, positives, negatives, continues = rows
     steps = len(weights)
@@ -38,7 +39,7 @@ def cross_entropy(rows: Rows, weights: Floats, leak: float, penalty: float, slop
     for j in range(steps):
         factors[j] = np.exp(-weights[j]) * (factors[j - 1] if continues[j] else 1.0)
         slopes[j, 0] = slopes[j, 1] = 0.0
-        loss += penalty * weights[j]
+        loss += (penalties[j, 0] + penalties[j, 1] * weights[j] / 2) * weights[j]
     unleaked = np.exp(-leak)
     for i in range(len(positives)):
         first, middle, end = np.uint64(bounds[2 * i]), np.uint64(bounds[2 * i + 1]), np.uint64(bounds[2 * i + 2])
@@ -59,6 +60,7 @@ def cross_entropy(rows: Rows, weights: Floats, leak: float, penalty: float, slop
             inverse = 1 / q
             push = missed * spared * inverse
             a_slope += negatives[i] * push
+            # The true curvature is at most 0 here. A little keeps a rule with few examples from leaping.
             a_curve += negatives[i] * push * push * 0.25
             b_slope -= negatives[i] * p * inverse
             b_curve += negatives[i] * min(p * inverse * inverse, 1e8)
@@ -73,8 +75,8 @@ def cross_entropy(rows: Rows, weights: Floats, leak: float, penalty: float, slop
             slopes[j - 1, 0] += slopes[j, 0]
             slopes[j - 1, 1] += slopes[j, 1]
     for j in range(steps):
-        slopes[j, 0] += penalty
-        slopes[j, 1] += 1e-3
+        slopes[j, 0] += penalties[j, 0] + penalties[j, 1] * weights[j]
+        slopes[j, 1] += penalties[j, 1] + 1e-3
     return loss
 
 
@@ -87,8 +89,8 @@ def _dot(left: Floats, right: Floats, free: Floats) -> float:
 
 
 @kernel
-def minimise(rows: Rows, weights: Floats, leak: float, penalty: float, tolerance: float, most: int) -> tuple[Floats, int]:
-    """Move `weights` to the minimum by projected L-BFGS. Returns the slopes there, and the steps taken.
+def minimise(rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int) -> Floats:
+    """Move `weights` to the minimum by projected L-BFGS. Returns the curvatures there.
 
     Weights range from 1e-7 to 10, and their curvatures change by as much on the way. SciPy's L-BFGS-B
     takes one fixed scaling; here each step starts from the current curvatures.
@@ -98,7 +100,7 @@ def minimise(rows: Rows, weights: Floats, leak: float, penalty: float, tolerance
     moves, changes = np.empty((_MEMORY, n)), np.empty((_MEMORY, n))
     alphas, rhos = np.empty(_MEMORY), np.empty(_MEMORY)
     free, scale, direction, trial = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    loss = cross_entropy(rows, weights, leak, penalty, slopes)
+    loss = cross_entropy(rows, weights, leak, penalties, slopes)
     stored = calm = taken = 0
     while taken < most and calm < 3:
         taken += 1
@@ -128,7 +130,7 @@ def minimise(rows: Rows, weights: Floats, leak: float, penalty: float, tolerance
         for _ in range(12):
             for j in range(n):
                 trial[j] = min(max(weights[j] + length * direction[j], 0.0), MAX_WEIGHT)
-            trial_loss = cross_entropy(rows, trial, leak, penalty, trial_slopes)
+            trial_loss = cross_entropy(rows, trial, leak, penalties, trial_slopes)
             if trial_loss < loss:
                 break
             length *= 0.3
@@ -145,4 +147,4 @@ def minimise(rows: Rows, weights: Floats, leak: float, penalty: float, tolerance
         stored += 1
         calm = calm + 1 if loss - trial_loss < tolerance else 0
         loss = trial_loss
-    return slopes, taken
+    return slopes[:, 1]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kanlp.ilp.bodies import LEVELS, Body, Origin
+from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape
+from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task
 from kanlp.kernels import Bools, Ints
 from kanlp.logic.grid import BOTH, BOUND, FREE, Frame
@@ -55,12 +56,27 @@ def score(task: Task, body: Body) -> Scored:
     return Scored(body, _from_each_level_up(n_r), _from_each_level_up(n_r + unknown), (found, levels), others)
 
 
-def sound_steps(task: Task, scored: Scored, soundness: float | None) -> Bools:
-    """The levels at which a body may be a rule. Exceptions are exempt from this filter."""
-    n_r, n_b = scored.n_r, scored.n_b
+def allowed_steps(task: Task, scored: Scored, settings: Settings) -> Bools:
+    """The levels at which a body may be a rule, and an exception [2, LEVELS].
+
+    The soundness filter judges each level of a rule. Exceptions are exempt, and so is popularity
+    unless the user sets a bar.
+    """
+    body, n_r, n_b = scored[:3]
+    soundness = settings.soundness
     if soundness is None:
-        soundness = 0 if scored.body.origin is Origin.POPULARITY else task.base_rate
-    return (n_r >= MIN_SUPPORT) & (n_r >= soundness * n_b) & scored.body.as_rule
+        soundness = 0 if body.origin is Origin.POPULARITY else task.base_rate
+    allowed = np.empty((2, LEVELS), dtype=np.bool_)
+    allowed[0] = (n_r >= MIN_SUPPORT) & (n_r >= soundness * n_b) & body.as_rule
+    allowed[1] = body.as_exception and settings.exceptions
+    # A level that no atom has is the same step as the next. Of equal steps, the smallest count reads best.
+    distinct = np.diff(n_b, append=0) < 0
+    if body.shape is Shape.RISING:
+        distinct[2:] = distinct[1:-1] & (n_b[2:] > 0)
+        distinct[1] = True
+    if not settings.counts:
+        distinct &= np.arange(LEVELS) == (LEVELS - 1 if body.shape is Shape.FALLING else 1)
+    return allowed & distinct
 
 
 def _extension(task: Task, conditions: tuple[Condition, ...]) -> tuple[Ints, Ints] | None:
@@ -84,16 +100,19 @@ def _is_bound(task: Task, conditions: tuple[Condition, ...], side: int) -> bool:
     )
 
 
-def _broad_histogram(task: Task, body: Body) -> Ints:
-    """How many atoms are at each level, for a body that holds on a product of rows and names.
+def _typed_sides(task: Task, conditions: tuple[Condition, ...]) -> list[Ints]:
+    """The rows and the names that meet the conditions. An argument that they leave open ranges over its type."""
+    sides = [task.grid.side(conditions, side) for side in (BOUND, FREE)]
+    return [
+        members if _is_bound(task, conditions, side) else members[np.isin(members, task.domains[side], kind="table")]
+        for side, members in zip((BOUND, FREE), sides, strict=True)
+    ]
 
-    An argument that the body leaves open ranges over its type.
-    """
+
+def _broad_histogram(task: Task, body: Body) -> Ints:
+    """How many atoms are at each level, for a body that holds on a product of rows and names."""
     grid, conditions = task.grid, body.conditions
-    sides = [grid.side(conditions, side) for side in (BOUND, FREE)]
-    for side in (BOUND, FREE):
-        if not _is_bound(task, conditions, side):
-            sides[side] = np.intersect1d(sides[side], task.domains[side], assume_unique=True)
+    sides = _typed_sides(task, conditions)
     counted = grid.reads(conditions[0].literals)
     if counted == BOTH:
         histogram = _histogram(body, np.zeros(1, dtype=np.int32)) * len(sides[BOUND]) * len(sides[FREE])
@@ -115,3 +134,18 @@ def _histogram(body: Body, counts: Ints) -> Ints:
 
 def _from_each_level_up(histogram: Ints) -> Ints:
     return histogram[::-1].cumsum()[::-1]
+
+
+def witness(task: Task, scored: Scored, level: int, exception: bool) -> int | None:
+    """The key of an atom that bears a clause out: a fact for a rule, any other atom for an exception."""
+    if not exception:
+        keys = task.examples.keys[scored.examples[0][scored.examples[1] >= level]]
+    elif scored.others is not None:
+        keys = scored.others[0][scored.others[1] >= level]
+    else:
+        conditions = scored.body.at(level)
+        rows, names = (side[:32] for side in _typed_sides(task, conditions))
+        keys = (rows[:, None] * task.grid.width + names).ravel()
+        keys = keys[Frame(task.grid, keys).meeting(conditions, narrowed=True)[0]]
+        keys = keys[~task.examples.index.holds(keys)]
+    return int(keys.min()) if len(keys) else None

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from kanlp.ilp.bodies import Body
+from kanlp.ilp.bodies import Body, Step
 from kanlp.ilp.clock import Clock
-from kanlp.ilp.filters import Scored
+from kanlp.ilp.filters import MIN_SUPPORT, Scored
 from kanlp.ilp.task import Task
 from kanlp.kernels import Floats, Ints, kernel
 from kanlp.logic.grid import Frame
 from kanlp.logic.keys import KeyIndex
 
-import os
 #: Negatives drawn for each example that a body covers. More give steadier weights, and take longer.
-NEGATIVES_PER_EXAMPLE = float(os.environ.get("NEG", 4))
+NEGATIVES_PER_EXAMPLE = 4
 #: Added to each body's draw, so that a rule of few examples is not judged on a handful of negatives.
-SPARE_NEGATIVES = float(os.environ.get("SPARE", 30))
+SPARE_NEGATIVES = 30
 #: The same for atoms drawn from the whole grid, which only broad rules fit.
 SPARE_BACKGROUND = 1000
 
@@ -35,17 +35,28 @@ class Table:
     rows: Ints  # [cells]
     levels: Ints  # [cells]
 
-    def column(self, number: int) -> tuple[Ints, Ints]:
+    @cached_property
+    def numbers(self) -> dict[Body, int]:
+        return {body: number for number, body in enumerate(self.bodies)}
+
+    def column(self, body: Body) -> tuple[Ints, Ints]:
+        """The rows that a body fits, and its levels there."""
+        number = self.numbers[body]
         cells = slice(self.starts[number], self.starts[number + 1])
         return self.rows[cells], self.levels[cells]
 
+    def firing(self, step: Step) -> Ints:
+        rows, levels = self.column(step.body)
+        return rows[levels >= step.level]
 
-def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock) -> Table:
+
+def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, watched: Ints) -> Table:
     """All examples, and a sample of the other atoms with importance weights.
 
     An atom's chance follows the precision of the best body that fits it, so the negatives that
     could be mistaken for facts are nearly all there. One seed gives an atom one lot, whatever the
-    bodies, so samples overlap and rounds stay comparable.
+    bodies, so samples overlap and rounds stay comparable. The `watched` atoms have rows whether
+    drawn or not, but weigh nothing unless drawn.
     """
     drawn, background = _background(task, np.random.default_rng(seed))
     chances = [_chances(column) for column in columns]
@@ -53,7 +64,8 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock) -> 
     for column, chance in zip(columns, chances, strict=True):
         if column.others is not None and chance.any():
             picked.append(_draw(*column.others, chance, seed))
-    negatives = Frame(task.grid, np.sort(KeyIndex(np.concatenate(picked)).keys))
+    sample = KeyIndex(np.concatenate(picked))
+    negatives = Frame(task.grid, np.sort(np.concatenate([sample.keys, watched[~sample.holds(watched)]])))
     best = np.zeros(len(negatives))
     examples = len(task.examples)
     rows: list[Ints] = []
@@ -73,7 +85,7 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock) -> 
         [column.body for column in columns],
         np.concatenate([task.examples.keys, negatives.keys]),
         examples,
-        np.concatenate([np.ones(examples), 1 / chance]),
+        np.concatenate([np.ones(examples), sample.holds(negatives.keys) / np.maximum(chance, 1e-30)]),
         np.cumsum([0, *map(len, rows)])[::2].copy(),
         np.concatenate([np.empty(0, dtype=np.int32), *rows], dtype=np.int32),
         np.concatenate([np.empty(0, dtype=np.uint8), *levels]),
@@ -82,7 +94,7 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock) -> 
 
 def _chances(column: Scored) -> Floats:
     """The chance that a negative at each level is drawn for this body."""
-    wanted = (NEGATIVES_PER_EXAMPLE * column.n_r + SPARE_NEGATIVES) * column.body.as_rule
+    wanted = (NEGATIVES_PER_EXAMPLE * column.n_r + SPARE_NEGATIVES) * (column.body.as_rule and column.n_r[1] >= MIN_SUPPORT)
     return np.maximum.accumulate(np.minimum(wanted / np.maximum(column.n_b - column.n_r, 1), 1))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kanlp.errors import KanlpError
-from kanlp.kernels import Floats, Ints, inlined, kernel
+from kanlp.kernels import Floats, Ints, inlined, lean_kernel
 from kanlp.logic import plan as p
 from kanlp.logic.clauses import Atom, Literal, Variable
 from kanlp.logic.store import Store
@@ -78,10 +78,11 @@ def _join(store: Store, plan: p.Plan, seeds: Ints, most: int, work: int) -> Ints
     width = 1 + len(plan.wanted) if most else 3
     counts = np.zeros(len(store.names) if len(plan.wanted) and not most else 1, dtype=np.int64)
     found = np.empty((width, 4096), dtype=np.int32)
+    ranges = np.empty((len(plan.steps), 3), dtype=np.int64)  # of each step: next row, end, hidden row
     seed = size = 0
     while True:
         status, seed, size, work = _search(
-            store.arena, numbers, *plan[:5], seeds, seed, found, size, counts, most, work
+            store.arena, numbers, *plan[:5], seeds, seed, found, size, counts, ranges, most, work
         )
         if status == _DONE:
             return found[:, :size]
@@ -120,12 +121,10 @@ def _matches(arena: Ints, steps: Ints, step: int, args: Ints, first: int, bound:
 @inlined
 def _passes(tests: Ints, first: int, end: int, slots: Ints, numbers: Floats) -> bool:
     passes = True
-    for i in range(first, end):
+    for i in range(np.uint64(first), np.uint64(end)):
         test, left, right = tests[i, 0], slots[tests[i, 1]], slots[tests[i, 2]]
-        if test == p.DIFFERENT:
-            passes &= left != right
-        elif test == p.SAME:
-            passes &= left == right
+        if test <= p.SAME:
+            passes &= (left == right) == (test == p.SAME)
         elif test == p.LESS:
             passes &= numbers[left] < numbers[right]
         else:
@@ -133,7 +132,7 @@ def _passes(tests: Ints, first: int, end: int, slots: Ints, numbers: Floats) -> 
     return passes
 
 
-@kernel
+@lean_kernel
 def _search(
     arena: Ints,
     numbers: Floats,
@@ -147,12 +146,12 @@ def _search(
     found: Ints,
     size: int,
     counts: Ints,
+    ranges: Ints,
     most: int,
     work: int,
 ) -> tuple[int, int, int, int]:
     """Append groundings to `found`, or tallies if `most` is 0. When it is full, say where to resume."""
     last, room = len(steps) - 1, found.shape[1]
-    ranges = np.empty((len(steps), 3), dtype=np.int64)  # next row, end, hidden row
     for seed in range(first_seed, len(seeds)):
         for column in range(seeds.shape[1]):
             slots[column] = seeds[seed, column]
@@ -167,14 +166,14 @@ def _search(
             deeper = False
             while row < end:
                 for column in range(bound, arity):
-                    slots[args[first_arg + column]] = arena[columns + column * rows + row]
+                    slots[args[np.uint64(first_arg + column)]] = arena[np.uint64(columns + column * rows + row)]
                 row += 1
                 if row - 1 == hidden or not _passes(tests, first_test, end_test, slots, numbers):
                     continue
                 if step < last:
                     deeper = True
                     break
-                value = slots[wanted[0]] if len(wanted) else 0
+                value = np.uint32(slots[wanted[0]] if len(wanted) else 0)
                 if most == 0 and counts[value] > 0:
                     counts[value] += 1
                     continue
@@ -197,7 +196,7 @@ def _search(
             step += 1
             row, end = _matches(arena, steps, step, args, steps[step, p.ARGS], steps[step, p.BOUND], slots)
             hidden = -1
-            if steps[step, p.HIDDEN] >= 0:
+            if steps[step, p.HIDDEN] > 0:
                 at, past = _matches(arena, steps, step, args, steps[step, p.HIDDEN], steps[step, p.ARITY], slots)
                 hidden = at if at < past and row <= at < end else -1
             if steps[step, p.KIND] == p.ABSENT:

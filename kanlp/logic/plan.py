@@ -12,7 +12,7 @@ from kanlp.logic.store import Store
 # What a step does: pass once, pass for each matching fact, or pass if no fact matches.
 ONCE, SCAN, ABSENT = range(3)
 # A step's fields, after the four of its Index. BOUND counts the leading columns that are looked up.
-# ARGS and HIDDEN point into Plan.args; TESTS to TESTS_END is a range of Plan.tests.
+# ARGS and HIDDEN, unless that is 0, point into Plan.args; TESTS to TESTS_END is a range of Plan.tests.
 COLUMNS, SIZE, DIRECTORY, SHIFT, KIND, ARITY, BOUND, ARGS, HIDDEN, TESTS, TESTS_END = range(11)
 DIFFERENT, SAME, LESS, AT_MOST = range(4)
 
@@ -28,7 +28,10 @@ _TESTS = {
 
 
 class Plan(NamedTuple):
-    """Variables and constants live in slots. The given variables take the first ones."""
+    """Variables and constants live in slots. The given variables take the first ones.
+
+    All numbers are unsigned, which spares the kernel a check for negative indices at each use.
+    """
 
     steps: Ints  # [steps, 11]
     args: Ints  # the slot of each column of each step
@@ -59,11 +62,11 @@ def plan(
             raise AssertionError(f"nothing binds the variables of {literal}")
         planner.look_up(literal.atom, ABSENT)
     return Plan(
-        np.array(planner.steps, dtype=np.int64),
-        np.array(planner.args, dtype=np.int64),
-        np.array(planner.tests, dtype=np.int64).reshape(-1, 3),
-        np.array(planner.values, dtype=np.int64),
-        np.array([planner.slots[variable] for variable in wanted], dtype=np.int64),
+        np.array(planner.steps, dtype=np.uint32),
+        np.array(planner.args, dtype=np.uint32),
+        np.array(planner.tests, dtype=np.uint32).reshape(-1, 3),
+        np.array(planner.values, dtype=np.uint32),
+        np.array([planner.slots[variable] for variable in wanted], dtype=np.uint32),
         any(test[0] >= LESS for test in planner.tests),
     )
 
@@ -73,7 +76,7 @@ class _Planner:
         self.store, self.hidden = store, hidden
         self.slots: dict[Term, int] = {variable: slot for slot, variable in enumerate(given)}
         self.values = [0] * len(given)
-        self.steps = [[0, 0, 0, 0, ONCE, 0, 0, 0, -1, 0, 0]]
+        self.steps = [[0, 0, 0, 0, ONCE, 0, 0, 0, 0, 0, 0]]
         self.args: list[int] = []
         self.tests: list[tuple[int, int, int]] = []
 
@@ -104,7 +107,7 @@ class _Planner:
         bound = [column for column, term in enumerate(atom.args) if self.is_bound(term)]
         order = (*bound, *[column for column in range(len(atom.args)) if column not in bound])
         index, first_test = self.store.index(atom.predicate, order), len(self.tests)
-        self.steps.append([*index, kind, len(order), len(bound), len(self.args), -1, first_test, first_test])
+        self.steps.append([*index, kind, len(order), len(bound), len(self.args), 0, first_test, first_test])
         for place, column in enumerate(order):
             term = atom.args[column]
             if place < len(bound) or (kind == SCAN and term not in self.slots):

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kanlp.kernels import Bools, Ints
+from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import Atom, Comparison, Literal, Term, Variable, substitute, variables
 
-X, Y = Variable("X"), Variable("Y")
+X, Y, A = Variable("X"), Variable("Y"), Variable("A")
 
 
 class Condition(NamedTuple):
@@ -48,7 +48,7 @@ class Rule(NamedTuple):
         return math.inf if self.probability in (None, 1) else -math.log1p(-(self.probability or 0.0))
 
 
-def probability(rules: np.ndarray, exceptions: np.ndarray) -> np.ndarray:
+def probability(rules: Floats, exceptions: Floats) -> Floats:
     """(1 - prod(1 - p)) * prod(1 - q), from the summed weights of the rules and exceptions that fire."""
     return np.asarray(-np.expm1(-rules) * np.exp(-exceptions))
 

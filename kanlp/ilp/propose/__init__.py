@@ -1,0 +1,1 @@
+"""Step 1. Propose bodies from the data, with no templates or mode declarations."""

@@ -5,8 +5,8 @@ from scipy import sparse
 
 from kanlp.ilp.filters import MIN_SUPPORT
 from kanlp.ilp.propose.chains import Chains
-from kanlp.kernels import Ints
-from kanlp.logic.clauses import Atom, Variable
+from kanlp.kernels import Bools, Ints
+from kanlp.logic.clauses import Atom, Predicate, Variable
 from kanlp.logic.keys import KeyIndex
 from kanlp.logic.store import Store
 
@@ -36,6 +36,19 @@ class Attributes:
         self.sizes: Ints = np.diff(self.holders.indptr)
         self.labels, self.ends = np.divmod(index.keys[shared], width)
         self.ends -= 1
+        self._pairs = KeyIndex(self._keys(np.repeat(np.arange(len(shared)), self.sizes), self.holders.indices))
+
+    def _keys(self, attributes: Ints, names: Ints) -> Ints:
+        return attributes.astype(np.int64) * len(self.store.names) + names
+
+    def holds(self, attributes: Ints, names: Ints) -> Bools:
+        return self._pairs.holds(self._keys(attributes, names))
+
+    def of(self, predicate: Predicate) -> Bools:
+        """Which attributes read a predicate."""
+        if predicate[1] == 1:
+            return np.asarray(self.labels == self.chains.base + self.unary.index(predicate[0]))
+        return np.asarray(self.labels // 2 == self.chains.label(predicate, 0) // 2)
 
     def atom(self, attribute: int, variable: Variable, other: Variable) -> Atom:
         """The attribute, said of a variable. `other` stands for "anything"."""

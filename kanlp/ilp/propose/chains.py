@@ -1,30 +1,30 @@
 """Chains of binary relations from X to Y, found in bulk on the paths that join examples."""
 
+from functools import cached_property
 from itertools import combinations
-import os
 
 import numpy as np
 from scipy import sparse
 
 from kanlp.ilp.bodies import Body, Origin, Shape
 from kanlp.ilp.filters import MIN_SUPPORT
-from kanlp.ilp.propose.evidence import Evidence, merit
+from kanlp.ilp.propose.evidence import DOUBT, MIN_GAIN, Evidence, best_of, merit
 from kanlp.ilp.propose.paths import graph_of, paths_between, walk_estimates
 from kanlp.ilp.task import Task
 from kanlp.kernels import Floats, Ints
-from kanlp.logic.clauses import Atom, Comparison, Literal, Term
+from kanlp.logic.clauses import Atom, Comparison, Literal, Predicate, Term
 from kanlp.logic.keys import KeyIndex
 from kanlp.logic.rules import Condition, X, Y, local_names
 from kanlp.logic.store import Store
 
 #: How many chains of each length a target gets at most.
-QUOTAS = dict(zip((2, 3, 4, 5), eval(os.environ.get("QUOTAS", "150,150,100,100"))))
-EXCEPTION_QUOTA = int(os.environ.get("EXQ", 40))
+QUOTAS = {2: 150, 3: 100, 4: 80, 5: 60}
+EXCEPTION_QUOTA = 100
 #: The search for paths takes this many steps for each example, plus the spare ones. A pair that would
 #: take more than its limit lies in a tangle where nearly every chain fits.
 SEARCH_STEPS, SPARE_SEARCH_STEPS, STEPS_PER_PAIR = 300, 300_000, 30_000
 #: The joins of one length's chains take this many steps for each example, plus the spare ones.
-JOIN_STEPS, SPARE_JOIN_STEPS = int(os.environ.get("JOIN", 5000)), 2_000_000
+JOIN_STEPS, SPARE_JOIN_STEPS = 2_000, 2_000_000
 WALKS = 64
 
 
@@ -38,6 +38,24 @@ class Chains:
     def edge(self, label: int, source: Term, target: Term) -> Atom:
         return Atom(self.relations[label // 2], (target, source) if label % 2 else (source, target))
 
+    def adjacency(self, label: int) -> "sparse.csr_array":
+        """The edges of one label [names, names]."""
+        graph = self.graph
+        return self._matrix(graph.by_label[graph.label_starts[label] : graph.label_starts[label + 1]])
+
+    @cached_property
+    def neighbours(self) -> "sparse.csr_array":
+        """The edges of all labels [names, names]."""
+        return self._matrix(np.arange(len(self.graph.labels)))
+
+    def _matrix(self, edges: Ints) -> "sparse.csr_array":
+        cells = np.ones(len(edges), dtype=np.float32), (self.graph.sources[edges], self.graph.targets[edges])
+        return sparse.csr_array(cells, shape=(len(self.graph.starts) - 1,) * 2)
+
+    def label(self, predicate: Predicate, position: int) -> int:
+        """The label of the edges that leave a predicate's argument."""
+        return 2 * self.relations.index(predicate[0]) + position
+
     def single_literals(self, task: Task) -> list[Body]:
         """Every relation between X and Y but the head itself, each as a rule and as an exception."""
         atoms = (self.edge(label, X, Y) for label in range(self.base))
@@ -48,14 +66,14 @@ class Chains:
         order = random.permutation(len(task.rows))
         codes, paths, tried = self._search(task, task.rows[order], length)
         covered = np.diff(paths.indptr)
-        frequent = _best(covered * (covered >= MIN_SUPPORT), 20 * QUOTAS[length])
+        frequent = best_of(covered * (covered >= MIN_SUPPORT), 20 * QUOTAS[length])
         if not len(frequent):
             return []
         codes, paths, covered = codes[frequent], paths[frequent], covered[frequent]
         scale = len(task.rows) / len(tried)
         groundings, work = walk_estimates(self.graph, codes, length, random.random((WALKS, length))).T
         # Facts are taken to have as many groundings as other atoms do, which favours chains whose count tells.
-        fits = np.maximum(groundings * covered / paths.sum(axis=1), scale * covered) + scale * SHRINK
+        fits = np.maximum(groundings * covered / paths.sum(axis=1), scale * covered) + scale * DOUBT
         alone = merit(scale * covered, fits, task.base_rate)
         added = evidence.gains(paths.sign(), order[tried], fits, scale)
         chosen = _affordable(task, [added, alone], work, QUOTAS[length])
@@ -63,6 +81,8 @@ class Chains:
 
     def exceptions(self, task: Task, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
         """The chains that are commoner among false predictions than among facts."""
+        if not evidence.mistaken:
+            return []
         mistakes = task.grid.atoms(evidence.mistakes)
         facts = task.rows[random.permutation(len(task.rows))]
         codes, paths, tried = self._search(task, mistakes, length)
@@ -73,7 +93,7 @@ class Chains:
         right = np.append(np.diff(fact_paths.indptr), 0)[KeyIndex(fact_codes).find(codes)]
         right = (right + 1) * len(facts) / len(facts_tried)
         gains = np.where(wrong > right, wrong - right - right * np.log(wrong / right), 0)
-        best = _best(gains, 4 * EXCEPTION_QUOTA)
+        best = best_of(gains, 4 * EXCEPTION_QUOTA)
         work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1]
         chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA)]
         return [self._body(code, length)._replace(origin=Origin.EXCEPTION, as_rule=False) for code in chosen.tolist()]
@@ -100,10 +120,6 @@ class Chains:
             self._bodies[code, length] = Body((Condition(tuple(literals)),), Origin.CHAIN, Shape.RISING)
         return self._bodies[code, length]
 
-SHRINK = float(os.environ.get("SHRINK", 2))
-
-def _best(scores: Floats | Ints, most: int) -> Ints:
-    return np.argsort(-scores, kind="stable")[: min(most, np.count_nonzero(scores > 0))]
 
 
 def _affordable(task: Task, rankings: list[Floats], work: Floats, quota: int) -> list[int]:
@@ -113,10 +129,10 @@ def _affordable(task: Task, rankings: list[Floats], work: Floats, quota: int) ->
     dearness = np.maximum(work * quota / (4 * budget), 1)
     ranks = np.full((len(rankings), len(work)), np.inf)
     for rank, scores in zip(ranks, rankings, strict=True):
-        best = _best(np.where(scores > 2, scores / dearness, 0), len(work))
+        best = best_of(np.where(scores > MIN_GAIN, scores / dearness, 0), len(work))
         rank[best] = np.arange(len(best))
     chosen: list[int] = []
-    for chain in _best(1 / (1 + ranks.min(axis=0)), len(work)).tolist():
+    for chain in best_of(1 / (1 + ranks.min(axis=0)), len(work)).tolist():
         if len(chosen) < quota and work[chain] <= budget / 2:
             chosen.append(chain)
             budget -= work[chain]

@@ -7,6 +7,10 @@ from scipy import sparse
 
 from kanlp.kernels import Floats, Ints
 
+#: Negatives added to each body's count, so that a few lucky examples do not make it look perfect.
+DOUBT = 2
+#: The least gain in log-likelihood for which a body is worth its join.
+MIN_GAIN = 2
 # The weights at which a new rule is tried. Gains change slowly with the weight, so a few will do.
 _LADDER = 4.0 ** np.arange(-8, 1)
 
@@ -30,6 +34,11 @@ class Evidence:
         facts = scale * covers.sum(axis=1)
         costs = np.maximum(fits - facts, 0)[:, None] * _LADDER
         return np.asarray((scale * (covers @ lifts) - costs).max(axis=1, initial=0))
+
+
+def best_of(scores: Floats | Ints, most: int, above: float = 0) -> Ints:
+    """The places of the highest scores, best first."""
+    return np.argsort(-scores, kind="stable")[: min(most, np.count_nonzero(scores > above))]
 
 
 def merit(support: Floats, fits: Floats, base_rate: Floats | float) -> Floats:

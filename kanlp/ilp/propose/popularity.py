@@ -1,17 +1,16 @@
 """Bodies that look at one argument at a time: its degree in the target, and what else it takes part in."""
 
-import os
 import numpy as np
 
 from kanlp.ilp.bodies import THRESHOLDS, Body, Origin, Shape
 from kanlp.ilp.propose.attributes import ANY, Attributes
+from kanlp.ilp.propose.evidence import best_of
 from kanlp.ilp.task import Task
-from kanlp.logic.clauses import Atom, Variable
-from kanlp.logic.rules import Condition
+from kanlp.logic.clauses import Atom
+from kanlp.logic.rules import A, Condition
 
 #: How many attributes of each argument may become exceptions, by their presence and by their absence.
-QUOTA = int(os.environ.get("SIDEQ", 12))
-A = Variable("A")
+QUOTA = 8
 
 
 def popularity_rules(task: Task) -> list[Body]:
@@ -40,9 +39,9 @@ def argument_exceptions(task: Task, attributes: Attributes) -> list[Body]:
         in_type = holders @ np.bincount(domain, minlength=holders.shape[1]) / len(domain)
         atoms = [attributes.atom(attribute, variable, A) for attribute in plain.tolist()]
         own = np.array([atom.predicate == task.predicate and atom.args[position] == variable for atom in atoms], dtype=np.bool_)
+        usable = np.array([atom != task.head for atom in atoms], dtype=np.bool_)
         for shape, share in ((Shape.RISING, in_type + in_facts / 2), (Shape.FALLING, in_facts)):
-            for i in np.argsort(-(share + 2 * own), kind="stable")[:QUOTA].tolist():
-                if share[i] > 0 and atoms[i] != task.head and atoms[i].name not in task.world.types.positions:
-                    counted = Condition((atoms[i],)) if shape is Shape.RISING else Condition((atoms[i],), 0, THRESHOLDS[-1])
-                    bodies.append(Body((counted,), Origin.EXCEPTION, shape, as_rule=False))
+            span = (1, None) if shape is Shape.RISING else (0, THRESHOLDS[-1])
+            for i in best_of((share + 2 * own) * usable, QUOTA).tolist():
+                bodies.append(Body((Condition((atoms[i],), *span),), Origin.EXCEPTION, shape, as_rule=False))
     return bodies

@@ -1,0 +1,174 @@
+"""The five steps for one target: propose, tabulate, rule matrix, filter, weigh.
+
+They run in rounds. Each round starts from the last one's network and ends with a whole set of rules,
+so learning can stop after any of them.
+"""
+
+import zlib
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape, Step
+from kanlp.ilp.clock import Clock
+from kanlp.ilp.conjoin import Conjunctions, conjoin_bodies, conjoin_literals, literals_over
+from kanlp.ilp.crisp import crisp_cover
+from kanlp.ilp.filters import Scored, allowed_steps, distinct, score
+from kanlp.ilp.findings import Finding, by_usefulness, record_of
+from kanlp.ilp.matrix import MAX_COLUMNS
+from kanlp.ilp.propose.evidence import Evidence, best_of, merit
+from kanlp.ilp.propose.stages import LENGTHS, Proposer
+from kanlp.ilp.settings import Settings
+from kanlp.ilp.tabulate import Table, tabulate
+from kanlp.ilp.task import Task
+from kanlp.ilp.weigh import LEAK, Network, clause_probability, weigh
+from kanlp.kernels import Bools, Floats, Ints
+from kanlp.logic.clauses import Predicate
+from kanlp.logic.join import TooLarge
+from kanlp.logic.rules import Rule
+
+#: A round for each stage of proposals, and one for what the rule matrix made of them.
+ROUNDS = len(LENGTHS) + 1
+#: Bodies without weight get another chance in later rounds, while their cells number this many at most.
+SPARE_CELLS, SPARE_CELLS_PER_EXAMPLE = 300_000, 20
+#: How many false predictions the search for exceptions looks at.
+MISTAKES = 2000
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A target's network at one penalty."""
+
+    network: Network = field(default_factory=lambda: Network({}))
+    #: Its steps as clauses, most useful first.
+    findings: Mapping[Step, Finding] = field(default_factory=dict)
+    #: The log-likelihood of the held-out facts, among all atoms that are not known facts.
+    held_out: float = 0.0
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What one round hands to the next."""
+
+    fits: Mapping[float, Fit]
+    evidence: Evidence | None = None
+    spare: Sequence[Body] = ()
+    matrices: tuple[Conjunctions, ...] = ()
+    crisp: list[Finding] | None = None
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    settings: Settings
+    proposer: Proposer
+    targets: Collection[Predicate]
+    clock: Clock
+    #: `map`, or its like on several cores. Joins take the most time, and one target may have most of them.
+    spread: Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Scored | None]]
+
+    def improve(self, task: Task, draft: Draft, number: int, penalties: Sequence[float], held_out: Ints) -> Draft:
+        """Round `number`. The search follows the first penalty, and the others are fitted beside it."""
+        self.clock.check()
+        settings = self.settings
+        random = np.random.default_rng([settings.seed, number, zlib.crc32(repr(task.predicate).encode())])
+        last, matrices = draft.fits[penalties[0]], draft.matrices
+        evidence = draft.evidence or Evidence(np.full(len(task.rows), task.base_rate), np.empty(0, dtype=np.int64), 0)
+        best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
+        bodies = [*(step.body for step in last.findings), *self.proposer.standing(task), *draft.spare]
+        bodies += self.proposer.new(task, number, evidence, best, random)
+        if self._wants_literal_matrix(task, number):
+            found = conjoin_literals(task, self.proposer.chains, settings.rule_filter, random, self.clock)
+            matrices += (found,) if found else ()
+        bodies += [body for matrix in matrices for body in matrix.bodies]
+
+        columns, allowed = self._filter(task, bodies)
+        table = tabulate(task, columns, zlib.crc32(str(settings.seed).encode()), self.clock, held_out)
+        fits: dict[float, Fit] = {}
+        for penalty in penalties:
+            start = fits[min(fits, key=lambda done: abs(np.log(done / penalty)))] if fits else last
+            network = weigh(table, allowed, start.network, penalty, task.base_rate, self.clock)
+            fits[penalty] = _fit(task, table, columns, network, held_out)
+        if not last.findings or not self.clock.late:
+            last = fits[penalties[0]]
+        else:  # A fit that was cut short may be worse than the one before it.
+            return draft
+
+        predicted = last.network(table)
+        spare = _runners_up(task, columns, last)
+        if settings.matrix and number == len(LENGTHS) - 1:
+            steps = _matrix_columns(task, columns, last)
+            found = conjoin_bodies(task, table, steps, predicted, settings.rule_filter, random, self.clock)
+            matrices += (found,) if found else ()
+        cover = crisp_cover(task, columns, self.targets)
+        crisp = cover and [Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False)) for c in cover]
+        return Draft(fits, _evidence(task, table, predicted, random), spare, matrices, crisp)
+
+    def _wants_literal_matrix(self, task: Task, number: int) -> bool:
+        """Alone it starts afresh in each round. Beside proposals it runs once, if all literals fit in it."""
+        if not self.settings.matrix or number >= len(LENGTHS):
+            return False
+        return not self.settings.proposals or (number == 1 and len(literals_over(task)) <= MAX_COLUMNS)
+
+    def _filter(self, task: Task, bodies: list[Body]) -> tuple[list[Scored], Bools]:
+        def scored(body: Body) -> Scored | None:
+            self.clock.check()
+            try:
+                return score(task, body)
+            except TooLarge:
+                return None
+
+        columns = [column for column in self.spread(scored, distinct(bodies)) if column and column.n_b[1]]
+        allowed = np.array([allowed_steps(task, column, self.settings) for column in columns], dtype=np.bool_)
+        allowed = allowed.reshape(len(columns), 2, LEVELS)
+        kept = allowed.any(axis=(1, 2))
+        return [column for column, keep in zip(columns, kept, strict=True) if keep], allowed[kept]
+
+
+def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held_out: Ints) -> Fit:
+    findings = {}
+    for step in by_usefulness(network, table):
+        rule = Rule(task.head, step.conditions, clause_probability(network.heights[step]), step.exception)
+        record = record_of(task, columns[table.numbers[step.body]], step.level, step.exception)
+        proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
+        findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
+    if not len(held_out):
+        return Fit(network, findings)
+    unknown = slice(table.examples, None)
+    predicted = network(table)[unknown] + LEAK * task.base_rate
+    shares = predicted[np.searchsorted(table.keys[unknown], held_out)] / (predicted @ table.weights[unknown] + 1)
+    return Fit(network, findings, float(np.log(shares).sum()))
+
+
+def _evidence(task: Task, table: Table, predicted: Floats, random: np.random.Generator) -> Evidence:
+    errors = (predicted * table.weights)[table.examples :]
+    keys, mistaken = table.keys[table.examples :], float(errors.sum())
+    mistakes = random.choice(keys, MISTAKES, p=errors / mistaken) if mistaken else keys[:0]
+    return Evidence(np.minimum(predicted[: table.examples] + LEAK * task.base_rate, 1), mistakes, mistaken)
+
+
+def _merits(task: Task, columns: list[Scored]) -> Floats:
+    n_r, n_b = np.array([(column.n_r[1], column.n_b[1]) for column in columns], dtype=np.float64).reshape(-1, 2).T
+    return merit(n_r, n_b, task.base_rate)
+
+
+def _runners_up(task: Task, columns: list[Scored], fit: Fit) -> list[Body]:
+    """The best of the bodies without weight. One may gain it later, or be half of a conjunction."""
+    weighted = {step.body for step in fit.findings}
+    idle = [c for c in columns if c.others is not None and c.body not in weighted and len(c.body.conditions) == 1]
+    room = SPARE_CELLS + SPARE_CELLS_PER_EXAMPLE * len(task.rows)
+    spare = []
+    for column in (idle[i] for i in np.argsort(-_merits(task, idle), kind="stable")):
+        if (cells := int(column.n_b[1]) + len(task.grid.rows) // 2) <= room:
+            spare.append(column.body)
+            room -= cells
+    return spare
+
+
+def _matrix_columns(task: Task, columns: list[Scored], fit: Fit) -> list[Step]:
+    """The most useful rules, and the bodies that stand out most on their own."""
+    half = MAX_COLUMNS // 2
+    plain = [c for c in columns if len(c.body.conditions) == 1 and c.body.shape is not Shape.FALLING]
+    useful = [step for step in fit.findings if not step.exception and len(step.body.conditions) == 1]
+    alone = [Step(plain[i].body, 1, False) for i in best_of(_merits(task, plain), half).tolist()]
+    return list(dict.fromkeys([*useful[:half], *alone]))
