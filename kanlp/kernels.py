@@ -1,7 +1,8 @@
 """How hot loops are compiled, and the array types that they take."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -39,16 +40,29 @@ class _Compilation(event.Listener):
 
     def __init__(self) -> None:
         self.depth = 0
+        self._announce: Callable[[], None] | None = None
         self._started = self._finished = 0.0
 
     def on_start(self, event: event.Event) -> None:
         if not self.depth:
             self._started = time.monotonic()
         self.depth += 1
+        if announce := self._announce:
+            self._announce = None
+            announce()
 
     def on_end(self, event: event.Event) -> None:
         self._finished = self.seconds if self.depth == 1 else self._finished
         self.depth -= 1
+
+    @contextmanager
+    def announced(self, announce: Callable[[], None]) -> Iterator[None]:
+        """Call a function once, if compiling starts."""
+        self._announce = announce
+        try:
+            yield
+        finally:
+            self._announce = None
 
     @property
     def seconds(self) -> float:

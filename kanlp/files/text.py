@@ -83,3 +83,12 @@ def _decode_as(data: bytes, encoding: str, path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
         raise KanlpError(f"{place(str(path), line)}: this is not {encoding} text ({error.reason}).") from None
+
+
+def read_lines(path: Path, encoding: str | None = None) -> dict[int, str]:
+    """The items of a file with one a line, by line number. Empty lines and `%` comments are skipped."""
+    stripped = (line.strip() for line in read_text(path, encoding).split("\n"))
+    lines = {number: line for number, line in enumerate(stripped, 1) if line and not line.startswith("%")}
+    if not lines:
+        raise KanlpError(f"{path}: the file is empty.")
+    return lines

@@ -7,6 +7,7 @@ import numpy as np
 
 from kanlp.kan.splines import interval, step_knots
 from kanlp.kernels import Ints
+from kanlp.logic.clauses import Comparison
 from kanlp.logic.rules import Condition
 
 #: The counts at which an edge may step. Doubling keeps a staircase to a few clauses.
@@ -46,7 +47,8 @@ class Body(NamedTuple):
 
     @property
     def size(self) -> int:
-        return sum(len(condition.literals) for condition in self.conditions)
+        """How many literals it has, comparisons aside."""
+        return sum(not isinstance(x, Comparison) for condition in self.conditions for x in condition.literals)
 
     def levels(self, counts: Ints) -> Ints:
         """The cells of atoms that meet the conditions, from the counts of the first."""

@@ -25,6 +25,11 @@ class Clock:
     start: float = field(default_factory=now)
     stopped: threading.Event = field(default_factory=threading.Event)
 
+    @classmethod
+    def of(cls, seconds: float | None, started: float | None) -> "Clock":
+        """`started` is a reading of `time.monotonic`."""
+        return cls(seconds or math.inf, now() - (0 if started is None else time.monotonic() - started))
+
     def share(self, fraction: float) -> "Clock":
         """The clock that runs out after this fraction of the time."""
         return replace(self, seconds=self.seconds * fraction)

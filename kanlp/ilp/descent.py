@@ -42,7 +42,11 @@ def cross_entropy(rows: Rows, weights: Floats, leak: float, penalties: Floats, s
         loss += (penalties[j, 0] + penalties[j, 1] * weights[j] / 2) * weights[j]
     unleaked = np.exp(-leak)
     for i in range(len(positives)):
-        first, middle, end = np.uint64(bounds[2 * i]), np.uint64(bounds[2 * i + 1]), np.uint64(bounds[2 * i + 2])
+        first, middle, end = (
+            np.uint64(bounds[2 * i]),
+            np.uint64(bounds[2 * i + 1]),
+            np.uint64(bounds[2 * i + 2]),
+        )
         missed, spared = unleaked, 1.0  # exp(-a), exp(-b)
         for cell in range(first, middle):
             missed *= factors[fired[cell]]
@@ -89,7 +93,9 @@ def _dot(left: Floats, right: Floats, free: Floats) -> float:
 
 
 @kernel
-def minimise(rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int) -> Floats:
+def minimise(
+    rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int
+) -> Floats:
     """Move `weights` to the minimum by projected L-BFGS. Returns the curvatures there.
 
     Weights range from 1e-7 to 10, and their curvatures change by as much on the way. SciPy's L-BFGS-B

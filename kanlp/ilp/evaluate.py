@@ -1,99 +1,58 @@
-"""Filtered ranking of test facts: MRR and Hits, with ties at their mean rank."""
+"""Evaluate a saved program on test facts."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from kanlp.errors import KanlpError, near_match
+from kanlp.ilp.ranking import Evaluation, rank_facts
+from kanlp.ilp.rulebook import Rulebook
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
-from kanlp.logic.keys import row_keys
-
-#: Given a predicate, a position and rows of the other arguments, yields what `open_scores` does.
-Scorer = Callable[[Predicate, int, Ints], Iterable[tuple[int, Ints, Floats]]]
-
-
-@dataclass(frozen=True)
-class Metrics:
-    queries: int
-    mrr: float
-    hits_at_1: float
-    hits_at_3: float
-    hits_at_10: float
-
-    @classmethod
-    def of(cls, ranks: Floats) -> "Metrics":
-        return cls(len(ranks), float(np.mean(1 / ranks)), *(float(np.mean(ranks <= k)) for k in (1, 3, 10)))
+from kanlp.logic.facts import Facts, check_arities
+from kanlp.logic.keys import rows_among
+from kanlp.logic.scores import open_scores
+from kanlp.logic.store import Store
+from kanlp.logic.unfold import Beyond
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """Metrics by direction: `head` asks for the first argument, `tail` for the last, `both` for either."""
+def evaluate_book(book: Rulebook, test: Facts, filters: Facts) -> Evaluation:
+    """A fact about an unseen entity or predicate counts, with the rank of a guess. A known fact does not."""
+    entries = book.vocabulary.entries
+    for facts in (test, filters):
+        check_arities(facts, {name: entry.arity for name, entry in entries.items()} | test.arities)
+    if entries.keys().isdisjoint(test.relations):
+        name = next(iter(test.relations), "")
+        where = f"{test.places[name]}: unknown predicate {name!r}.{near_match(name, entries)}"
+        raise KanlpError(where if name else "There are no test facts.")
+    theory = book.theory(test.relations)
+    known = {(name, e.arity): theory.facts.rows((e.stored, e.arity)) for name, e in entries.items()}
+    tests = Store(theory.facts.names).with_facts(test.relations)
+    true = Store(tests.names, known).with_facts(test.relations).with_facts(filters.relations)
+    unknown = {
+        p: rows[~rows_among(rows, known.get(p, rows[:0]))] for p, rows in tests.relations.items() if p[1]
+    }
+    unknown = {predicate: rows for predicate, rows in unknown.items() if len(rows)}
+    if not unknown:
+        raise KanlpError("The model already holds every test fact, so there is nothing to predict.")
+    try:
+        rules = {
+            (name, arity): theory.rules((entries[name].name, arity))
+            for name, arity in unknown
+            if name in entries
+        }
+    except Beyond as beyond:
+        raise book.refusal(beyond, "evaluate") from None
+    store = Store(true.names, theory.store.relations)
 
-    program: dict[str, Metrics]
-    popularity: dict[str, Metrics]
-    #: How many test facts were ranked, and how many were left out because the model holds them.
-    facts: int
-    already_known: int = 0
+    def scorer(predicate: Predicate, position: int, rows: Ints) -> Iterator[tuple[int, Ints, Floats]]:
+        return open_scores(store, rules.get(predicate, []), position, rows)
 
-
-def rank_facts(
-    scorer: Scorer,
-    tests: Iterable[tuple[Predicate, Ints]],
-    known: Mapping[Predicate, Ints],
-    true: Mapping[Predicate, Ints],
-    names: int,
-) -> Evaluation:
-    """Rank each argument of each test fact among all names, leaving out those that make a `true` fact.
-
-    The baseline ranks a name by how many `known` facts of the predicate have it in that place.
-    """
-
-    def popularity(predicate: Predicate, position: int, rows: Ints) -> Iterator[tuple[int, Ints, Floats]]:
-        popular, degrees = np.unique(known.get(predicate, np.empty((0, predicate[1]), int))[:, position], return_counts=True)
-        return ((row, popular, degrees.astype(np.float64)) for row in range(len(rows)))
-
-    ranks: dict[Scorer, dict[str, list[Floats]]] = {scorer: {}, popularity: {}}
-    facts = 0
-    for predicate, rows in tests:
-        facts += len(rows)
-        for position in range(predicate[1]):
-            direction = "tail" if position == predicate[1] - 1 else "head"
-            for score, found in ranks.items():
-                ranked = _ranks(score, predicate, position, rows, true[predicate], names)
-                found.setdefault(direction, []).append(ranked)
-    return Evaluation(_by_direction(ranks[scorer]), _by_direction(ranks[popularity]), facts)
-
-
-def _by_direction(ranks: dict[str, list[Floats]]) -> dict[str, Metrics]:
-    ranks = {"both": [part for parts in ranks.values() for part in parts], **dict(sorted(ranks.items()))}
-    return {direction: Metrics.of(np.concatenate(parts)) for direction, parts in ranks.items() if parts}
-
-
-def _ranks(scorer: Scorer, predicate: Predicate, position: int, tests: Ints, true: Ints, names: int) -> Floats:
-    """The ranks of the test rows' values at one position. `true` holds the test rows too."""
-    facts = np.concatenate([tests, true])
-    others = np.delete(facts, position, axis=1)
-    keys = row_keys(others)
-    goals, first = np.unique(keys[: len(tests)], return_index=True)
-    answers = _grouped(keys[: len(tests)], tests[:, position], goals)
-    excluded = _grouped(keys[len(tests) :], true[:, position], goals)
-    scores = np.zeros(names)
-    ranks: list[float] = []
-    for goal, fitting, probabilities in scorer(predicate, position, others[first]):
-        scores[fitting] = probabilities
-        own, filtered = scores[answers[goal]], scores[excluded[goal]]
-        scores[fitting] = 0
-        for score in own:
-            # Rounding alone must not break a tie, as sums of equal weights come in different orders.
-            low, high = score * (1 - 1e-12), score * (1 + 1e-12)
-            above = np.count_nonzero(probabilities > high) - np.count_nonzero(filtered > high)
-            level = np.count_nonzero(probabilities >= low) if score else names
-            ranks.append(1 + (above + level - np.count_nonzero(filtered >= low)) / 2)
-    return np.array(ranks)
-
-
-def _grouped(keys: Ints, values: Ints, wanted: Ints) -> list[Ints]:
-    order = np.argsort(keys)
-    starts, ends = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
-    return [values[order[start:end]] for start, end in zip(starts, ends, strict=True)]
+    # Numbers that only a clause mentions have codes too, but they are no rivals.
+    entities = np.count_nonzero(
+        np.bincount(np.concatenate([rows.ravel() for rows in true.relations.values()]))
+    )
+    evaluation = rank_facts(scorer, unknown.items(), known, true.relations, len(true.names), entities)
+    unlearned = sum(len(rows) for (name, _), rows in unknown.items() if name not in entries)
+    return replace(evaluation, already_known=len(tests) - evaluation.facts, unknown_predicate=unlearned)

@@ -36,6 +36,20 @@ def distinct(bodies: Iterable[Body]) -> list[Body]:
     return list(kept.values())
 
 
+def shortest(columns: Iterable[Scored]) -> list[Scored]:
+    """Of bodies that fit the same atoms at the same levels, the first with the fewest atoms."""
+    kept: dict[object, Scored] = {}
+    for column in columns:
+        body = column.body
+        key: object = body
+        if column.others is not None:
+            sums = int(column.examples[0].sum()), int(column.others[0].sum())
+            key = column.n_r.tobytes(), column.n_b.tobytes(), sums, body.as_rule, body.as_exception
+        if key not in kept or body.size < kept[key].body.size:
+            kept[key] = column
+    return list(kept.values())
+
+
 def score(task: Task, body: Body) -> Scored:
     conditions = body.conditions
     others = None
@@ -74,6 +88,8 @@ def allowed_steps(task: Task, scored: Scored, settings: Settings) -> Bools:
     if body.shape is Shape.RISING:
         distinct[2:] = distinct[1:-1] & (n_b[2:] > 0)
         distinct[1] = True
+    elif body.shape is Shape.FALLING:
+        distinct &= n_b < n_b[1]  # a bound that every atom meets says nothing
     if not settings.counts:
         distinct &= np.arange(LEVELS) == (LEVELS - 1 if body.shape is Shape.FALLING else 1)
     return allowed & distinct
@@ -104,7 +120,9 @@ def _typed_sides(task: Task, conditions: tuple[Condition, ...]) -> list[Ints]:
     """The rows and the names that meet the conditions. An argument that they leave open ranges over its type."""
     sides = [task.grid.side(conditions, side) for side in (BOUND, FREE)]
     return [
-        members if _is_bound(task, conditions, side) else members[np.isin(members, task.domains[side], kind="table")]
+        members
+        if _is_bound(task, conditions, side)
+        else members[np.isin(members, task.domains[side], kind="table")]
         for side, members in zip((BOUND, FREE), sides, strict=True)
     ]
 
@@ -117,14 +135,20 @@ def _broad_histogram(task: Task, body: Body) -> Ints:
     if counted == BOTH:
         histogram = _histogram(body, np.zeros(1, dtype=np.int32)) * len(sides[BOUND]) * len(sides[FREE])
     else:
-        histogram = _histogram(body, grid.counts(conditions[0].literals)[sides[counted]]) * len(sides[1 - counted])
+        histogram = _histogram(body, grid.counts(conditions[0].literals)[sides[counted]]) * len(
+            sides[1 - counted]
+        )
     # A condition on both sides is a negation here, and takes single atoms out of the product.
     negations = [c for c in conditions if grid.reads(c.literals) == BOTH]
     if negations:
         keys = np.concatenate([grid.cells(c.literals).at for c in negations])
         keys = np.unique(keys)
-        frame = Frame(grid, keys[np.isin(keys // grid.width, sides[BOUND]) & np.isin(keys % grid.width, sides[FREE])])
-        histogram += _histogram(body, frame.meeting(conditions)[1]) - _histogram(body, frame.counts(conditions[0].literals))
+        frame = Frame(
+            grid, keys[np.isin(keys // grid.width, sides[BOUND]) & np.isin(keys % grid.width, sides[FREE])]
+        )
+        histogram += _histogram(body, frame.meeting(conditions)[1]) - _histogram(
+            body, frame.counts(conditions[0].literals)
+        )
     return histogram
 
 

@@ -6,18 +6,11 @@ import numpy as np
 
 from kanlp.ilp.bodies import Step
 from kanlp.ilp.filters import Scored, witness
+from kanlp.ilp.listing import Record
 from kanlp.ilp.tabulate import Table
 from kanlp.ilp.task import Task
 from kanlp.ilp.weigh import Network
 from kanlp.logic.rules import Rule, probability
-
-
-class Record(NamedTuple):
-    """Of the `fits` atoms that meet a body, `support` bear the clause out: facts for a rule, others for an exception."""
-
-    fits: int
-    support: int
-    example: tuple[str, ...] | None
 
 
 class Finding(NamedTuple):
@@ -45,6 +38,8 @@ def by_usefulness(network: Network, table: Table) -> list[Step]:
     )
 
     def rank(step: Step) -> tuple[bool, float]:
-        return step.exception, -network.heights[step] * float(credit[step.exception][table.firing(step)].sum())
+        return step.exception, -network.heights[step] * float(
+            credit[step.exception][table.firing(step)].sum()
+        )
 
     return sorted(network.heights, key=rank)

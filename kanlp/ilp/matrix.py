@@ -47,7 +47,12 @@ class RuleMatrix:
 
 
 def learn_matrix(
-    bags: Bags, uses: Bools, heads: int, rule_filters: Sequence[float], random: np.random.Generator, clock: Clock
+    bags: Bags,
+    uses: Bools,
+    heads: int,
+    rule_filters: Sequence[float],
+    random: np.random.Generator,
+    clock: Clock,
 ) -> RuleMatrix:
     """`uses` [columns, variables] says which variables each column has; the first `heads` are the head's."""
     bits = 1 << np.arange(len(uses), dtype=np.int64)
@@ -59,7 +64,10 @@ def learn_matrix(
         clock.check()
         if left.sum() < 0.01:
             break
-        batches = np.stack([random.choice(len(w), (STEPS_PER_STAGE, BATCH // 2), p=w / w.sum()) for w in (left, negatives)], axis=1)
+        batches = np.stack(
+            [random.choice(len(w), (STEPS_PER_STAGE, BATCH // 2), p=w / w.sum()) for w in (left, negatives)],
+            axis=1,
+        )
         parts = _seeded(bags, left, bits, random)
         matrix = _train(parts, prior, bags.starts, bags.rows, batches, uses.astype(np.float64), heads)
         sound = []
@@ -102,7 +110,9 @@ def _row_of(part: int) -> int:
 
 
 @kernel
-def _train(parts: Floats, prior: Floats, starts: Ints, rows: Ints, batches: Ints, uses: Floats, heads: int) -> Floats:
+def _train(
+    parts: Floats, prior: Floats, starts: Ints, rows: Ints, batches: Ints, uses: Floats, heads: int
+) -> Floats:
     """Adam on the main rows and auxiliary parts, kept in [0, 1]. Returns M."""
     mean, square = np.zeros(parts.shape), np.zeros(parts.shape)
     for step in range(len(batches) + 1):

@@ -6,7 +6,7 @@ so learning can stop after any of them.
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape, Step
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions, conjoin_bodies, conjoin_literals, literals_over
 from kanlp.ilp.crisp import crisp_cover
-from kanlp.ilp.filters import Scored, allowed_steps, distinct, score
+from kanlp.ilp.filters import Scored, allowed_steps, distinct, score, shortest
 from kanlp.ilp.findings import Finding, by_usefulness, record_of
+from kanlp.ilp.holdout import ranking_likelihoods
 from kanlp.ilp.matrix import MAX_COLUMNS
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
 from kanlp.ilp.propose.stages import LENGTHS, Proposer
@@ -43,8 +44,8 @@ class Fit:
     network: Network = field(default_factory=lambda: Network({}))
     #: Its steps as clauses, most useful first.
     findings: Mapping[Step, Finding] = field(default_factory=dict)
-    #: The log-likelihood of the held-out facts, among all atoms that are not known facts.
-    held_out: float = 0.0
+    #: How well it ranks the held-out facts, as `ranking_likelihoods` gives it.
+    held_out: Floats | float = 0.0
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,17 @@ class Pipeline:
     #: `map`, or its like on several cores. Joins take the most time, and one target may have most of them.
     spread: Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Scored | None]]
 
-    def improve(self, task: Task, draft: Draft, number: int, penalties: Sequence[float], held_out: Ints) -> Draft:
+    def improve(
+        self, task: Task, draft: Draft, number: int, penalties: Sequence[float], held_out: Ints
+    ) -> Draft:
         """Round `number`. The search follows the first penalty, and the others are fitted beside it."""
         self.clock.check()
         settings = self.settings
         random = np.random.default_rng([settings.seed, number, zlib.crc32(repr(task.predicate).encode())])
         last, matrices = draft.fits[penalties[0]], draft.matrices
-        evidence = draft.evidence or Evidence(np.full(len(task.rows), task.base_rate), np.empty(0, dtype=np.int64), 0)
+        evidence = draft.evidence or Evidence(
+            np.full(len(task.rows), task.base_rate), np.empty(0, dtype=np.int64), 0
+        )
         best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
         bodies = [*(step.body for step in last.findings), *self.proposer.standing(task), *draft.spare]
         bodies += self.proposer.new(task, number, evidence, best, random)
@@ -101,7 +106,10 @@ class Pipeline:
             found = conjoin_bodies(task, table, steps, predicted, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
         cover = crisp_cover(task, columns, self.targets)
-        crisp = cover and [Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False)) for c in cover]
+        crisp = cover and [
+            Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False))
+            for c in cover
+        ]
         return Draft(fits, _evidence(task, table, predicted, random), spare, matrices, crisp)
 
     def _wants_literal_matrix(self, task: Task, number: int) -> bool:
@@ -118,7 +126,9 @@ class Pipeline:
             except TooLarge:
                 return None
 
-        columns = [column for column in self.spread(scored, distinct(bodies)) if column and column.n_b[1]]
+        columns = shortest(
+            column for column in self.spread(scored, distinct(bodies)) if column and column.n_b[1]
+        )
         allowed = np.array([allowed_steps(task, column, self.settings) for column in columns], dtype=np.bool_)
         allowed = allowed.reshape(len(columns), 2, LEVELS)
         kept = allowed.any(axis=(1, 2))
@@ -132,12 +142,7 @@ def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held
         record = record_of(task, columns[table.numbers[step.body]], step.level, step.exception)
         proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
         findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
-    if not len(held_out):
-        return Fit(network, findings)
-    unknown = slice(table.examples, None)
-    predicted = network(table)[unknown] + LEAK * task.base_rate
-    shares = predicted[np.searchsorted(table.keys[unknown], held_out)] / (predicted @ table.weights[unknown] + 1)
-    return Fit(network, findings, float(np.log(shares).sum()))
+    return Fit(network, findings, ranking_likelihoods(task, table, network, held_out))
 
 
 def _evidence(task: Task, table: Table, predicted: Floats, random: np.random.Generator) -> Evidence:
@@ -148,14 +153,18 @@ def _evidence(task: Task, table: Table, predicted: Floats, random: np.random.Gen
 
 
 def _merits(task: Task, columns: list[Scored]) -> Floats:
-    n_r, n_b = np.array([(column.n_r[1], column.n_b[1]) for column in columns], dtype=np.float64).reshape(-1, 2).T
+    n_r, n_b = (
+        np.array([(column.n_r[1], column.n_b[1]) for column in columns], dtype=np.float64).reshape(-1, 2).T
+    )
     return merit(n_r, n_b, task.base_rate)
 
 
 def _runners_up(task: Task, columns: list[Scored], fit: Fit) -> list[Body]:
     """The best of the bodies without weight. One may gain it later, or be half of a conjunction."""
     weighted = {step.body for step in fit.findings}
-    idle = [c for c in columns if c.others is not None and c.body not in weighted and len(c.body.conditions) == 1]
+    idle = [
+        c for c in columns if c.others is not None and c.body not in weighted and len(c.body.conditions) == 1
+    ]
     room = SPARE_CELLS + SPARE_CELLS_PER_EXAMPLE * len(task.rows)
     spare = []
     for column in (idle[i] for i in np.argsort(-_merits(task, idle), kind="stable")):

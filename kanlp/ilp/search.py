@@ -1,7 +1,6 @@
 """Run the pipeline for all targets, on all cores, within the time, and choose the penalty on held-out facts."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -9,34 +8,29 @@ import numpy as np
 
 from kanlp.ilp.clock import Clock, OutOfTime
 from kanlp.ilp.conjoin import Conjunctions
-from kanlp.ilp.evaluate import Evaluation, rank_facts
 from kanlp.ilp.findings import Finding
+from kanlp.ilp.holdout import Relations, best_penalty, hold_out, rank_held_out, without
 from kanlp.ilp.pipeline import ROUNDS, Draft, Fit, Pipeline
 from kanlp.ilp.propose.stages import Proposer
+from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.tidy import Tidier
 from kanlp.ilp.types import Types, infer_types
 from kanlp.ilp.workers import Workers
-from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
-from kanlp.logic.keys import rows_among
-from kanlp.logic.scores import open_scores
 from kanlp.logic.store import Store
 
 #: The search uses the first L1 penalty. Held-out facts then choose among all.
-PENALTIES = (2.0, 4.0, 8.0, 1.0)
+PENALTIES = (2.0, 4.0, 1.0, 0.5)
 #: The penalty when there are too few facts to hold any out. A rule then has few examples to outweigh it.
-SMALL_PENALTY = 1.0
-#: A twentieth of the facts are held out, or up to a tenth to make 100, and never more or fewer than these.
-MIN_HELD_OUT, MAX_HELD_OUT = 5, 2000
+SMALL_PENALTY = 0.5
 #: By what share of `--time` each phase ends, without a refit and with one. The rest is for saving.
 SHARES = {"search": (0.78, 0.62), "rank": (0.86, 0.68), "refit": (0.86, 0.86), "tidy": (0.9, 0.9)}
 ROUND_NAMES = ("short chains", "constants and longer chains", "long chains and conditions", "conjunctions")
 
 #: Takes what is being done, and the share of the work that is done.
 Progress = Callable[[str, float], None]
-Relations = Mapping[Predicate, Ints]
 
 
 @dataclass(frozen=True)
@@ -51,15 +45,20 @@ class Outcome:
 
 
 def search(
-    facts: Store, targets: Sequence[Predicate], valid: Store | None, settings: Settings, clock: Clock, progress: Progress
+    facts: Store,
+    targets: Sequence[Predicate],
+    valid: Store | None,
+    settings: Settings,
+    clock: Clock,
+    progress: Progress,
 ) -> Outcome:
     """`valid` holds the validation facts alone, with the codes of `facts` and any further names."""
     types = infer_types(facts)
     if valid is None:
-        held = _hold_out(facts, targets, np.random.default_rng(settings.seed))
-        train = Store(facts.names, facts.relations | _without(facts.relations, held))
+        held = hold_out(facts, targets, np.random.default_rng(settings.seed))
+        train = Store(facts.names, facts.relations | without(facts.relations, held))
     else:
-        held = _without({p: valid.rows(p) for p in targets}, {p: facts.rows(p) for p in targets})
+        held = without({p: valid.rows(p) for p in targets}, {p: facts.rows(p) for p in targets})
         train = facts
     refit = valid is None and bool(held)
     clocks = {phase: clock.share(shares[refit]) for phase, shares in SHARES.items()}
@@ -73,7 +72,11 @@ def search(
             rounds.run(name, number, penalties if last else penalties[:1], held if last else {})
         penalty = rounds.choose(penalties)
         progress("ranking held-out facts", ROUNDS / (ROUNDS + refit))
-        evaluation = _rank(world, rounds.findings(), held, (valid or facts).names, clocks["rank"]) if held else None
+        evaluation = (
+            rank_held_out(world, rounds.findings(), held, (valid or facts).names, clocks["rank"])
+            if held
+            else None
+        )
         if refit:
             world = rounds.enter(World(facts, types), clocks["refit"])
             rounds.run("all facts together", ROUNDS, (penalty,), {})
@@ -83,7 +86,9 @@ def search(
         def tidied(findings: list[Finding]) -> list[Finding]:
             return [f if clocks["tidy"].late else f._replace(rule=tidier(f.rule)) for f in findings]
 
-        findings = {p: draft.crisp or [] for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
+        findings = (
+            {p: draft.crisp or [] for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
+        )
         findings = dict(zip(findings, workers.map(tidied, list(findings.values())), strict=True))
     matrices = {predicate: draft.matrices for predicate, draft in rounds.drafts.items()}
     return Outcome(findings, crisp, types, matrices, penalty, evaluation, rounds.out_of_time)
@@ -93,7 +98,13 @@ class _Rounds:
     """Each target's latest draft. All targets finish a round before any starts the next."""
 
     def __init__(
-        self, targets: Sequence[Predicate], penalty: float, settings: Settings, workers: Workers, progress: Progress, total: int
+        self,
+        targets: Sequence[Predicate],
+        penalty: float,
+        settings: Settings,
+        workers: Workers,
+        progress: Progress,
+        total: int,
     ) -> None:
         self.settings, self.workers, self.progress, self.total = settings, workers, progress, total
         self.penalty = penalty
@@ -127,54 +138,12 @@ class _Rounds:
         self.out_of_time |= self.pipeline.clock.late
 
     def choose(self, penalties: Sequence[float]) -> float:
-        """The penalty under which the held-out facts of all targets are likeliest, if all got to try it."""
+        """Settle on one of the penalties that all targets had the time to try."""
         tried = [penalty for penalty in penalties if all(penalty in d.fits for d in self.drafts.values())]
-        self.penalty = max(tried, key=lambda penalty: sum(d.fits[penalty].held_out for d in self.drafts.values()))
+        self.penalty = best_penalty(
+            {p: [draft.fits[p].held_out for draft in self.drafts.values()] for p in tried}
+        )
         return self.penalty
 
     def findings(self) -> dict[Predicate, list[Finding]]:
         return {p: list(draft.fits[self.penalty].findings.values()) for p, draft in self.drafts.items()}
-
-
-def _without(relations: Relations, removed: Relations) -> dict[Predicate, Ints]:
-    """The relations of `removed`, less its rows. Those left empty are dropped."""
-    rest = {p: relations[p][~rows_among(relations[p], rows)] for p, rows in removed.items()}
-    return {predicate: rows for predicate, rows in rest.items() if len(rows)}
-
-
-def _sample(relations: Relations, size: int, random: np.random.Generator) -> dict[Predicate, Ints]:
-    sizes = [len(rows) for rows in relations.values()]
-    counts = random.multivariate_hypergeometric(sizes, min(size, sum(sizes)))
-    return {
-        predicate: rows[np.sort(random.choice(len(rows), count, replace=False))]
-        for (predicate, rows), count in zip(relations.items(), counts, strict=True)
-        if count
-    }
-
-
-def _hold_out(facts: Store, targets: Sequence[Predicate], random: np.random.Generator) -> dict[Predicate, Ints]:
-    """Some facts of the targets that can spare them. Each target keeps half of its facts at least."""
-    spare = {p: facts.rows(p) for p in targets if len(facts.rows(p)) >= 10}
-    total = sum(map(len, spare.values()))
-    size = min(max(total // 20, min(total // 10, 100)), MAX_HELD_OUT)
-    if size < MIN_HELD_OUT:
-        return {}
-    return {p: rows[: len(spare[p]) // 2] for p, rows in _sample(spare, size, random).items()}
-
-
-def _rank(
-    world: World, findings: Mapping[Predicate, list[Finding]], held: Relations, names: Sequence[str], clock: Clock
-) -> Evaluation | None:
-    """Rank the held-out facts, or as many of them as the time allows."""
-    store, known = Store(names, world.store.relations), world.facts.relations
-    true = {predicate: np.concatenate([known[predicate], rows]) for predicate, rows in held.items()}
-
-    def scorer(predicate: Predicate, position: int, rows: Ints) -> Iterator[tuple[int, Ints, Floats]]:
-        clock.check()
-        return open_scores(store, [finding.rule for finding in findings[predicate]], position, rows)
-
-    evaluation = None
-    with suppress(OutOfTime):
-        for size in (100, MAX_HELD_OUT) if clock.seconds < math.inf else (MAX_HELD_OUT,):
-            evaluation = rank_facts(scorer, _sample(held, size, np.random.default_rng(0)).items(), known, true, len(names))
-    return evaluation

@@ -7,6 +7,8 @@ from typing import Any
 from kanlp.errors import KanlpError
 
 RULE_FILTERS = tuple(tenth / 10 for tenth in range(1, 10))
+#: How many answers a goal gets unless the user says otherwise.
+TOP = 20
 
 
 def _setting(default: Any, kind: type, help: str, low: float = 0, high: float = math.inf) -> Any:
@@ -29,7 +31,10 @@ class Settings:
         high=1,
     )
     soundness: float | None = _setting(
-        None, float, "The least precision of a rule. Unless given, it must beat its predicate's base rate.", high=1
+        None,
+        float,
+        "The least precision of a rule. Unless given, it must beat its predicate's base rate.",
+        high=1,
     )
     penalty: float | None = _setting(
         None, float, "The L1 penalty on weights. Chosen on held-out facts, unless given.", low=0.001

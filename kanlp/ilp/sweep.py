@@ -76,7 +76,12 @@ def sweep(
                 else:
                     continue
                 if gain > gains[place]:
-                    gains[place], best_side, best_level, best_height = gain, side, level, min(height, MAX_WEIGHT)
+                    gains[place], best_side, best_level, best_height = (
+                        gain,
+                        side,
+                        level,
+                        min(height, MAX_WEIGHT),
+                    )
         if gains[place] > entry:
             heights[column, best_side, best_level] = best_height
             factor = np.exp(-best_height)

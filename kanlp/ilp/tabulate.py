@@ -94,14 +94,21 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, wat
 
 def _chances(column: Scored) -> Floats:
     """The chance that a negative at each level is drawn for this body."""
-    wanted = (NEGATIVES_PER_EXAMPLE * column.n_r + SPARE_NEGATIVES) * (column.body.as_rule and column.n_r[1] >= MIN_SUPPORT)
+    wanted = (NEGATIVES_PER_EXAMPLE * column.n_r + SPARE_NEGATIVES) * (
+        column.body.as_rule and column.n_r[1] >= MIN_SUPPORT
+    )
     return np.maximum.accumulate(np.minimum(wanted / np.maximum(column.n_b - column.n_r, 1), 1))
 
 
 def _background(task: Task, random: np.random.Generator) -> tuple[Ints, list[Floats]]:
     """Negatives from the whole grid, half by popularity. Atom (x, y) is drawn at the rate `rates[0][x] * rates[1][y]`."""
     rates = []
-    for side, domain, size in zip(np.divmod(task.examples.keys, task.grid.width), task.domains, (len(task.grid.rows), task.grid.width), strict=True):
+    for side, domain, size in zip(
+        np.divmod(task.examples.keys, task.grid.width),
+        task.domains,
+        (len(task.grid.rows), task.grid.width),
+        strict=True,
+    ):
         rate = np.bincount(side, minlength=size) / (2 * len(side))
         rate[domain] += 1 / (2 * len(domain))
         rates.append(rate)

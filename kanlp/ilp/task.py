@@ -8,7 +8,7 @@ import numpy as np
 from kanlp.ilp.types import Types
 from kanlp.kernels import Bools, Ints
 from kanlp.logic import join
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Predicate, Term, Variable
+from kanlp.logic.clauses import Comparison, Literal, Predicate, Term, Variable, atoms_of
 from kanlp.logic.grid import Frame, Grid
 from kanlp.logic.rules import Condition, X, Y, head_constants, head_of, head_variables
 from kanlp.logic.store import Store
@@ -56,7 +56,9 @@ class Task:
         own = (self.rows[:, :, None] == self.rows[:, None, :]).sum(axis=2)
         return np.asarray((self.world.occurrences[self.rows] > own).all(axis=1))
 
-    def covered(self, conditions: Sequence[Condition], plain: tuple[Ints, Ints] | None = None) -> tuple[Ints, Ints]:
+    def covered(
+        self, conditions: Sequence[Condition], plain: tuple[Ints, Ints] | None = None
+    ) -> tuple[Ints, Ints]:
         """The examples that meet the conditions when each is hidden, and the first condition's counts.
 
         `plain` is the same with nothing hidden, if the caller has it.
@@ -71,7 +73,9 @@ class Task:
         counts = found
         for condition in sorted(conditions, key=lambda c: (c == conditions[0], c in reading)):
             if condition in reading:
-                tally = join.tally(self.store, condition.literals, self.variables, self.rows[found], hidden=self.head)
+                tally = join.tally(
+                    self.store, condition.literals, self.variables, self.rows[found], hidden=self.head
+                )
                 counts = np.zeros(len(found), dtype=np.int32)
                 counts[tally.seeds] = tally.counts
             else:
@@ -85,10 +89,11 @@ class Task:
             constant = fixed.get(variable)
             if isinstance(term, str) and isinstance(constant, str):
                 return term != constant
-            return Comparison(term, "\\=", variable) in literals or Comparison(variable, "\\=", term) in literals
+            return (
+                Comparison(term, "\\=", variable) in literals or Comparison(variable, "\\=", term) in literals
+            )
 
-        atoms = (x.atom if isinstance(x, Negation) else x for x in literals)
         return any(
-            isinstance(atom, Atom) and atom.predicate == self.predicate and not any(map(apart, atom.args, self.variables))
-            for atom in atoms
+            atom.predicate == self.predicate and not any(map(apart, atom.args, self.variables))
+            for atom in atoms_of(literals)
         )

@@ -17,7 +17,8 @@ class Tidier:
     def __call__(self, rule: Rule) -> Rule:
         return rule._replace(
             conditions=tuple(
-                c._replace(literals=tuple(x for x in c.literals if self._matters(x, c.literals))) for c in rule.conditions
+                c._replace(literals=tuple(x for x in c.literals if self._matters(x, c.literals)))
+                for c in rule.conditions
             )
         )
 
@@ -25,12 +26,17 @@ class Tidier:
         """Two variables can be equal only if the atoms between them can close into a loop."""
         match literal:
             case Comparison(Variable() as left, "\\=", Variable() as right):
-                loop = renamed([substitute(atom, {right: left}) for atom in _between(left, right, literals)], Atom("", ()))
+                loop = renamed(
+                    [substitute(atom, {right: left}) for atom in _between(left, right, literals)],
+                    Atom("", ()),
+                )
             case _:
                 return True
         if loop not in self._possible:
             try:
-                self._possible[loop] = len(join.groundings(self.store, loop, (), most=1, work=JOIN_STEPS)[0]) > 0
+                self._possible[loop] = (
+                    len(join.groundings(self.store, loop, (), most=1, work=JOIN_STEPS)[0]) > 0
+                )
             except join.TooLarge:
                 self._possible[loop] = True
         return self._possible[loop]

@@ -1,14 +1,13 @@
 """Types, inferred from which names share argument positions."""
 
-
 from dataclasses import dataclass
 
 import numpy as np
 
 from kanlp.kernels import Ints
 from kanlp.logic.clauses import Predicate
-from kanlp.logic.vocabulary import slug, unused_name
 from kanlp.logic.store import Store
+from kanlp.logic.vocabulary import slug, unused_name
 
 Position = tuple[Predicate, int]
 
@@ -49,7 +48,9 @@ def infer_types(store: Store) -> Types:
     for position, number in zip(positions, group.tolist(), strict=False):
         groups.setdefault(number, []).append(position)
     taken = {name for name, _ in store.relations}
-    return Types({unused_name(_label(g, store) if len(groups) > 1 else "entity", taken): g for g in groups.values()})
+    return Types(
+        {unused_name(_label(g, store) if len(groups) > 1 else "entity", taken): g for g in groups.values()}
+    )
 
 
 def _label(positions: list[Position], store: Store) -> str:

@@ -1,6 +1,7 @@
 """Terms, literals and clauses of any arity, as they stand in a program's text."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -74,19 +75,38 @@ def variables(literals: Iterable[Literal]) -> list[Variable]:
     return list({arg: None for literal in literals for arg in literal.args if isinstance(arg, Variable)})
 
 
+def atoms_of(literals: Iterable[Literal | Count]) -> list[Atom]:
+    """The atoms that some literals state, deny or count."""
+    return [
+        x if isinstance(x, Atom) else x.atom if isinstance(x, Negation) else x.goal
+        for x in literals
+        if not isinstance(x, Comparison)
+    ]
+
+
+def with_args(literal: Literal, args: tuple[Term, ...]) -> Literal:
+    if isinstance(literal, Atom):
+        return Atom(literal.name, args)
+    if isinstance(literal, Negation):
+        return Negation(Atom(literal.atom.name, args))
+    return Comparison(args[0], literal.op, args[1])
+
+
 def substitute(literal: Literal, binding: Mapping[Variable, Term]) -> Literal:
     """The literal with each bound variable replaced."""
-    if isinstance(literal, Negation):
-        return Negation(instance(literal.atom, binding))
-    if isinstance(literal, Atom):
-        return instance(literal, binding)
-    left, right = _replaced(literal.args, binding)
-    return Comparison(left, literal.op, right)
+    return with_args(literal, _replaced(literal.args, binding))
 
 
 def instance(atom: Atom, binding: Mapping[Variable, Term]) -> Atom:
     """The atom with each bound variable replaced."""
     return Atom(atom.name, _replaced(atom.args, binding))
+
+
+def anonymous_singletons(head: Atom, body: Sequence[Literal]) -> tuple[Literal, ...]:
+    """The body with `_` for each variable that the clause has just once."""
+    uses = Counter(arg for literal in (head, *body) for arg in literal.args)
+    lone = {v: Variable(f"_#{v.name}") for v, times in uses.items() if times == 1 and isinstance(v, Variable)}
+    return tuple([substitute(literal, lone) for literal in body] if lone else body)
 
 
 def _replaced(terms: tuple[Term, ...], binding: Mapping[Variable, Term]) -> tuple[Term, ...]:

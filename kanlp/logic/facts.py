@@ -1,7 +1,7 @@
 """Facts from files and from memory, gathered by predicate."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -10,6 +10,7 @@ from kanlp.errors import KanlpError, place
 from kanlp.files.text import ending
 from kanlp.logic.clauses import Atom
 from kanlp.logic.readers import Fact, read_by_content
+from kanlp.logic.vocabulary import arguments
 from kanlp.plugins import registered
 
 Triple = tuple[str | int, str | int, str | int]
@@ -87,3 +88,10 @@ def _name(value: object, source: str) -> str:
     if value == "":
         raise KanlpError(f"{source}: a name is empty.")
     return str(value)
+
+
+def check_arities(facts: Facts, arities: Mapping[str, int]) -> None:
+    """Refuse facts that use a known predicate with another number of arguments."""
+    for name, arity in facts.arities.items():
+        if arities.get(name, arity) != arity:
+            raise KanlpError(f"{facts.places[name]}: {name!r} takes {arguments(arities[name])}, not {arity}.")

@@ -35,7 +35,9 @@ class Cells(NamedTuple):
 class Grid:
     """With `rows=None`, the one bound argument takes every name."""
 
-    def __init__(self, store: Store, bound: Sequence[Variable], rows: Ints | None, free: Variable | None) -> None:
+    def __init__(
+        self, store: Store, bound: Sequence[Variable], rows: Ints | None, free: Variable | None
+    ) -> None:
         self.store, self.bound, self.free = store, tuple(bound), free
         self._every_name = rows is None
         self.rows = np.arange(len(store.names), dtype=np.int32)[:, None] if rows is None else rows

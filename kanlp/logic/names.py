@@ -81,7 +81,12 @@ def quote(text: str) -> str:
     """A name as a user sees it and can type it in a goal. A control character shows as `\\u{1b}`."""
     if _ATOM.fullmatch(text) or is_number(text):
         return text
-    return "'" + _TO_ESCAPE.sub(lambda match: f"\\u{{{ord(match[0]):x}}}", text).replace("'", "''") + "'"
+    return "'" + visible(text).replace("'", "''") + "'"
+
+
+def visible(text: str) -> str:
+    """Text in which no character can act on a terminal."""
+    return _TO_ESCAPE.sub(lambda match: f"\\u{{{ord(match[0]):x}}}", text)
 
 
 def unquote(quoted: str) -> str:

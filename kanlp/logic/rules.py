@@ -5,14 +5,26 @@ and to toss one coin for all of them.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from kanlp.kernels import Bools, Floats, Ints
-from kanlp.logic.clauses import Atom, Comparison, Literal, Term, Variable, substitute, variables
+from kanlp.logic.clauses import (
+    Atom,
+    Comparison,
+    Literal,
+    Negation,
+    Predicate,
+    Term,
+    Variable,
+    atoms_of,
+    instance,
+    substitute,
+    variables,
+)
 
 X, Y, A = Variable("X"), Variable("Y"), Variable("A")
 
@@ -72,22 +84,56 @@ def local_names() -> Iterator[Variable]:
     yield from (Variable(f"V{i}") for i in count(1))
 
 
-def renamed(literals: Sequence[Literal], head: Atom, names: Iterator[Variable] | None = None) -> tuple[Literal, ...]:
+def renamed(
+    literals: Sequence[Literal], head: Atom, names: Iterator[Variable] | None = None
+) -> tuple[Literal, ...]:
     """The literals with standard names for their local variables, so that equal conditions compare equal."""
-    local = local_variables(literals, head)
-    binding: dict[Variable, Term] = dict(zip(local, names or local_names(), strict=False))
+    local, names = local_variables(literals, head), names or local_names()
+    binding: dict[Variable, Term] = dict(zip(local, names, strict=False))
     for variable in variables(literals):
         if variable not in binding and variable not in head.args:  # stands only in a negation
-            binding[variable] = Variable(f"_#{len(binding)}")
+            binding[variable] = Variable(f"_#{next(names).name}")
     return tuple([substitute(literal, binding) for literal in literals])
 
 
 def head_constants(conditions: Iterable[Condition]) -> dict[Variable, Term]:
-    """The head variables that a condition fixes, as `Y = c` or `Y = X`."""
+    """The head variables that a condition of their own fixes, as `Y = c`."""
     fixed: dict[Variable, Term] = {}
-    for condition in conditions:
-        match condition:
-            case Condition((Comparison(Variable() as variable, "=", term),), 1, None):
-                if variable not in fixed and variable not in fixed.values() and term not in fixed:
-                    fixed[variable] = term
+    for literals, low, high, _ in conditions:
+        only = literals[0]
+        if isinstance(only, Comparison) and len(literals) == low == 1 and only.op == "=" and high is None:
+            if isinstance(only.left, Variable) and isinstance(only.right, str):
+                fixed.setdefault(only.left, only.right)
     return fixed
+
+
+def with_head_constants(rule: Rule) -> tuple[Atom, list[Condition]]:
+    """The head as people write it, `r(X,c)`, and the other conditions."""
+    fixed = head_constants(rule.conditions)
+    if not fixed:
+        return rule.head, list(rule.conditions)
+    conditions = [
+        c._replace(literals=tuple(substitute(x, fixed) for x in c.literals)) for c in rule.conditions
+    ]
+    said = {Condition((Comparison(constant, "=", constant),)) for constant in fixed.values()}
+    return instance(rule.head, fixed), [condition for condition in conditions if condition not in said]
+
+
+def reads(rule: Rule) -> set[Predicate]:
+    return {atom.predicate for condition in rule.conditions for atom in atoms_of(condition.literals)}
+
+
+def with_names(rule: Rule, head: str, name_of: Callable[[Predicate], str]) -> Rule:
+    """The rule with another name for its head, and for each predicate that it reads."""
+    conditions = (
+        c._replace(literals=tuple(with_name(x, name_of) for x in c.literals)) for c in rule.conditions
+    )
+    return rule._replace(head=Atom(head, rule.head.args), conditions=tuple(conditions))
+
+
+def with_name(literal: Literal, name_of: Callable[[Predicate], str]) -> Literal:
+    if isinstance(literal, Atom):
+        return Atom(name_of(literal.predicate), literal.args)
+    if isinstance(literal, Negation):
+        return Negation(Atom(name_of(literal.atom.predicate), literal.args))
+    return literal

@@ -32,7 +32,9 @@ def open_scores(
     """
     head = head_variables(rows.shape[1] + 1)
     for start in range(0, len(rows), BATCH):
-        grid = Grid(store, head[:position] + head[position + 1 :], rows[start : start + BATCH], head[position])
+        grid = Grid(
+            store, head[:position] + head[position + 1 :], rows[start : start + BATCH], head[position]
+        )
         for row, names, probabilities in _grid_scores(grid, rules):
             yield start + row, names, probabilities
 
@@ -48,7 +50,10 @@ def possible_names(store: Store, rules: Sequence[Rule], variable: Variable) -> I
             literal
             for literal in literals
             if variable in literal.args
-            and (isinstance(literal, Atom) or (isinstance(literal, Comparison) and literal.op == "=" and len(variables([literal])) == 1))
+            and (
+                isinstance(literal, Atom)
+                or (isinstance(literal, Comparison) and literal.op == "=" and len(variables([literal])) == 1)
+            )
         ]
         possible[join.tally(store, binders[:1], by=variable).values if binders else slice(None)] = True
     return np.flatnonzero(possible)
@@ -123,7 +128,9 @@ def _coins(grid: Grid, rule: Rule, reads: int) -> Floats:
     return coins
 
 
-def _shared_scores(rules: Sequence[Rule], factors: Floats, by_name: Sequence[tuple[Ints, Floats]], width: int) -> Floats:
+def _shared_scores(
+    rules: Sequence[Rule], factors: Floats, by_name: Sequence[tuple[Ints, Floats]], width: int
+) -> Floats:
     sums = np.zeros((2, width))
     for rule, factor, (names, coins) in zip(rules, factors, by_name, strict=True):
         if factor:

@@ -11,7 +11,7 @@ import numpy as np
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.keys import distinct_rows
-from kanlp.logic.names import is_number
+from kanlp.logic.tokens import NUMBER
 
 TextRelations = Mapping[str, Sequence[tuple[str, ...]]]
 
@@ -59,7 +59,7 @@ class Store:
     @cached_property
     def numbers(self) -> Floats:
         """Each name's value in a comparison: NaN unless it is a number."""
-        return np.array([float(name) if is_number(name) else np.nan for name in self.names])
+        return np.array([float(name) if NUMBER.fullmatch(name) else np.nan for name in self.names])
 
     def encode(self, facts: Sequence[tuple[str, ...]], arity: int) -> Ints:
         """Rows of codes [facts, arity], with -1 for a name that the store lacks."""
@@ -93,7 +93,9 @@ class Store:
         """Set a relation. No join may be running on the store."""
         self.relations[predicate] = distinct_rows(rows.astype(np.int32, copy=False))
         self._spreads.pop(predicate, None)
-        self._replaced += sum(index.size * (predicate[1] + 1) for index in self._indexes.pop(predicate, {}).values())
+        self._replaced += sum(
+            index.size * (predicate[1] + 1) for index in self._indexes.pop(predicate, {}).values()
+        )
         if 4 * self._replaced > self._used:
             # Forward chaining replaces relations again and again, so their old indexes must not pile up.
             self._indexes.clear()

@@ -34,18 +34,40 @@ class Vocabulary:
         taken = {name + ending for name in arities for ending in HALVES}
         clashing = {name for name, arity in arities.items() if name in taken or is_reserved(name, arity)}
         taken.update(arities)
-        names = {name: unused_name(f"{slug(name)}_", taken) if name in clashing else name for name in sorted(arities)}
+        names = {
+            name: unused_name(f"{slug(name)}_", taken) if name in clashing else name
+            for name in sorted(arities)
+        }
         return cls(
             {
-                user: Entry(arities[user], name, unused_name(f"known_{slug(user)}", taken) if weighted else name)
+                user: Entry(
+                    arities[user], name, unused_name(f"known_{slug(user)}", taken) if weighted else name
+                )
                 for user, name in names.items()
             }
         )
 
     @cached_property
-    def user_names(self) -> dict[Predicate, str]:
-        """What the user calls each of the program's predicates."""
+    def _user_names(self) -> dict[Predicate, str]:
         return {(name, e.arity): user for user, e in self.entries.items() for name in (e.name, e.stored)}
+
+    def user_name(self, predicate: Predicate) -> str:
+        """What the user calls one of the program's predicates."""
+        return self._user_names.get(predicate, predicate[0])
+
+    @cached_property
+    def stored(self) -> dict[Predicate, str]:
+        """The name under which each predicate's facts are stored."""
+        return {(entry.name, entry.arity): entry.stored for entry in self.entries.values()}
+
+    def program_names(self) -> set[str]:
+        """All names that are taken by these entries."""
+        return {
+            name + half
+            for e in self.entries.values()
+            for name in (e.name, e.stored)
+            for half in ("", *HALVES)
+        }
 
     def entry(self, name: str, arity: int | None = None) -> Entry:
         """The entry for a name that a user typed."""

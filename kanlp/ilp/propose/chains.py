@@ -79,7 +79,9 @@ class Chains:
         chosen = _affordable(task, [added, alone], work, QUOTAS[length])
         return [self._body(code, length) for code in codes[chosen].tolist()]
 
-    def exceptions(self, task: Task, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
+    def exceptions(
+        self, task: Task, length: int, evidence: Evidence, random: np.random.Generator
+    ) -> list[Body]:
         """The chains that are commoner among false predictions than among facts."""
         if not evidence.mistaken:
             return []
@@ -96,12 +98,17 @@ class Chains:
         best = best_of(gains, 4 * EXCEPTION_QUOTA)
         work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1]
         chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA)]
-        return [self._body(code, length)._replace(origin=Origin.EXCEPTION, as_rule=False) for code in chosen.tolist()]
+        return [
+            self._body(code, length)._replace(origin=Origin.EXCEPTION, as_rule=False)
+            for code in chosen.tolist()
+        ]
 
     def _search(self, task: Task, pairs: Ints, length: int) -> tuple[Ints, "sparse.csr_array", Ints]:
         """The chains that join some of the pairs, their numbers of paths [chains, tried], and the pairs tried."""
         steps = SEARCH_STEPS * len(task.rows) + SPARE_SEARCH_STEPS if self.base**length < 1 << 63 else 0
-        codes, ends = paths_between(self.graph, np.ascontiguousarray(pairs, dtype=np.int32), length, STEPS_PER_PAIR, steps)
+        codes, ends = paths_between(
+            self.graph, np.ascontiguousarray(pairs, dtype=np.int32), length, STEPS_PER_PAIR, steps
+        )
         tried = np.flatnonzero(ends >= 0)
         chains = KeyIndex(codes)
         by_pair = np.ones(len(codes), dtype=np.float32), chains.positions, np.append(0, ends[tried])
@@ -114,12 +121,12 @@ class Chains:
         if (code, length) not in self._bodies:
             stops = [X, *(name for name, _ in zip(local_names(), range(length - 1), strict=False)), Y]
             literals: list[Literal] = [
-                self.edge(code // self.base**hop % self.base, stops[hop], stops[hop + 1]) for hop in range(length)
+                self.edge(code // self.base**hop % self.base, stops[hop], stops[hop + 1])
+                for hop in range(length)
             ]
             literals += [Comparison(left, "\\=", right) for left, right in combinations(stops, 2)]
             self._bodies[code, length] = Body((Condition(tuple(literals)),), Origin.CHAIN, Shape.RISING)
         return self._bodies[code, length]
-
 
 
 def _affordable(task: Task, rankings: list[Floats], work: Floats, quota: int) -> list[int]:

@@ -23,7 +23,9 @@ def refinements(task: Task, attributes: Attributes, body: Body) -> list[Body]:
     literals = body.conditions[0].literals
     wanted = variables([task.head, *literals])
     try:
-        _, rows = join.groundings(task.store, literals, wanted, work=JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS)
+        _, rows = join.groundings(
+            task.store, literals, wanted, work=JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS
+        )
     except join.TooLarge:
         return []
     right = task.examples.index.holds(task.keys(rows[:, : len(task.variables)]))
@@ -34,13 +36,22 @@ def refinements(task: Task, attributes: Attributes, body: Body) -> list[Body]:
     # Chains come with distinct variables. A rule that nearly always holds may hold without that, too.
     if 2 * right.sum() > len(right):
         atoms = tuple(literal for literal in literals if not isinstance(literal, Comparison))
-        ends = tuple(literal for literal in literals if literal == Comparison(task.variables[0], "\\=", task.variables[-1]))
+        ends = tuple(
+            literal
+            for literal in literals
+            if literal == Comparison(task.variables[0], "\\=", task.variables[-1])
+        )
         found += [body._replace(conditions=(Condition(atoms + kept),)) for kept in ((), ends)]
     return found
 
 
 def _conditions(
-    task: Task, attributes: Attributes, wanted: list[Variable], rows: Ints, right: Bools, beams: tuple[int, ...]
+    task: Task,
+    attributes: Attributes,
+    wanted: list[Variable],
+    rows: Ints,
+    right: Bools,
+    beams: tuple[int, ...],
 ) -> list[tuple[Literal, ...]]:
     """Conditions that keep the right groundings and drop the wrong ones."""
     if not beams or right.all():
@@ -49,7 +60,10 @@ def _conditions(
     usable = (unary | (attributes.ends != ANY)) & ~attributes.of(task.predicate)
     gains = np.zeros((len(wanted), 2, len(unary)))  # [variables, held or not, attributes]
     for place, column in enumerate(rows.T):
-        size, hits = (attributes.holders @ np.bincount(c, minlength=len(task.store.names)) for c in (column, column[right]))
+        size, hits = (
+            attributes.holders @ np.bincount(c, minlength=len(task.store.names))
+            for c in (column, column[right])
+        )
         gains[place, 0] = usable * _split_gains(hits, size, right)
         gains[place, 1] = usable * unary * _split_gains(right.sum() - hits, len(right) - size, right)
     # A condition that reads as a statement is preferred to the denial of its opposite.

@@ -44,4 +44,6 @@ def best_of(scores: Floats | Ints, most: int, above: float = 0) -> Ints:
 def merit(support: Floats, fits: Floats, base_rate: Floats | float) -> Floats:
     """How far a body stands out from the base rate on its own, as a log-likelihood ratio."""
     expected = np.maximum(fits, support) * base_rate
-    return np.where(support > expected, support * np.log(np.maximum(support, 1) / expected) - support + expected, 0)
+    return np.where(
+        support > expected, support * np.log(np.maximum(support, 1) / expected) - support + expected, 0
+    )

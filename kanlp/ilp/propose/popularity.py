@@ -15,7 +15,10 @@ QUOTA = 8
 
 def popularity_rules(task: Task) -> list[Body]:
     """Weak rules that fit every atom of the right types, and more strongly those with frequent arguments."""
-    typed = [Condition((Atom(name, (variable,)),)) for name, variable in zip(task.types, task.variables, strict=True)]
+    typed = [
+        Condition((Atom(name, (variable,)),))
+        for name, variable in zip(task.types, task.variables, strict=True)
+    ]
     bodies = [Body(tuple(typed), Origin.POPULARITY, as_exception=False)]
     if len(typed) == 2:
         x, y = task.variables
@@ -38,7 +41,10 @@ def argument_exceptions(task: Task, attributes: Attributes) -> list[Body]:
         in_facts = holders @ np.bincount(task.rows[:, position], minlength=holders.shape[1]) / len(task.rows)
         in_type = holders @ np.bincount(domain, minlength=holders.shape[1]) / len(domain)
         atoms = [attributes.atom(attribute, variable, A) for attribute in plain.tolist()]
-        own = np.array([atom.predicate == task.predicate and atom.args[position] == variable for atom in atoms], dtype=np.bool_)
+        own = np.array(
+            [atom.predicate == task.predicate and atom.args[position] == variable for atom in atoms],
+            dtype=np.bool_,
+        )
         usable = np.array([atom != task.head for atom in atoms], dtype=np.bool_)
         for shape, share in ((Shape.RISING, in_type + in_facts / 2), (Shape.FALLING, in_facts)):
             span = (1, None) if shape is Shape.RISING else (0, THRESHOLDS[-1])

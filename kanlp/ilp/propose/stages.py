@@ -40,7 +40,9 @@ class Proposer:
             bodies += argument_exceptions(task, self.attributes)
         return bodies
 
-    def new(self, task: Task, stage: int, evidence: Evidence, best: Sequence[Body], random: np.random.Generator) -> list[Body]:
+    def new(
+        self, task: Task, stage: int, evidence: Evidence, best: Sequence[Body], random: np.random.Generator
+    ) -> list[Body]:
         """A stage's bodies, given how the program so far does and its `best` rules."""
         settings = self.settings
         if not settings.proposals or stage >= len(LENGTHS):

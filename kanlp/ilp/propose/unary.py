@@ -21,7 +21,9 @@ BEAM, QUOTA = 40, 100
 MAX_CELLS = 1_000_000
 
 
-def unary_rules(task: Task, attributes: Attributes, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
+def unary_rules(
+    task: Task, attributes: Attributes, length: int, evidence: Evidence, random: np.random.Generator
+) -> list[Body]:
     """Bodies of up to `length` literals, by a beam search over the chain's labels."""
     examples = random.permutation(len(task.rows))[:SAMPLE]
     others = np.setdiff1d(task.domains[1], task.rows[:, 0])
@@ -45,7 +47,11 @@ def unary_rules(task: Task, attributes: Attributes, length: int, evidence: Evide
             scores = merit(support, fits, task.base_rate) + evidence.gains(covers, examples, fits, scale)
             scores[support < MIN_SUPPORT] = 0
             found += [(scores[i], labels, i) for i in best_of(scores, QUOTA, MIN_GAIN).tolist()]
-            edges = np.flatnonzero((attributes.ends == ANY) & (attributes.labels < attributes.chains.base) & (support >= MIN_SUPPORT))
+            edges = np.flatnonzero(
+                (attributes.ends == ANY)
+                & (attributes.labels < attributes.chains.base)
+                & (support >= MIN_SUPPORT)
+            )
             onward += [(support[i] + scores[i], (*labels, int(attributes.labels[i]))) for i in edges.tolist()]
         bodies += [_body(attributes, labels, i) for _, labels, i in sorted(found, reverse=True)[:QUOTA]]
         further = {}
@@ -60,8 +66,12 @@ def unary_rules(task: Task, attributes: Attributes, length: int, evidence: Evide
 
 def _body(attributes: Attributes, labels: tuple[int, ...], attribute: int) -> Body:
     *stops, spare = X, *islice(local_names(), len(labels) + 1)
-    literals: list[Literal] = [attributes.chains.edge(label, *stops[hop : hop + 2]) for hop, label in enumerate(labels)]
+    literals: list[Literal] = [
+        attributes.chains.edge(label, *stops[hop : hop + 2]) for hop, label in enumerate(labels)
+    ]
     literals.append(attributes.atom(attribute, stops[-1], spare))
     literals += [Comparison(X, "\\=", stop) for stop in stops[1:]]
-    origin = Origin.CONSTANT if attributes.ends[attribute] != ANY else Origin.CHAIN if labels else Origin.CONDITION
+    origin = (
+        Origin.CONSTANT if attributes.ends[attribute] != ANY else Origin.CHAIN if labels else Origin.CONDITION
+    )
     return Body((Condition(tuple(literals)),), origin, Shape.RISING)

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from kanlp.commands import options
+
+
+@click.command()
+@options.model
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    metavar="FILE",
+    help="The file to write. Standard output, unless given.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(["problog", "prolog", "json"]),
+    default="problog",
+    show_default=True,
+    help="Prolog takes only a program without weights.",
+)
+@click.option(
+    "--query",
+    "queries",
+    multiple=True,
+    metavar="GOAL",
+    help="Add a ProbLog query for a goal. Can be repeated.",
+)
+def export(model: Path, output: Path | None, format: str, queries: tuple[str, ...]) -> None:
+    """Write rules and facts as one file, for ProbLog or others."""
+    from kanlp.models import ability, load
+
+    text = ability(load(model), "export")(output, format, queries)
+    if output is None:
+        click.echo(text.encode(), nl=False)

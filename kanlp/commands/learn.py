@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import kanlp
+from kanlp.commands import STARTED, options
+from kanlp.commands.progress import progress
+from kanlp.ilp.settings import Settings
+
+
+@click.command()
+@click.argument("facts", nargs=-1, required=True, type=options.PATH)
+@click.option(
+    "-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to."
+)
+@click.option(
+    "--target",
+    multiple=True,
+    metavar="PRED",
+    help="A predicate to learn. Can be repeated. All, unless given.",
+)
+@click.option(
+    "--valid",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="Facts that guide settings and never enter the model.",
+)
+@options.settings(Settings)
+@click.option("--force", is_flag=True, help="Overwrite a model even if its rules.pl has been edited.")
+@options.encoding
+@options.as_json
+def learn(
+    facts: tuple[Path, ...],
+    output: Path,
+    target: tuple[str, ...],
+    valid: tuple[Path, ...],
+    force: bool,
+    encoding: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Learn a logic program from facts.
+
+    FACTS are files of triples (subject, relation, object) or of Prolog facts, compressed or not.
+    """
+    from kanlp.models import check_destination
+
+    check_destination(output, force)
+    with progress() as report:
+        program = kanlp.learn(
+            facts,
+            target,
+            valid=valid or None,
+            encoding=encoding,
+            progress=report,
+            started=STARTED,
+            **settings,
+        )
+    program.save(output, force)
+    if as_json:
+        options.print_json([program.summary])
+    else:
+        click.echo(f"{program.summary}\nSaved to {output}. The rules are in {output / 'rules.pl'}.")

@@ -1,0 +1,59 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path, readable=False)
+
+model = click.argument("model", type=PATH)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+encoding = click.option(
+    "--encoding", help="The encoding of text files, where it is not UTF-8, UTF-16 or Windows-1252."
+)
+facts = click.option(
+    "--facts",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="More facts, for this run only. Can be repeated.",
+)
+
+
+def settings(kind: type) -> Callable[[F], F]:
+    """An option for each field of a dataclass of settings, which also checks the values."""
+
+    def decorate(command: F) -> F:
+        for setting in reversed(fields(kind)):
+            flag, about = setting.name.replace("_", "-"), setting.metadata
+            if about["kind"] is bool:
+                option = click.option(f"--{flag}/--no-{flag}", default=setting.default, help=about["help"])
+            elif isinstance(setting.default, tuple):
+                option = click.option(f"--{flag}", type=about["kind"], multiple=True, help=about["help"])
+            else:
+                option = click.option(
+                    f"--{flag}",
+                    type=about["kind"],
+                    default=setting.default,
+                    show_default=True,
+                    help=about["help"],
+                )
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def print_json(objects: Iterable[Any]) -> None:
+    for item in objects:
+        click.echo(json.dumps(item, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else vars(value)

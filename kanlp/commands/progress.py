@@ -1,0 +1,43 @@
+"""Progress on standard error: a bar in a terminal, and a line for each phase elsewhere."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+
+import click
+
+COMPILING = "Compiling kanlp's inner loops. Only the first run does this, and it takes some seconds."
+
+
+def compiling_notice(
+    say: Callable[[str], None] = partial(click.echo, err=True),
+) -> AbstractContextManager[None]:
+    from kanlp.kernels import compilation
+
+    return compilation.announced(partial(say, COMPILING))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that takes what is being done, and the share of the work that is done."""
+    if not sys.stderr.isatty():
+        said: set[str] = set()
+
+        def say(text: str, share: float) -> None:
+            if text not in said:
+                said.add(text)
+                click.echo(f"{share:4.0%} {text}", err=True)
+
+        with compiling_notice():
+            yield say
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), "{task.description}"
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("reading facts", total=1)
+        with compiling_notice(bar.console.print):
+            yield lambda text, share: bar.update(task, description=text, completed=share)

@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import click
+
+from kanlp.commands import options
+
+
+@click.command()
+@options.model
+@click.argument("predicate", metavar="[PRED]", required=False)
+@click.option("--matrix", is_flag=True, help="Print the rule matrix instead of the rules.")
+@options.as_json
+def show(model: Path, predicate: str | None, matrix: bool, as_json: bool) -> None:
+    """Print a model's rules, most useful first."""
+    from kanlp.models import ability, load
+
+    items = ability(load(model), "matrices" if matrix else "show")(predicate)
+    if not items:
+        click.echo(
+            f"The model has no {'rule matrix' if matrix else 'rules'}{' for that predicate' * bool(predicate)}.",
+            err=True,
+        )
+    elif as_json:
+        options.print_json(items)
+    else:
+        click.echo(
+            "\n\n".join(map(str, items)) if matrix else "\n".join([items[0].HEADING, *map(str, items)])
+        )

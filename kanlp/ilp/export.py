@@ -1,0 +1,63 @@
+"""Rules and facts as one file that other programs can run or read."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import takewhile
+
+from kanlp.errors import KanlpError
+from kanlp.ilp.reports import ShownRule
+from kanlp.ilp.rulebook import Rulebook
+from kanlp.logic.answers import Goal
+from kanlp.logic.clauses import Atom, variables
+from kanlp.logic.dump import facts_text, query_lines
+from kanlp.logic.names import spell_predicate
+from kanlp.logic.printer import clause_text
+from kanlp.logic.vocabulary import unused_name
+
+
+def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:
+    """Clauses are printed anew, since an edit may spell a name in a way that ProbLog reads differently."""
+    written = book.text.split("\n")
+    lines: list[str] = []
+    end = 0
+    for clause in book.clauses:
+        between = written[end : (clause.line or 1) - 1]
+        above = takewhile(lambda line: not line.strip() or line.startswith("%"), reversed(between))
+        lines += [*reversed(list(above)), clause_text(clause)]
+        end = clause.line or end
+    lines += ["", "% the facts", *facts_text(book.given, sorted(book.given.relations))]
+    taken = {clause.head.name for clause in book.clauses}.union(name for name, _ in book.given.relations)
+    for number, goal in enumerate(goals, 1):
+        if len(goal) == 1 and isinstance(goal[0], Atom):
+            lines += query_lines(goal[0])
+        else:
+            lines += query_lines(Atom(unused_name(f"goal_{number}", taken), tuple(variables(goal))), goal)
+    return "\n".join(lines) + "\n"
+
+
+def prolog_text(book: Rulebook) -> str:
+    """Each predicate's clauses together, and tabled, so that recursion ends."""
+    if any(clause.probability is not None for clause in book.clauses):
+        raise KanlpError(
+            "The program has weights, which plain Prolog lacks. Export it with --format problog."
+        )
+
+    def lines() -> Iterator[str]:
+        defined = {clause.head.predicate for clause in book.clauses}
+        yield from (f":- table {spell_predicate(name)}/{arity}." for name, arity in sorted(defined))
+        for predicate in sorted(defined.union(book.given.relations)):
+            yield ""
+            yield from (clause_text(clause) for clause in book.clauses if clause.head.predicate == predicate)
+            yield from facts_text(book.given, [predicate])
+
+    return "\n".join(lines()) + "\n"
+
+
+def json_text(book: Rulebook, rules: Sequence[ShownRule]) -> str:
+    store = book.theory([]).facts
+    facts = {
+        name: [store.decode(row) for row in store.rows((entry.stored, entry.arity))]
+        for name, entry in book.vocabulary.entries.items()
+    }
+    return json.dumps({"rules": [asdict(rule) for rule in rules], "facts": facts}) + "\n"

@@ -1,0 +1,31 @@
+"""The text of a learned program, with what the learner knew about each of its clauses."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Record(NamedTuple):
+    """Of the `fits` atoms that meet a body, `support` bear the clause out: facts for a rule, others for an exception."""
+
+    fits: int
+    support: int
+    example: tuple[str, ...] | None
+
+
+class Note(NamedTuple):
+    origin: str
+    record: Record | None
+
+
+@dataclass
+class Listing:
+    text: str = ""
+    #: The lines that each predicate's clauses and helpers take, as a slice, by the user's name for it.
+    #: While the text is unedited, a query parses only these and `shared`.
+    sections: dict[str, tuple[int, int]] = field(default_factory=dict)
+    shared: tuple[int, int] = (0, 0)
+    #: The note on the clause that starts on each line.
+    notes: dict[int, Note] = field(default_factory=dict)
+    #: The names that the learner made up.
+    helpers: list[str] = field(default_factory=list)
+    types: list[str] = field(default_factory=list)

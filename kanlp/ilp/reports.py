@@ -1,0 +1,109 @@
+"""What a program tells about itself, as data that also prints well."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kanlp.ilp.ranking import Evaluation
+from kanlp.kernels import Floats
+from kanlp.logic.names import quote
+from kanlp.logic.proofs import short
+
+#: A column of the rule matrix is printed if some row gives it this much.
+VISIBLE = 0.05
+
+
+@dataclass(frozen=True)
+class ShownRule:
+    """One weighted or crisp clause. An exception's precision and support count the atoms that are no facts."""
+
+    rule: str
+    probability: float
+    precision: float | None
+    support: int | None
+    origin: str
+    example: str | None
+    exception: bool
+    #: Where it stands in `rules.pl`.
+    line: int | None
+
+    HEADING = f"{'p':<9} {'precision':>9} {'support':>9}  {'origin':<10}  rule"
+
+    def __str__(self) -> str:
+        precision = (
+            "-"
+            if self.precision is None
+            else short(self.precision)[:9]
+            if self.precision > 0.999
+            else short(self.precision)
+        )
+        support = "-" if self.support is None else self.support
+        example = f"  % e.g. {'not ' * self.exception}{self.example}" if self.example else ""
+        return f"{short(self.probability):<9} {precision:>9} {support:>9}  {self.origin:<10}  {self.rule}{example}"
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A trained rule matrix [rows, columns]. Each row is a rule, whose body is its columns with high values."""
+
+    target: str
+    columns: list[str]
+    values: Floats
+
+    def __str__(self) -> str:
+        """One column a line, as columns have long names."""
+        rows = "".join(f"{f'r{row + 1}':>5}" for row in range(len(self.values)))
+        lines = [f"{rows}  rule matrix of {quote(self.target)}"]
+        for name, values in zip(self.columns, self.values.T, strict=True):
+            if np.any(values >= VISIBLE):
+                lines.append(
+                    "".join(f"{value:5.2f}" if value >= VISIBLE else "    ." for value in values)
+                    + f"  {name}"
+                )
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What learning gave, before any edit."""
+
+    facts: int
+    names: int
+    targets: int
+    rules: int
+    exceptions: int
+    crisp: bool
+    #: The targets that got no rule.
+    unexplained: list[str]
+    penalty: float
+    held_out: Evaluation | None
+    out_of_time: bool
+    settings: dict[str, Any]
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        clauses = _counted(self.rules, "crisp rule" if self.crisp else "weighted rule")
+        if self.exceptions:
+            clauses += f" and {_counted(self.exceptions, 'exception')}"
+        yield f"Learned {clauses} for {_counted(self.targets, 'predicate')}, from {self.facts:,} facts about {self.names:,} entities."
+        if self.unexplained:
+            more = f" and {len(self.unexplained) - 5} more" if len(self.unexplained) > 5 else ""
+            yield f"No rule was found for {', '.join(map(quote, self.unexplained[:5]))}{more}."
+        if self.held_out:
+            ours, popularity = self.held_out.program["both"], self.held_out.popularity["both"]
+            yield (
+                f"On {_counted(self.held_out.facts, 'held-out fact')}: MRR {ours.mrr:.3f}, Hits@1 {ours.hits_at_1:.3f}, "
+                f"Hits@10 {ours.hits_at_10:.3f}. Popularity alone has MRR {popularity.mrr:.3f}."
+            )
+        elif not self.out_of_time:
+            yield "No facts were held out, as the targets have too few, so nothing tells how well the rules predict."
+        if self.out_of_time:
+            yield "Time ran out before the search ended. A longer --time may give a better program."
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

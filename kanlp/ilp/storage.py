@@ -1,0 +1,83 @@
+"""The files of a saved program. `docs/formats.md` describes them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kanlp.errors import KanlpError
+from kanlp.files.arrays import load_arrays, save_arrays
+from kanlp.files.text import read_text
+from kanlp.ilp.listing import Listing, Note, Record
+from kanlp.ilp.ranking import Evaluation, Metrics
+from kanlp.ilp.reports import Matrix, Summary
+from kanlp.logic.store import Store
+from kanlp.logic.vocabulary import Entry, Vocabulary
+
+RULES, FACTS, LEARNED, MATRICES = "rules.pl", "facts.safetensors", "learned.json", "matrices.safetensors"
+
+
+class Contents(NamedTuple):
+    facts: Store
+    vocabulary: Vocabulary
+    listing: Listing
+    summary: Summary
+    matrices: list[Matrix]
+    text: str
+
+
+def write(folder: Path, contents: Contents) -> dict[str, Any]:
+    facts, vocabulary, listing, summary, matrices, text = contents
+    (folder / RULES).write_text(text, encoding="utf-8", newline="\n")
+    entries = vocabulary.entries.values()
+    arrays = {str(number): facts.rows((entry.stored, entry.arity)) for number, entry in enumerate(entries)}
+    save_arrays(
+        folder / FACTS, {"names": np.frombuffer(json.dumps(facts.names).encode(), dtype=np.uint8), **arrays}
+    )
+    save_arrays(folder / MATRICES, {str(number): matrix.values for number, matrix in enumerate(matrices)})
+    learned = {**vars(listing), "matrices": [(matrix.target, matrix.columns) for matrix in matrices]}
+    (folder / LEARNED).write_text(json.dumps(learned), encoding="utf-8")
+    details = asdict(summary)
+    predicates = {name: asdict(entry) for name, entry in vocabulary.entries.items()}
+    return {"settings": details.pop("settings"), "summary": details, "predicates": predicates}
+
+
+def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
+    vocabulary = Vocabulary({name: Entry(**entry) for name, entry in manifest["predicates"].items()})
+    arrays = load_arrays(folder / FACTS)
+    names = json.loads(arrays["names"].tobytes())
+    relations = {}
+    for number, entry in enumerate(vocabulary.entries.values()):
+        rows = relations[entry.stored, entry.arity] = arrays[str(number)]
+        # The join kernel trusts codes to lie within its arrays.
+        if (
+            rows.dtype != np.int32
+            or rows.shape[1:] != (entry.arity,)
+            or np.any((rows < 0) | (rows >= len(names)))
+        ):
+            raise KanlpError(f"{folder / FACTS}: the file is damaged.")
+    learned, values = json.loads(read_text(folder / LEARNED, "utf-8")), load_arrays(folder / MATRICES)
+    matrices = [
+        Matrix(target, columns, values[str(i)]) for i, (target, columns) in enumerate(learned.pop("matrices"))
+    ]
+    notes = {
+        int(line): Note(origin, record and _record(*record))
+        for line, (origin, record) in learned.pop("notes").items()
+    }
+    summary = dict(manifest["summary"], settings=manifest["settings"])
+    if held := summary["held_out"]:
+        metrics = {
+            key: {way: Metrics(**m) for way, m in held[key].items()} for key in ("program", "popularity")
+        }
+        summary["held_out"] = Evaluation(**(held | metrics))
+    listing = Listing(**learned, notes=notes)
+    return Contents(
+        Store(names, relations), vocabulary, listing, Summary(**summary), matrices, read_text(folder / RULES)
+    )
+
+
+def _record(fits: int, support: int, example: list[str] | None) -> Record:
+    return Record(fits, support, None if example is None else tuple(example))

@@ -1,0 +1,147 @@
+"""Find the mistakes in edited clauses, among them those that ProbLog would pass over in silence."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from kanlp.errors import KanlpError, near_match, place
+from kanlp.logic.clauses import (
+    Atom,
+    Clause,
+    Comparison,
+    Count,
+    Negation,
+    Predicate,
+    Term,
+    Variable,
+    atoms_of,
+    variables,
+)
+from kanlp.logic.names import is_reserved
+from kanlp.logic.store import Store
+from kanlp.logic.tokens import NUMBER
+from kanlp.logic.vocabulary import HALVES, arguments
+
+
+def check_clauses(clauses: Sequence[Clause], facts: Store, source: str) -> None:
+    checker = _Checker(clauses, facts)
+    for clause in clauses:
+        for fault in checker.faults(clause):
+            raise KanlpError(f"{place(source, clause.line)}: {fault}")
+
+
+class _Checker:
+    def __init__(self, clauses: Sequence[Clause], facts: Store) -> None:
+        self.facts = facts
+        self.defined = {clause.head.predicate for clause in clauses if not clause.exception}.union(
+            facts.relations
+        )
+        self.stored = {name: arity for name, arity in facts.relations}
+        self.halves = {
+            (c.head.name + half, len(c.head.args)): c.head.name
+            for c in clauses
+            if c.exception
+            for half in HALVES
+        }
+        self.new_names = {term for clause in clauses for term in clause.head.args}
+        self.needs: dict[Predicate, set[Predicate]] = {}
+        #: The arguments of each counter that its caller must bind.
+        self.inputs: dict[Predicate, list[int]] = {}
+        for clause in clauses:
+            self.needs.setdefault(clause.head.predicate, set()).update(
+                atom.predicate for atom in atoms_of(clause.body)
+            )
+            if (
+                clause.probability is None
+                and len(clause.body) == 1
+                and isinstance(only := clause.body[0], Count)
+            ):
+                self.inputs[clause.head.predicate] = [
+                    i for i, term in enumerate(clause.head.args) if term in only.goal.args
+                ]
+
+    def faults(self, clause: Clause) -> Iterator[str]:
+        head = clause.head
+        if is_reserved(*head.predicate):
+            yield f"{head.name!r} belongs to ProbLog, and a clause here cannot define it."
+        if head.predicate in self.halves:
+            yield f"ProbLog needs the name {head.name!r} for the exceptions of {self.halves[head.predicate]!r}. Rename it."
+        if clause.exception or head.name in self.stored:
+            yield from self.undefined(
+                head.predicate, self.facts.relations if head.name in self.stored else self.defined
+            )
+        for atom in atoms_of(clause.body):
+            if is_reserved(*atom.predicate):
+                yield f"{atom.name!r} is a built-in of ProbLog, which a model's rules cannot use."
+            yield from self.undefined(atom.predicate, self.defined)
+            for term in atom.args:
+                if isinstance(term, str) and term not in self.facts.codes and term not in self.new_names:
+                    yield f"unknown constant {term!r}.{near_match(term, self.facts.names)}"
+        yield from self.unbound(clause)
+        for atom in atoms_of(x for x in clause.body if clause.exception or not isinstance(x, Atom)):
+            if head.predicate in reachable(atom.predicate, self.needs):
+                yield f"{head.name!r} depends on its own absence or count, through {atom.name!r}."
+
+    def undefined(self, predicate: Predicate, defined: Collection[Predicate]) -> Iterator[str]:
+        name, arity = predicate
+        if predicate not in defined:
+            for other, count in sorted(defined):
+                if other == name:
+                    yield f"{name!r} takes {arguments(count)}, not {arity}."
+            yield f"unknown predicate {name!r}.{near_match(name, (other for other, _ in defined))}"
+
+    def unbound(self, clause: Clause) -> Iterator[str]:
+        """ProbLog goes from left to right, and a test on a variable that has no value yet just fails."""
+        given = self.inputs.get(clause.head.predicate, [])
+        bound: set[Term] = set(clause.head.args if clause.exception else [clause.head.args[i] for i in given])
+        for literal in clause.body:
+            needed: Sequence[Term]
+            if isinstance(literal, Count):
+                needed = [
+                    term
+                    for term in literal.goal.args
+                    if term not in literal.template and not _is_anonymous(term)
+                ]
+                others = [x.goal if isinstance(x, Count) else x for x in (clause.head, *clause.body)]
+                if any(variable in variables(others) for variable in literal.lists):
+                    yield "the lists of a count cannot be used elsewhere in the clause."
+                if not bound.isdisjoint(literal.template) or not set(literal.template) <= set(
+                    literal.goal.args
+                ):
+                    yield "a count must be over variables that first occur in its goal."
+                bound.add(literal.result)
+            elif isinstance(literal, Atom):
+                needed = [literal.args[i] for i in self.inputs.get(literal.predicate, [])]
+            elif isinstance(literal, Negation):
+                needed = [term for term in literal.args if not _is_anonymous(term)]
+            else:
+                needed = literal.args
+                if literal.op == "=" and any(isinstance(term, str) or term in bound for term in needed):
+                    needed = []
+                for term in literal.args if literal.op not in ("=", "\\=") else ():
+                    if isinstance(term, str) and not NUMBER.fullmatch(term):
+                        yield f"{literal.op} compares numbers, and {term!r} is none."
+            for term in needed:
+                if isinstance(term, Variable) and term not in bound:
+                    yield f"{_shown(term)} is tested before it has a value. Put a literal that binds it first."
+            if isinstance(literal, Atom | Comparison):
+                bound.update(literal.args)
+        for variable in variables([clause.head]):
+            if variable not in bound:
+                yield f"{_shown(variable)} is in the head, but no literal of the body gives it a value."
+
+
+def reachable(start: Predicate, needs: dict[Predicate, set[Predicate]]) -> set[Predicate]:
+    """A predicate, and all that it depends on."""
+    found, queue = {start}, [start]
+    for predicate in queue:
+        new = needs.get(predicate, found) - found
+        found |= new
+        queue += new
+    return found
+
+
+def _is_anonymous(term: Term) -> bool:
+    return isinstance(term, Variable) and term.name.startswith("_#")
+
+
+def _shown(variable: Variable) -> str:
+    return "_" if _is_anonymous(variable) else variable.name

@@ -1,0 +1,150 @@
+"""Model folders of any kind: loading through the registry, and saving that loses nothing."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, Self
+
+from kanlp.errors import KanlpError, near_match
+from kanlp.files.folders import replacing_folder
+from kanlp.files.text import read_text
+from kanlp.plugins import registered
+
+MANIFEST = "model.json"
+PathLike = str | os.PathLike[str]
+
+
+class Model(Protocol):
+    """What a kind of model must supply. It adds whichever of show, query, evaluate and export it supports."""
+
+    kind: ClassVar[str]
+    format_version: ClassVar[int]
+
+    def write(self, folder: Path) -> Mapping[str, Any]:
+        """Fill an empty folder, and return what `model.json` should hold besides."""
+
+    def editable(self) -> Mapping[str, tuple[str, str]]:
+        """For each file that users may edit: its text as it was learned, and as it is now."""
+
+    @classmethod
+    def read(cls, folder: Path, manifest: Mapping[str, Any]) -> Self: ...
+
+
+def load(path: PathLike) -> Any:
+    """Open a saved model of any kind. This runs none of its contents."""
+    folder = Path(path)
+    manifest = _manifest(folder)
+    if manifest is None:
+        if folder.exists():
+            raise KanlpError(
+                f"{folder}: this is not a model, which is a folder with a {MANIFEST} from kanlp."
+            )
+        beside = (str(file.parent) for file in folder.parent.glob(f"*/{MANIFEST}"))
+        raise KanlpError(f"{folder}: there is no such model.{near_match(str(folder), beside)}")
+    plugin = registered("models").get(manifest["kind"])
+    if plugin is None:
+        raise KanlpError(f"{folder}: no installed plugin opens models of kind {manifest['kind']!r}.")
+    kind: type[Model] = plugin.load()
+    if manifest["format_version"] > kind.format_version:
+        raise KanlpError(
+            f"{folder}: a newer kanlp saved this model (format {manifest['format_version']}). Upgrade to open it."
+        )
+    try:
+        return kind.read(folder, manifest)
+    except (KeyError, TypeError, IndexError, AttributeError, json.JSONDecodeError) as error:
+        raise KanlpError(f"{folder}: the model is damaged ({type(error).__name__}: {error}).") from None
+
+
+def ability(model: Model, name: str) -> Callable[..., Any]:
+    """A model's method for a command, so that no command needs to know the kinds."""
+    method: Callable[..., Any] | None = getattr(model, name, None)
+    if method is None:
+        raise KanlpError(f"A model of kind {model.kind!r} does not support {name}.")
+    return method
+
+
+def save(model: Model, path: PathLike, force: bool = False) -> None:
+    """Replace the folder in one step. Files in it that are not the model's own stay."""
+    folder = Path(path)
+    editable = model.editable()
+    old = check_destination(folder, force, {name: now for name, (_, now) in editable.items()})
+    with replacing_folder(folder) as fresh:
+        details = model.write(fresh)
+        own = sorted([MANIFEST, *(file.name for file in fresh.iterdir())])
+        digests = {name: _digest(learned) for name, (learned, _) in editable.items()}
+        manifest = {
+            "kind": model.kind,
+            "format_version": model.format_version,
+            "files": own,
+            "editable": digests,
+            **details,
+        }
+        (fresh / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        if old:
+            skipped = [*own, *old.get("files", [])]
+            shutil.copytree(
+                folder,
+                fresh,
+                symlinks=True,
+                dirs_exist_ok=True,
+                ignore=lambda at, _: skipped if Path(at) == folder else [],
+            )
+
+
+def check_destination(
+    folder: Path, force: bool, keeping: Mapping[str, str] | None = None
+) -> dict[str, Any] | None:
+    """Refuse a place where saving would lose something, and return the manifest of the model there.
+
+    `keeping` has the texts that will be saved: an edit that is among them is not lost.
+    """
+    manifest = _manifest(folder)
+    if manifest is None:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise KanlpError(
+                f"{folder}: this exists and is not a model, so it is left alone. Choose another name."
+            )
+        return None
+    for name, digest in manifest.get("editable", {}).items():
+        file = folder / name
+        if (
+            not force
+            and file.is_file()
+            and _digest(text := read_text(file)) != digest
+            and text != (keeping or {}).get(name)
+        ):
+            raise KanlpError(
+                f"{file} has been edited. Save under another name, or use --force to overwrite the edits."
+            )
+    return manifest
+
+
+def check_outside(file: Path) -> None:
+    """Refuse to write over one of a model's own files."""
+    target = file.resolve()
+    if target.name in (_manifest(target.parent) or {}).get("files", []):
+        raise KanlpError(f"{file}: this file is part of a model. Choose another name.")
+
+
+def _manifest(folder: Path) -> dict[str, Any] | None:
+    """Other programs also name a file model.json, so it must look like ours."""
+    if not (folder / MANIFEST).is_file():
+        return None
+    try:
+        manifest = json.loads(read_text(folder / MANIFEST, "utf-8"))
+    except json.JSONDecodeError as error:
+        raise KanlpError(
+            f"{folder / MANIFEST}, line {error.lineno}: the file is damaged: {error.msg}."
+        ) from None
+    kinds = {"kind": str, "format_version": int, "files": list, "editable": dict}
+    ours = isinstance(manifest, dict) and all(
+        isinstance(manifest.get(key), kind) for key, kind in kinds.items()
+    )
+    return manifest if ours else None
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
