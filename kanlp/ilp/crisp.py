@@ -7,36 +7,53 @@ import numpy as np
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.filters import MIN_SUPPORT, Scored
 from kanlp.ilp.task import Task
+from kanlp.kernels import Bools
 from kanlp.logic.clauses import Negation, Predicate
+from kanlp.logic.derive import derive
+from kanlp.logic.rules import Rule
+from kanlp.logic.store import Store
 
 MAX_RULES = 8
 #: Fewer facts to a rule than this would be a list of the facts, not an explanation.
 FACTS_PER_RULE = 3
+#: How many recursive rules are tried.
+MAX_RECURSIVE = 4
 
 
 def crisp_cover(task: Task, columns: Sequence[Scored], targets: Container[Predicate]) -> list[Scored] | None:
-    """Greedily, the body that covers most of the facts left, and the shortest of equals."""
-    exact = [
-        column for column in columns if column.n_r[1] == column.n_b[1] > 0 and _is_plain(column, targets)
-    ]
-    left = np.ones(len(task.rows), dtype=np.bool_)
+    """Rules that derive all of the target's facts from the other facts, and nothing else."""
+    exact = [c for c in columns if c.n_r[1] == c.n_b[1] > 0 and _is_plain(c, targets)]
+    base = [column for column in exact if not task.reads_target(column.body.conditions)]
+    most = min(MAX_RULES, len(task.rows) // FACTS_PER_RULE)
+    covers = [_greedy(base, np.ones(len(task.rows), dtype=np.bool_), most)]
+    recursive = [column for column in exact if task.reads_target(column.body.conditions)]
+    for step in sorted(recursive, key=lambda c: (c.body.size, -c.n_r[1]))[:MAX_RECURSIVE]:
+        left = np.ones(len(task.rows), dtype=np.bool_)
+        left[step.examples[0]] = False
+        # A recursive rule may cover facts only by way of each other, so what it derives must be checked.
+        if (start := _greedy(base, left, most - 1)) and _derives_all(task, [*start, step]):
+            covers.append([*start, step])
+    found = [cover for cover in covers if cover]
+    return min(found, key=lambda cover: sum(1 + column.body.size for column in cover), default=None)
+
+
+def _greedy(columns: Sequence[Scored], left: Bools, most: int) -> list[Scored] | None:
+    """Each time the body that covers most of the facts left, and the shortest of equals."""
     cover: list[Scored] = []
-    while exact and len(cover) < min(MAX_RULES, len(task.rows) // FACTS_PER_RULE):
-        best = max(
-            exact,
-            key=lambda column: (
-                np.count_nonzero(left[column.examples[0]]),
-                -column.body.size,
-                -len(column.body.conditions[0].literals),
-            ),
-        )
-        if np.count_nonzero(left[best.examples[0]]) < MIN_SUPPORT:
-            break
+    while columns and left.any() and len(cover) < most:
+        best = max(columns, key=lambda c: (left[c.examples[0]].sum(), -c.body.size, -len(c.body.conditions[0].literals)))
+        if left[best.examples[0]].sum() < MIN_SUPPORT:
+            return None
         cover.append(best)
         left[best.examples[0]] = False
-        if not left.any():
-            return cover
-    return None
+    return None if left.any() else cover
+
+
+def _derives_all(task: Task, cover: Sequence[Scored]) -> bool:
+    store = Store(task.store.names, task.store.relations | {task.predicate: task.rows[:0]})
+    store.codes = task.store.codes
+    derive(store, {task.predicate: [Rule(task.head, column.body.conditions) for column in cover]})
+    return len(store.rows(task.predicate)) == len(task.rows)
 
 
 def _is_plain(column: Scored, targets: Container[Predicate]) -> bool:
@@ -46,7 +63,5 @@ def _is_plain(column: Scored, targets: Container[Predicate]) -> bool:
     return (
         body.origin is not Origin.POPULARITY
         and all((condition.low, condition.high) == (1, None) for condition in body.conditions)
-        and not any(
-            isinstance(literal, Negation) and literal.atom.predicate in targets for literal in literals
-        )
+        and not any(isinstance(x, Negation) and x.atom.predicate in targets for x in literals)
     )

@@ -21,9 +21,9 @@ from kanlp.ilp.matrix import MAX_COLUMNS
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
 from kanlp.ilp.propose.stages import LENGTHS, Proposer
 from kanlp.ilp.settings import Settings
-from kanlp.ilp.tabulate import Table, tabulate
+from kanlp.ilp.tabulate import Table, as_if_new, tabulate
 from kanlp.ilp.task import Task
-from kanlp.ilp.weigh import LEAK, Network, clause_probability, weigh
+from kanlp.ilp.weigh import LEAK, RIDGE_FROM, Network, clause_probability, weigh
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.join import TooLarge
@@ -88,11 +88,13 @@ class Pipeline:
         bodies += [body for matrix in matrices for body in matrix.bodies]
 
         columns, allowed = self._filter(task, bodies)
-        table = tabulate(task, columns, zlib.crc32(str(settings.seed).encode()), self.clock, held_out)
+        seed = zlib.crc32(str(settings.seed).encode())
+        table = tabulate(task, columns, seed, self.clock, held_out)
         fits: dict[float, Fit] = {}
         for penalty in penalties:
             start = fits[min(fits, key=lambda done: abs(np.log(done / penalty)))] if fits else last
-            network = weigh(table, allowed, start.network, penalty, task.base_rate, self.clock)
+            seen = table if penalty > RIDGE_FROM else as_if_new(task, table, columns, seed)
+            network = weigh(seen, allowed, start.network, penalty, task.base_rate, self.clock)
             fits[penalty] = _fit(task, table, columns, network, held_out)
         if not last.findings or not self.clock.late:
             last = fits[penalties[0]]

@@ -1,12 +1,12 @@
 """Step 2. A sparse table with head atoms as rows and bodies as columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from kanlp.ilp.bodies import Body, Step
+from kanlp.ilp.bodies import Body, Shape, Step
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.filters import MIN_SUPPORT, Scored
 from kanlp.ilp.task import Task
@@ -20,6 +20,8 @@ NEGATIVES_PER_EXAMPLE = 4
 SPARE_NEGATIVES = 30
 #: The same for atoms drawn from the whole grid, which only broad rules fit.
 SPARE_BACKGROUND = 1000
+#: `as_if_new` takes this share of the rows that a rule of this precision fits.
+NEW_SHARE, WELL_EXPLAINED = 0.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,8 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, wat
             level = column.body.levels(counts)
         else:
             found, level = _place(negatives.index.find(column.others[0]), column.others[1], chance, best)
-        rows += [column.examples[0], found + examples]
-        levels += [column.examples[1], level]
+        rows.append(np.concatenate([column.examples[0], found + examples], dtype=np.int32))
+        levels.append(np.concatenate([column.examples[1], level]))
     row, name = np.divmod(negatives.keys, task.grid.width)
     chance = 1 - (1 - best) * np.exp(-background[0][row] * background[1][name])
     return Table(
@@ -86,10 +88,35 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, wat
         np.concatenate([task.examples.keys, negatives.keys]),
         examples,
         np.concatenate([np.ones(examples), sample.holds(negatives.keys) / np.maximum(chance, 1e-30)]),
-        np.cumsum([0, *map(len, rows)])[::2].copy(),
+        np.cumsum([0, *map(len, rows)]),
         np.concatenate([np.empty(0, dtype=np.int32), *rows], dtype=np.int32),
         np.concatenate([np.empty(0, dtype=np.uint8), *levels]),
     )
+
+
+def as_if_new(task: Task, table: Table, columns: Sequence[Scored], seed: int) -> Table:
+    """The table in which some rows that the other facts explain well have no facts of the target near them.
+
+    Where only one of two equally good rules can stay, this keeps the one that also speaks of new entities.
+    """
+    reading = [task.reads_target(body.conditions) for body in table.bodies]
+    explained = np.zeros(len(table.keys), dtype=np.uint8)
+    for column, reads in zip(columns, reading, strict=True):
+        if not reads and column.body.as_rule and column.n_r[1] >= WELL_EXPLAINED * (column.n_b[1] + 1):
+            explained[table.column(column.body)[0]] = 1
+    new = KeyIndex(_draw(table.keys, explained, np.array([0, NEW_SHARE]), seed + 1)).holds(table.keys)
+    if not new.any():
+        return table
+    rows, levels = [], []
+    for body, reads in zip(table.bodies, reading, strict=True):
+        fitted, level = table.column(body)
+        if reads:
+            bare = np.flatnonzero(new & (body.shape is Shape.FALLING))  # "fewer than" holds of no facts
+            level = np.concatenate([level[~new[fitted]], body.levels(np.zeros_like(bare))])
+            fitted = np.concatenate([fitted[~new[fitted]], bare], dtype=np.int32)
+        rows.append(fitted)
+        levels.append(level)
+    return replace(table, starts=np.cumsum([0, *map(len, rows)]), rows=np.concatenate(rows), levels=np.concatenate(levels))
 
 
 def _chances(column: Scored) -> Floats:

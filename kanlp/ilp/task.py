@@ -84,6 +84,9 @@ class Task:
             found, counts = found[keep], counts[keep]
         return found, counts
 
+    def reads_target(self, conditions: Sequence[Condition]) -> bool:
+        return any(atom.predicate == self.predicate for c in conditions for atom in atoms_of(c.literals))
+
     def _may_read_example(self, literals: tuple[Literal, ...], fixed: dict[Variable, Term]) -> bool:
         def apart(term: Term, variable: Variable) -> bool:
             constant = fixed.get(variable)

@@ -29,6 +29,8 @@ COUNT_PRICE, CONSTANT_PRICE, CONJUNCTION_PRICE = 4, 3, 3
 #: A squared penalty, for rules and for exceptions, sets in above this L1 penalty. On noisy facts it ranks
 #: better by spreading weight over similar rules. On clean ones it would only blur the program.
 RIDGES, RIDGE_FROM = np.array([12, 0.2]), 0.5
+#: Without the squared penalty, it is the cost of a clause that keeps noise out.
+CLEAN_CLAUSE_COST = 2.5
 #: Added to `a` in training, over the base rate, so that an example that no rule covers has a finite loss.
 LEAK = 0.01
 #: A fit ends when its steps gain less than this much log-likelihood for each example.
@@ -78,7 +80,8 @@ def weigh(
     heights *= allowed
     prices = np.array([_prices(body) for body in table.bodies]).reshape(-1, 1, LEVELS)
     ridges = RIDGES * penalty * max(penalty - RIDGE_FROM, 0)
-    problem = _Problem(table, np.where(allowed, penalty * prices, np.inf), ridges, LEAK * base_rate)
+    cost = (CLAUSE_COST if ridges.any() else CLEAN_CLAUSE_COST) + CLAUSE_COST_PER_EXAMPLE * table.examples
+    problem = _Problem(table, np.where(allowed, penalty * prices, np.inf), ridges, cost, LEAK * base_rate)
     problem.settle(heights)
     for _ in range(MAX_SWEEPS):
         if clock.late or not problem.raise_steps(heights):
@@ -116,9 +119,9 @@ def _readable(height: float) -> float:
 
 
 class _Problem:
-    def __init__(self, table: Table, penalties: Floats, ridges: Floats, leak: float) -> None:
+    def __init__(self, table: Table, penalties: Floats, ridges: Floats, cost: float, leak: float) -> None:
         self.table, self.penalties, self.ridges, self.leak = table, penalties, ridges, leak
-        self.cost = CLAUSE_COST + CLAUSE_COST_PER_EXAMPLE * table.examples
+        self.cost = cost
         self.tolerance = TOLERANCE * table.examples + 1e-3
         #: A sweep or a pruning that changes the loss by less is not worth another fit.
         self.slight = 100 * self.tolerance

@@ -1,0 +1,67 @@
+"""Seeded worlds with planted rules. Plain sets compute the truth, so it owes nothing to the join engine."""
+
+import random
+from collections import defaultdict
+
+from kanlp import Atom
+
+
+def atoms(**relations):
+    return [
+        Atom(name, row if isinstance(row, tuple) else (row,))
+        for name, rows in relations.items()
+        for row in sorted(rows)
+    ]
+
+
+def compose(first, *rest):
+    for relation in rest:
+        onward = defaultdict(set)
+        for a, b in relation:
+            onward[a].add(b)
+        first = {(a, c) for a, b in first for c in onward[b]}
+    return first
+
+
+def inverse(relation):
+    return {(b, a) for a, b in relation}
+
+
+def edges(rng, sources, targets, count):
+    return {(rng.choice(sources), rng.choice(targets)) for _ in range(count)}
+
+
+def names(prefix, count):
+    return [f"{prefix}{i}" for i in range(count)]
+
+
+def thinned(rng, relation, share):
+    return {row for row in sorted(relation) if rng.random() < share}
+
+
+def family(seed, couples=12, generations=4):
+    """mother, father, male and female, over people named p0, p1 ..."""
+    rng = random.Random(seed)
+    mother, father = set(), set()
+    women, men = names("f", couples), names("m", couples)
+    female, male = set(women), set(men)
+    for generation in range(generations - 1):
+        rng.shuffle(women)
+        pairs, women, men = list(zip(women, men, strict=False))[:couples], [], []
+        for number, (woman, man) in enumerate(pairs):
+            for child in names(f"c{generation}_{number}_", rng.randint(2, 4)):
+                mother.add((woman, child))
+                father.add((man, child))
+                (women if rng.random() < 0.5 else men).append(child)
+        female.update(women)
+        male.update(men)
+    return {"mother": mother, "father": father, "female": female, "male": male}
+
+
+def two_chains(seed, size=60, degree=4):
+    """A target that holds where two chains both do, each of which mostly fails alone."""
+    rng = random.Random(seed)
+    people = names("n", size)
+    relations = {name: edges(rng, people, people, degree * size) for name in "abcd"}
+    both = compose(relations["a"], relations["b"]) & compose(relations["c"], relations["d"])
+    return relations | {"t": {(x, y) for x, y in both if x != y}}
