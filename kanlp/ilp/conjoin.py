@@ -53,6 +53,8 @@ def conjoin_bodies(
     errors[: table.examples] = 1 - errors[: table.examples]
     if len(steps) < 2 or not errors[: table.examples].any() or not errors[table.examples :].any():
         return None
+    # The rows were drawn where some body fits, so an even share keeps each half of a conjunction needed.
+    errors[table.examples :] += errors[table.examples :].mean() * (table.weights[table.examples :] > 0)
     patterns = np.zeros(len(table.keys), dtype=np.int64)
     for bit, step in enumerate(steps):
         patterns[table.firing(step)] |= 1 << bit

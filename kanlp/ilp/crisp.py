@@ -33,8 +33,12 @@ def crisp_cover(task: Task, columns: Sequence[Scored], targets: Container[Predic
         # A recursive rule may cover facts only by way of each other, so what it derives must be checked.
         if (start := _greedy(base, left, most - 1)) and _derives_all(task, [*start, step]):
             covers.append([*start, step])
-    found = [cover for cover in covers if cover]
-    return min(found, key=lambda cover: sum(1 + column.body.size for column in cover), default=None)
+
+    def length(cover: list[Scored]) -> float:
+        """Recursion is harder to read, so it must make the program much shorter."""
+        return sum(1 + column.body.size for column in cover) * (1 if cover is covers[0] else 1.5)
+
+    return min((cover for cover in covers if cover), key=length, default=None)
 
 
 def _greedy(columns: Sequence[Scored], left: Bools, most: int) -> list[Scored] | None:

@@ -94,9 +94,8 @@ def _dot(left: Floats, right: Floats, free: Floats) -> float:
 
 @kernel
 def minimise(
-    rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int
-) -> Floats:
-    """Move `weights` to the minimum by projected L-BFGS. Returns the curvatures there.
+    rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int) -> tuple[float, Floats]:
+    """Move `weights` to the minimum by projected L-BFGS. Returns the loss and the curvatures there.
 
     Weights range from 1e-7 to 10, and their curvatures change by as much on the way. SciPy's L-BFGS-B
     takes one fixed scaling; here each step starts from the current curvatures.
@@ -153,4 +152,4 @@ def minimise(
         stored += 1
         calm = calm + 1 if loss - trial_loss < tolerance else 0
         loss = trial_loss
-    return slopes[:, 1]
+    return loss, slopes[:, 1]

@@ -1,6 +1,7 @@
 """Step 4. Score bodies exactly, and drop the repeated and the unsound."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task
 from kanlp.kernels import Bools, Ints
+from kanlp.logic.clauses import Comparison, Literal
 from kanlp.logic.grid import BOTH, BOUND, FREE, Frame
 from kanlp.logic.rules import Condition
 
@@ -36,18 +38,44 @@ def distinct(bodies: Iterable[Body]) -> list[Body]:
     return list(kept.values())
 
 
-def shortest(columns: Iterable[Scored]) -> list[Scored]:
-    """Of bodies that fit the same atoms at the same levels, the first with the fewest atoms."""
+def best_forms(task: Task, columns: Iterable[Scored]) -> list[Scored]:
+    """Keep one of the bodies that differ only in inequalities, then one of those that fit the same atoms."""
+
+    def atoms(column: Scored) -> object:
+        conditions = column.body.conditions
+        return frozenset((frozenset(c.literals).difference(_inequalities(c)), *c[1:]) for c in conditions)
+
+    def standing(column: Scored) -> float:
+        n_r, n_b = int(column.n_r[1]), int(column.n_b[1])
+        # An inequality must earn its place, but the one that makes a rule exact has done so.
+        cost = 0 if n_r == n_b else 0.3 * sum(len(_inequalities(c)) for c in column.body.conditions)
+        return n_r * math.log(max(n_r, 1) / (n_b * task.base_rate)) - cost
+
+    def extension(column: Scored) -> object:
+        if column.others is None:
+            return column.body
+        sums = int(column.examples[0].sum()), int(column.others[0].sum())
+        return column.n_r[1], column.n_b[1], sums, column.body.as_rule, column.body.as_exception
+
+    def brevity(column: Scored) -> float:
+        return -column.body.size - task.reads_target(column.body.conditions) / 2
+
+    return _best_of_each(_best_of_each(columns, atoms, standing), extension, brevity)
+
+
+def _best_of_each(columns: Iterable[Scored], kind: Callable[[Scored], object], merit: Callable[[Scored], float]) -> list[Scored]:
     kept: dict[object, Scored] = {}
     for column in columns:
-        body = column.body
-        key: object = body
-        if column.others is not None:
-            sums = int(column.examples[0].sum()), int(column.others[0].sum())
-            key = column.n_r.tobytes(), column.n_b.tobytes(), sums, body.as_rule, body.as_exception
-        if key not in kept or body.size < kept[key].body.size:
-            kept[key] = column
+        first = kept.setdefault(key := kind(column), column)
+        if first is not column and merit(column) > merit(first):
+            # A form of a body that was found before is not a new find.
+            origin = (first if first.body.size == column.body.size else column).body.origin
+            kept[key] = column._replace(body=column.body._replace(origin=origin))
     return list(kept.values())
+
+
+def _inequalities(condition: Condition) -> list[Literal]:
+    return [x for x in condition.literals if isinstance(x, Comparison) and x.op == "\\="]
 
 
 def score(task: Task, body: Body) -> Scored:

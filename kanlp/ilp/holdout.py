@@ -23,8 +23,8 @@ MIN_HELD_OUT, MAX_HELD_OUT = 5, 1000
 #: Probabilities are raised to each of these powers before they are judged, and the best one counts. A
 #: penalty then wins for the order that it gives, and not for how bold it leaves the probabilities.
 POWERS = (1, 1.5, 2, 3)
-#: By how much log-likelihood a penalty must beat the lighter ones, which keep probabilities truer.
-MARGIN = 2
+#: A clear lead in log-likelihood is this many standard errors, and this much for each held-out fact.
+STANDARD_ERRORS, LEAD = 2.5, 0.05
 
 Relations = Mapping[Predicate, Ints]
 
@@ -87,8 +87,8 @@ def rank_held_out(
 
 
 def ranking_likelihoods(task: Task, table: Table, network: Network, held_out: Ints) -> Floats:
-    """For each power: the log-likelihood of picking each held-out atom among those that differ in one argument."""
-    likelihoods = np.zeros(len(POWERS))
+    """The log-likelihood of picking each held-out atom among those that differ in one argument [powers, atoms]."""
+    likelihoods = np.zeros((len(POWERS), len(held_out)))
     if len(held_out):
         unknown = slice(table.examples, None)
         rows = np.searchsorted(table.keys[unknown], held_out)
@@ -97,14 +97,24 @@ def ranking_likelihoods(task: Task, table: Table, network: Network, held_out: In
         for i, power in enumerate(POWERS):
             own, rivals = predicted[rows] ** power, predicted**power * table.weights[unknown]
             rivals[rows] = 0
-            likelihoods[i] = sum(
-                np.log(own / (own + np.bincount(side, rivals)[side[rows]])).sum() for side in sides
-            )
+            for side in sides:
+                likelihoods[i] += np.log(own / (own + np.bincount(side, rivals)[side[rows]]))
     return likelihoods
 
 
-def best_penalty(likelihoods: Mapping[float, Sequence[Floats | float]]) -> float:
-    """The lightest penalty that ranks about as well as any, from each target's `ranking_likelihoods`."""
-    totals = {penalty: float(np.max(sum(targets))) for penalty, targets in likelihoods.items()}
-    bar = max(totals.values()) - MARGIN
-    return min(penalty for penalty, total in totals.items() if total >= bar)
+def best_penalty(likelihoods: Mapping[float, Sequence[Floats]]) -> float:
+    """The penalty that ranks best, from each target's `ranking_likelihoods`.
+
+    Unless they are clearly beaten, two are preferred: the first, for which the bodies were sought, and
+    above all the lightest, which gives by far the shortest program.
+    """
+    by_atom = {}
+    for penalty, targets in likelihoods.items():
+        by_power = np.concatenate(targets, axis=1)
+        by_atom[penalty] = by_power[by_power.sum(axis=1).argmax()]
+    best = max(by_atom, key=lambda penalty: by_atom[penalty].sum())
+    for preferred in (next(iter(by_atom)), min(by_atom)):
+        leads = by_atom[best] - by_atom[preferred]
+        if leads.sum() <= max(STANDARD_ERRORS * np.sqrt((leads**2).sum()), LEAD * len(leads)):
+            best = preferred
+    return best

@@ -57,6 +57,7 @@ def learn_matrix(
     """`uses` [columns, variables] says which variables each column has; the first `heads` are the head's."""
     bits = 1 << np.arange(len(uses), dtype=np.int64)
     positives, negatives = bags.positives / bags.positives.sum(), bags.negatives / bags.negatives.sum()
+    judge = _Judge(bags._replace(positives=positives, negatives=negatives), (bits @ uses[:, :heads]).tolist())
     left = positives.copy()  # the weight of the facts that the prior does not cover
     prior = matrix = np.empty((0, len(uses)))
     merits: dict[int, float] = {}
@@ -71,14 +72,15 @@ def learn_matrix(
         parts = _seeded(bags, left, bits, random)
         matrix = _train(parts, prior, bags.starts, bags.rows, batches, uses.astype(np.float64), heads)
         sound = []
-        for clause, row in _filtered(matrix, rule_filters, bits).items():
-            if uses[clause & bits > 0, :heads].any(axis=0).all():
-                fired = np.maximum.reduceat(bags.rows & clause == clause, bags.starts[:-1])
-                right, wrong = positives @ fired, negatives @ fired
-                if right > PROMISING * (right + wrong):
-                    merits[clause] = right - wrong - 0.001 * clause.bit_count()
-                if right > SOUND * (right + wrong) and clause.bit_count() <= longest:
-                    sound.append((-merits[clause], clause, row, fired))
+        for filtered, row in _filtered(matrix, rule_filters, bits).items():
+            if not judge.is_safe(filtered):
+                continue
+            clause = judge.pruned(filtered)
+            fired, right, wrong = judge.weigh(clause)
+            if right > PROMISING * (right + wrong):
+                merits[clause] = judge.merit(clause)
+            if right > SOUND * (right + wrong) and clause.bit_count() <= longest:
+                sound.append((-merits[clause], clause, row, fired))
         for _, _, row, fired in sorted(sound, key=lambda entry: entry[:2]):
             if left @ fired > 0.01:
                 prior = np.vstack([prior, matrix[row]])
@@ -86,6 +88,41 @@ def learn_matrix(
     best = sorted(merits, key=merits.__getitem__, reverse=True)[:MAX_CLAUSES]
     values = np.vstack([prior, [row for row in matrix if not (row == prior).all(axis=1).any()] or prior[:0]])
     return RuleMatrix(values, [tuple(np.flatnonzero(clause & bits).tolist()) for clause in best])
+
+
+class _Judge:
+    """Scores clauses, given as bits, on the table."""
+
+    def __init__(self, bags: Bags, binders: list[int]) -> None:
+        """`binders` has, for each head variable, the columns that mention it."""
+        self.bags, self.binders = bags, binders
+        self._weighed: dict[int, tuple[Bools, float, float]] = {}
+
+    def is_safe(self, clause: int) -> bool:
+        return all(clause & columns for columns in self.binders)
+
+    def weigh(self, clause: int) -> tuple[Bools, float, float]:
+        """The bags that it fires on, and their weight as facts and as other atoms."""
+        if clause not in self._weighed:
+            starts, rows, positives, negatives = self.bags
+            fired = rows & clause == clause
+            if len(rows) > len(positives):
+                fired = np.logical_or.reduceat(fired, starts[:-1])
+            self._weighed[clause] = fired, float(positives[fired].sum()), float(negatives[fired].sum())
+        return self._weighed[clause]
+
+    def merit(self, clause: int) -> float:
+        _, right, wrong = self.weigh(clause)
+        return right - wrong - 0.001 * clause.bit_count()
+
+    def pruned(self, clause: int) -> int:
+        """Without the columns that only come along with the others."""
+        for bit in [1 << c for c in range(clause.bit_length()) if clause >> c & 1][::-1]:
+            if self.is_safe(shorter := clause - bit):
+                (_, right, wrong), (_, right_then, wrong_then) = self.weigh(clause), self.weigh(shorter)
+                if right_then * wrong >= right * wrong_then * 0.99:  # the odds are no worse
+                    clause = shorter
+        return clause
 
 
 def _filtered(matrix: Floats, rule_filters: Sequence[float], bits: Ints) -> dict[int, int]:

@@ -14,16 +14,16 @@ from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape, Step
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions, conjoin_bodies, conjoin_literals, literals_over
 from kanlp.ilp.crisp import crisp_cover
-from kanlp.ilp.filters import Scored, allowed_steps, distinct, score, shortest
+from kanlp.ilp.filters import Scored, allowed_steps, best_forms, distinct, score
 from kanlp.ilp.findings import Finding, by_usefulness, record_of
-from kanlp.ilp.holdout import ranking_likelihoods
+from kanlp.ilp.holdout import POWERS, ranking_likelihoods
 from kanlp.ilp.matrix import MAX_COLUMNS
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
 from kanlp.ilp.propose.stages import LENGTHS, Proposer
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.tabulate import Table, as_if_new, tabulate
 from kanlp.ilp.task import Task
-from kanlp.ilp.weigh import LEAK, RIDGE_FROM, Network, clause_probability, weigh
+from kanlp.ilp.weigh import RIDGE_FROM, Network, clause_probability, weigh
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.join import TooLarge
@@ -33,8 +33,8 @@ from kanlp.logic.rules import Rule
 ROUNDS = len(LENGTHS) + 1
 #: Bodies without weight get another chance in later rounds, while their cells number this many at most.
 SPARE_CELLS, SPARE_CELLS_PER_EXAMPLE = 300_000, 20
-#: How many false predictions the search for exceptions looks at.
-MISTAKES = 2000
+#: From this many facts on, a crisp cover is taken for the truth about a target, and not for luck.
+COMPLETE = 20
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Fit:
     #: Its steps as clauses, most useful first.
     findings: Mapping[Step, Finding] = field(default_factory=dict)
     #: How well it ranks the held-out facts, as `ranking_likelihoods` gives it.
-    held_out: Floats | float = 0.0
+    held_out: Floats = field(default_factory=lambda: np.zeros((len(POWERS), 0)))
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Draft:
     evidence: Evidence | None = None
     spare: Sequence[Body] = ()
     matrices: tuple[Conjunctions, ...] = ()
-    crisp: list[Finding] | None = None
+    #: A few rules that explain every fact, if there are such.
+    crisp: Sequence[Finding] = ()
 
 
 @dataclass(frozen=True)
@@ -76,43 +77,44 @@ class Pipeline:
         settings = self.settings
         random = np.random.default_rng([settings.seed, number, zlib.crc32(repr(task.predicate).encode())])
         last, matrices = draft.fits[penalties[0]], draft.matrices
-        evidence = draft.evidence or Evidence(
-            np.full(len(task.rows), task.base_rate), np.empty(0, dtype=np.int64), 0
-        )
-        best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
-        bodies = [*(step.body for step in last.findings), *self.proposer.standing(task), *draft.spare]
-        bodies += self.proposer.new(task, number, evidence, best, random)
         if self._wants_literal_matrix(task, number):
             found = conjoin_literals(task, self.proposer.chains, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
-        bodies += [body for matrix in matrices for body in matrix.bodies]
-
+        best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
+        bodies = [
+            *(step.body for step in last.findings),
+            *self.proposer.standing(task),
+            *draft.spare,
+            *self.proposer.new(task, number, draft.evidence or Evidence.none(task), best, random),
+            *(body for matrix in matrices for body in matrix.bodies),
+        ]
         columns, allowed = self._filter(task, bodies)
+        cover = crisp_cover(task, columns, self.targets) or []
+        if cover and number >= ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out):
+            # Nothing is missing from this target. Weighing would only share out these rules among their likes.
+            columns, allowed = cover, np.zeros((len(cover), 2, LEVELS), dtype=np.bool_)
+            allowed[:, 0, 1] = True
         seed = zlib.crc32(str(settings.seed).encode())
         table = tabulate(task, columns, seed, self.clock, held_out)
         fits: dict[float, Fit] = {}
         for penalty in penalties:
             start = fits[min(fits, key=lambda done: abs(np.log(done / penalty)))] if fits else last
-            seen = table if penalty > RIDGE_FROM else as_if_new(task, table, columns, seed)
-            network = weigh(seen, allowed, start.network, penalty, task.base_rate, self.clock)
+            strength = min(penalty, RIDGE_FROM) if columns is cover else penalty
+            seen = table if strength > RIDGE_FROM or columns is cover else as_if_new(task, table, columns, seed)
+            network = weigh(seen, allowed, start.network, strength, task.base_rate, self.clock)
             fits[penalty] = _fit(task, table, columns, network, held_out)
-        if not last.findings or not self.clock.late:
-            last = fits[penalties[0]]
-        else:  # A fit that was cut short may be worse than the one before it.
-            return draft
+        if last.findings and self.clock.late:
+            return draft  # A fit that was cut short may be worse than the one before it.
 
+        last = fits[penalties[0]]
         predicted = last.network(table)
-        spare = _runners_up(task, columns, last)
         if settings.matrix and number == len(LENGTHS) - 1:
             steps = _matrix_columns(task, columns, last)
             found = conjoin_bodies(task, table, steps, predicted, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
-        cover = crisp_cover(task, columns, self.targets)
-        crisp = cover and [
-            Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False))
-            for c in cover
-        ]
-        return Draft(fits, _evidence(task, table, predicted, random), spare, matrices, crisp)
+        crisp = [Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False)) for c in cover]
+        spare = [*(column.body for column in cover), *_runners_up(task, columns, last)]
+        return Draft(fits, Evidence.of(task, table, predicted, random), spare, matrices, crisp)
 
     def _wants_literal_matrix(self, task: Task, number: int) -> bool:
         """Alone it starts afresh in each round. Beside proposals it runs once, if all literals fit in it."""
@@ -128,9 +130,7 @@ class Pipeline:
             except TooLarge:
                 return None
 
-        columns = shortest(
-            column for column in self.spread(scored, distinct(bodies)) if column and column.n_b[1]
-        )
+        columns = best_forms(task, (c for c in self.spread(scored, distinct(bodies)) if c and c.n_b[1]))
         allowed = np.array([allowed_steps(task, column, self.settings) for column in columns], dtype=np.bool_)
         allowed = allowed.reshape(len(columns), 2, LEVELS)
         kept = allowed.any(axis=(1, 2))
@@ -145,13 +145,6 @@ def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held
         proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
         findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
     return Fit(network, findings, ranking_likelihoods(task, table, network, held_out))
-
-
-def _evidence(task: Task, table: Table, predicted: Floats, random: np.random.Generator) -> Evidence:
-    errors = (predicted * table.weights)[table.examples :]
-    keys, mistaken = table.keys[table.examples :], float(errors.sum())
-    mistakes = random.choice(keys, MISTAKES, p=errors / mistaken) if mistaken else keys[:0]
-    return Evidence(np.minimum(predicted[: table.examples] + LEAK * task.base_rate, 1), mistakes, mistaken)
 
 
 def _merits(task: Task, columns: list[Scored]) -> Floats:

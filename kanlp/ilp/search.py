@@ -87,11 +87,11 @@ def search(
             return [f if clocks["tidy"].late else f._replace(rule=tidier(f.rule)) for f in findings]
 
         findings = (
-            {p: draft.crisp or [] for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
+            {p: list(draft.crisp) for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
         )
         findings = dict(zip(findings, workers.map(tidied, list(findings.values())), strict=True))
     matrices = {predicate: draft.matrices for predicate, draft in rounds.drafts.items()}
-    return Outcome(findings, crisp, types, matrices, penalty, evaluation, rounds.out_of_time)
+    return Outcome(findings, crisp, types, matrices, penalty, evaluation, rounds.out_of_time or clocks["tidy"].late)
 
 
 class _Rounds:
@@ -119,7 +119,7 @@ class _Rounds:
         for predicate, draft in self.drafts.items():
             fit = draft.fits[self.penalty]
             stale = {step: finding._replace(record=None) for step, finding in fit.findings.items()}
-            self.drafts[predicate] = replace(draft, fits={self.penalty: Fit(fit.network, stale)}, crisp=None)
+            self.drafts[predicate] = replace(draft, fits={self.penalty: Fit(fit.network, stale)}, crisp=())
         return world
 
     def run(self, name: str, number: int, penalties: Sequence[float], held: Relations) -> None:

@@ -2,7 +2,7 @@
 
 from kanlp.logic import join
 from kanlp.logic.clauses import Atom, Comparison, Literal, Term, Variable, substitute
-from kanlp.logic.rules import Rule, renamed
+from kanlp.logic.rules import Rule, X, Y, renamed
 from kanlp.logic.store import Store
 
 #: An inequality stays if it takes more steps than this to show that it is idle.
@@ -15,12 +15,13 @@ class Tidier:
         self._possible: dict[tuple[Literal, ...], bool] = {}
 
     def __call__(self, rule: Rule) -> Rule:
-        return rule._replace(
-            conditions=tuple(
-                c._replace(literals=tuple(x for x in c.literals if self._matters(x, c.literals)))
-                for c in rule.conditions
-            )
-        )
+        conditions, said = [], set()
+        for condition in rule.conditions:
+            literals = tuple(x for x in condition.literals if x not in said and self._matters(x, condition.literals))
+            conditions.append(condition._replace(literals=literals))
+            if condition.low and (distinct := Comparison(X, "\\=", Y)) in literals:
+                said.add(distinct)
+        return rule._replace(conditions=tuple(conditions))
 
     def _matters(self, literal: Literal, literals: tuple[Literal, ...]) -> bool:
         """Two variables can be equal only if the atoms between them can close into a loop."""

@@ -12,12 +12,12 @@ import numpy as np
 
 from kanlp.ilp.bodies import LEVELS, Body, Origin, Step
 from kanlp.ilp.clock import Clock
-from kanlp.ilp.descent import minimise
+from kanlp.ilp.descent import Rows, minimise
 from kanlp.ilp.merge import merged_rows
 from kanlp.ilp.sweep import survivals_of, sweep
 from kanlp.ilp.tabulate import Table
 from kanlp.kan.splines import Spline, staircase
-from kanlp.kernels import Bools, Floats
+from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.rules import probability
 
 #: What a clause must add to the log-likelihood to stay: a base, and a share for each example, so that
@@ -30,11 +30,13 @@ COUNT_PRICE, CONSTANT_PRICE, CONJUNCTION_PRICE = 4, 3, 3
 #: better by spreading weight over similar rules. On clean ones it would only blur the program.
 RIDGES, RIDGE_FROM = np.array([12, 0.2]), 0.5
 #: Without the squared penalty, it is the cost of a clause that keeps noise out.
-CLEAN_CLAUSE_COST = 2.5
+CLEAN_CLAUSE_COST = 4
 #: Added to `a` in training, over the base rate, so that an example that no rule covers has a finite loss.
 LEAK = 0.01
 #: A fit ends when its steps gain less than this much log-likelihood for each example.
 TOLERANCE = 1e-5
+#: Elimination takes a fit for each step, and pays only in a program that is short already.
+MAX_ELIMINATED = 30
 MAX_SWEEPS, MAX_STEPS = 10, 300
 # ProbLog takes a probability under 1e-9 for 0.
 MIN_WEIGHT = 1e-8
@@ -87,6 +89,8 @@ def weigh(
         if clock.late or not problem.raise_steps(heights):
             break
         problem.settle(heights)
+    if not ridges.any() and 1 < np.count_nonzero(heights) <= MAX_ELIMINATED and not clock.late:
+        problem.eliminate(heights)
     return Network(
         {
             Step(table.bodies[number], level, bool(exception)): _readable(heights[number, exception, level])
@@ -144,12 +148,30 @@ class _Problem:
     def settle(self, heights: Floats) -> None:
         """Optimise the steps that are not flat, and flatten those that do not pay for a clause."""
         while heights.any():
-            steps = np.nonzero(heights)
+            steps, rows, penalties = self._working_set(heights)
             weights = heights[steps]
-            penalties = np.column_stack([self.penalties[steps], self.ridges[steps[1]]])
-            rows = merged_rows(self.table, heights > 0)
-            worth = minimise(rows, weights, self.leak, penalties, self.tolerance, MAX_STEPS) * weights**2 / 2
+            worth = self._minimise(rows, weights, penalties)[1] * weights**2 / 2
             idle = (worth < self.cost) | (weights < MIN_WEIGHT)
             heights[steps] = np.where(idle, 0, weights)
             if worth[idle].sum() < 3 * self.slight:
                 return
+
+    def eliminate(self, heights: Floats) -> None:
+        """Flatten each step, the dearest first, whose work the others can take over when they are fitted again."""
+        steps, rows, penalties = self._working_set(heights)
+        weights = heights[steps]
+        loss, _ = self._minimise(rows, weights, penalties)
+        for step in np.lexsort([weights, -penalties[:, 0]]).tolist():
+            trial, barred = weights.copy(), penalties.copy()
+            trial[step], barred[step, 0] = 0, 1e30
+            without, _ = self._minimise(rows, trial, barred)
+            if without < loss + self.cost:
+                weights, penalties, loss = trial, barred, without
+        heights[steps] = np.where(weights < MIN_WEIGHT, 0, weights)
+
+    def _working_set(self, heights: Floats) -> tuple[tuple[Ints, ...], Rows, Floats]:
+        steps = np.nonzero(heights)
+        return steps, merged_rows(self.table, heights > 0), np.column_stack([self.penalties[steps], self.ridges[steps[1]]])
+
+    def _minimise(self, rows: Rows, weights: Floats, penalties: Floats) -> tuple[float, Floats]:
+        return minimise(rows, weights, self.leak, penalties, self.tolerance, MAX_STEPS)

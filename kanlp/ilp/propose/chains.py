@@ -99,7 +99,7 @@ class Chains:
         work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1]
         chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA)]
         return [
-            self._body(code, length)._replace(origin=Origin.EXCEPTION, as_rule=False)
+            self._body(code, length)
             for code in chosen.tolist()
         ]
 
