@@ -21,9 +21,7 @@ EXAMPLES = _PACKAGE / "programs" if (_PACKAGE / "programs").is_dir() else _PACKA
 
 def tour(folder: Path) -> Iterator[str]:
     """The text of the tour, piece by piece. Facts, models and the export are left in the folder."""
-    family, newcomers, mutations = (
-        _copied(name, folder) for name in ("family.pl", "family-new.pl", "mutations.tsv")
-    )
+    family, newcomers, mutations = (_copied(name, folder) for name in ("family.pl", "family-new.pl", "mutations.tsv"))
 
     yield "1. A family. The facts are complete, so a few crisp rules explain them."
     model = folder / "family"

@@ -15,6 +15,7 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 
 F = TypeVar("F", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: F) -> F:
@@ -22,12 +23,12 @@ def kernel(function: F) -> F:
 
     Numba notices a change only in a kernel's own file, so a kernel calls no kernel of another file.
     """
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(F, numba.njit(**_OPTIONS)(function))
 
 
 def lean_kernel(function: F) -> F:
     """A kernel that allocates nothing, and so can do without reference counts in its loops."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    return cast(F, numba.njit(**_OPTIONS, _nrt=False)(function))  # type: ignore[call-overload]
 
 
 def inlined(function: F) -> F:
@@ -70,4 +71,4 @@ class _Compilation(event.Listener):
 
 
 compilation = _Compilation()
-event.register("numba:compile", compilation)
+event.register("numba:compile", compilation)  # type: ignore[no-untyped-call]

@@ -39,9 +39,7 @@ def load(path: PathLike) -> Any:
     manifest = _manifest(folder)
     if manifest is None:
         if folder.exists():
-            raise KanlpError(
-                f"{folder}: this is not a model, which is a folder with a {MANIFEST} from kanlp."
-            )
+            raise KanlpError(f"{folder}: this is not a model, which is a folder with a {MANIFEST} from kanlp.")
         beside = (str(file.parent) for file in folder.parent.glob(f"*/{MANIFEST}"))
         raise KanlpError(f"{folder}: there is no such model.{near_match(str(folder), beside)}")
     plugin = registered("models").get(manifest["kind"])
@@ -94,9 +92,7 @@ def save(model: Model, path: PathLike, force: bool = False) -> None:
             )
 
 
-def check_destination(
-    folder: Path, force: bool, keeping: Mapping[str, str] | None = None
-) -> dict[str, Any] | None:
+def check_destination(folder: Path, force: bool, keeping: Mapping[str, str] | None = None) -> dict[str, Any] | None:
     """Refuse a place where saving would lose something, and return the manifest of the model there.
 
     `keeping` has the texts that will be saved: an edit that is among them is not lost.
@@ -104,9 +100,7 @@ def check_destination(
     manifest = _manifest(folder)
     if manifest is None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise KanlpError(
-                f"{folder}: this exists and is not a model, so it is left alone. Choose another name."
-            )
+            raise KanlpError(f"{folder}: this exists and is not a model, so it is left alone. Choose another name.")
         return None
     for name, digest in manifest.get("editable", {}).items():
         file = folder / name
@@ -116,9 +110,7 @@ def check_destination(
             and _digest(text := read_text(file)) != digest
             and text != (keeping or {}).get(name)
         ):
-            raise KanlpError(
-                f"{file} has been edited. Save under another name, or use --force to overwrite the edits."
-            )
+            raise KanlpError(f"{file} has been edited. Save under another name, or use --force to overwrite the edits.")
     return manifest
 
 
@@ -136,13 +128,9 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
     try:
         manifest = json.loads(read_text(folder / MANIFEST, "utf-8"))
     except json.JSONDecodeError as error:
-        raise KanlpError(
-            f"{folder / MANIFEST}, line {error.lineno}: the file is damaged: {error.msg}."
-        ) from None
+        raise KanlpError(f"{folder / MANIFEST}, line {error.lineno}: the file is damaged: {error.msg}.") from None
     kinds = {"kind": str, "format_version": int, "files": list, "editable": dict}
-    ours = isinstance(manifest, dict) and all(
-        isinstance(manifest.get(key), kind) for key, kind in kinds.items()
-    )
+    ours = isinstance(manifest, dict) and all(isinstance(manifest.get(key), kind) for key, kind in kinds.items())
     return manifest if ours else None
 
 

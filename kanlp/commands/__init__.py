@@ -37,7 +37,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="kanlp")
 def main() -> None:
     """Learn logic programs from facts, read them, and ask them questions."""
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # A terminal that lacks a letter of a name should not end the run.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that lacks a letter of a name should not end the run.
         sys.stdout.reconfigure(errors="backslashreplace")

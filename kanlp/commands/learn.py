@@ -11,9 +11,7 @@ from kanlp.ilp.settings import Settings
 
 @click.command()
 @click.argument("facts", nargs=-1, required=True, type=options.PATH)
-@click.option(
-    "-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to."
-)
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
 @click.option(
     "--target",
     multiple=True,

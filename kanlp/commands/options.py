@@ -14,9 +14,7 @@ PATH = click.Path(path_type=Path, readable=False)
 
 model = click.argument("model", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-encoding = click.option(
-    "--encoding", help="The encoding of text files, where it is not UTF-8, UTF-16 or Windows-1252."
-)
+encoding = click.option("--encoding", help="The encoding of text files, where it is not UTF-8, UTF-16 or Windows-1252.")
 facts = click.option(
     "--facts",
     multiple=True,

@@ -11,11 +11,11 @@ COMPILING = "Compiling kanlp's inner loops. Only the first run does this, and it
 
 
 def compiling_notice(
-    say: Callable[[str], None] = partial(click.echo, err=True),
+    say: Callable[[str], None] | None = None,
 ) -> AbstractContextManager[None]:
     from kanlp.kernels import compilation
 
-    return compilation.announced(partial(say, COMPILING))
+    return compilation.announced(partial(say or partial(click.echo, err=True), COMPILING))
 
 
 @contextmanager

@@ -17,12 +17,10 @@ def show(model: Path, predicate: str | None, matrix: bool, as_json: bool) -> Non
     items = ability(load(model), "matrices" if matrix else "show")(predicate)
     if not items:
         click.echo(
-            f"The model has no {'rule matrix' if matrix else 'rules'}{' for that predicate' * bool(predicate)}.",
+            f"No {'rule matrix' if matrix else 'rules'} to show.",
             err=True,
         )
     elif as_json:
         options.print_json(items)
     else:
-        click.echo(
-            "\n\n".join(map(str, items)) if matrix else "\n".join([items[0].HEADING, *map(str, items)])
-        )
+        click.echo("\n\n".join(map(str, items)) if matrix else "\n".join([items[0].HEADING, *map(str, items)]))

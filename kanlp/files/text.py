@@ -24,8 +24,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     text = _decode(data, path) if encoding is None else _decode_as(data, encoding, path)
     if "\0" in text:
         raise KanlpError(
-            f"{path}: this is binary data, not text. If it is text, name its encoding, "
-            "as in --encoding utf-16-le."
+            f"{path}: this is binary data, not text. If it is text, name its encoding, as in --encoding utf-16-le."
         )
     # Files that were joined end to end keep a byte-order mark at each seam.
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").removeprefix("\ufeff")

@@ -14,6 +14,9 @@ from kanlp.logic.rules import Condition
 THRESHOLDS = tuple(2**power for power in range(11))
 LEVELS = len(THRESHOLDS) + 1
 _LEVEL_OF_COUNT = interval(np.arange(THRESHOLDS[-1] + 1), step_knots(THRESHOLDS), degree=0).astype(np.uint8)
+#: The L1 penalty is per atom of a body. It is multiplied for a step at a higher count, for a constant, and
+#: for a conjunction: each is the pick of many more candidates, so it fits the examples better by mere luck.
+COUNT_PRICE, CONSTANT_PRICE, CONJUNCTION_PRICE = 4, 3, 3
 
 
 class Origin(StrEnum):
@@ -49,6 +52,18 @@ class Body(NamedTuple):
     def size(self) -> int:
         """How many literals it has, comparisons aside."""
         return sum(not isinstance(x, Comparison) for condition in self.conditions for x in condition.literals)
+
+    def prices(self) -> list[float]:
+        """What multiplies the L1 penalty of a step at each level."""
+        if self.origin is Origin.POPULARITY:
+            return [1] * LEVELS
+        literals = [literal for condition in self.conditions for literal in condition.literals]
+        price = float(self.size)
+        if any(isinstance(term, str) for literal in literals for term in literal.args):
+            price *= CONSTANT_PRICE
+        if self.origin is Origin.MATRIX and len(self.conditions) > 1:
+            price *= CONJUNCTION_PRICE
+        return [price] * 2 + [price * (COUNT_PRICE if len(literals) > 1 else 1)] * (LEVELS - 2)
 
     def levels(self, counts: Ints) -> Ints:
         """The cells of atoms that meet the conditions, from the counts of the first."""

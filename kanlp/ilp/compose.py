@@ -22,12 +22,7 @@ PREFACES = {
 
 def compose(outcome: Outcome, vocabulary: Vocabulary) -> Listing:
     listing, lines, taken = Listing(), PREFACES[outcome.crisp].splitlines(), vocabulary.program_names()
-    read = {
-        name
-        for findings in outcome.findings.values()
-        for finding in findings
-        for name, _ in reads(finding.rule)
-    }
+    read = {name for findings in outcome.findings.values() for finding in findings for name, _ in reads(finding.rule)}
     types = {name: unused_name(name, taken) for name in outcome.types.positions if name in read}
     listing.types = list(types.values())
 

@@ -60,12 +60,11 @@ def conjoin_bodies(
         patterns[table.firing(step)] |= 1 << bit
     merged = KeyIndex(patterns)
     parts = (slice(table.examples), slice(table.examples, None))
-    positives, negatives = (np.bincount(merged.positions[part], errors[part], len(merged)) for part in parts)
+    positives, negatives = (
+        np.bincount(merged.positions[part], errors[part], len(merged)).astype(np.float64) for part in parts
+    )
     columns = [step.conditions for step in steps]
-    bound = [
-        variables(literal for c in conditions if c.low > 0 for literal in c.literals)
-        for conditions in columns
-    ]
+    bound = [variables(literal for c in conditions if c.low > 0 for literal in c.literals) for conditions in columns]
     uses = np.array([[variable in found for variable in task.variables] for found in bound])
     bags = Bags(np.arange(len(merged) + 1), merged.keys, positives, negatives)
     matrix = learn_matrix(bags, uses, len(task.variables), rule_filters, random, clock)
@@ -75,9 +74,7 @@ def conjoin_bodies(
         highest = {steps[c].body: steps[c] for c in sorted(clause, key=lambda c: steps[c].level)}
         conditions = dict.fromkeys(c for step in highest.values() for c in step.conditions)
         if len(highest) > 1:
-            bodies.append(
-                Body(tuple(sorted(conditions, key=lambda c: not task.grid.linking([c]))), Origin.MATRIX)
-            )
+            bodies.append(Body(tuple(sorted(conditions, key=lambda c: not task.grid.linking([c]))), Origin.MATRIX))
     return Conjunctions(matrix.values, columns, bodies)
 
 
@@ -100,9 +97,7 @@ def conjoin_literals(
     literals = literals_over(task)
     holding = [join.tally(task.store, [atom], given, seeds, hidden=task.head).seeds for atom in literals]
     frequent = np.sort(
-        best_of(
-            np.array([len(np.unique(bag[rows[bag[rows] < len(facts)]])) for rows in holding]), MAX_COLUMNS, 1
-        )
+        best_of(np.array([len(np.unique(bag[rows[bag[rows] < len(facts)]])) for rows in holding]), MAX_COLUMNS, 1)
     )
     if not len(frequent) or len(atoms) == len(facts):
         return None
@@ -113,9 +108,7 @@ def conjoin_literals(
     kinds = KeyIndex(patterns)
     bag, kind = distinct_rows(np.column_stack([bag, kinds.positions])).T
     is_fact = np.arange(len(atoms)) < len(facts)
-    bags = Bags(
-        np.searchsorted(bag, np.arange(len(atoms) + 1)), kinds.keys[kind], 1.0 * is_fact, 1.0 * ~is_fact
-    )
+    bags = Bags(np.searchsorted(bag, np.arange(len(atoms) + 1)), kinds.keys[kind], 1.0 * is_fact, 1.0 * ~is_fact)
     uses = np.array([[variable in atom.args for variable in given] for atom in literals])
     matrix = learn_matrix(bags, uses, len(task.variables), rule_filters, random, clock)
     bodies = [body for clause in matrix.clauses for body in _bodies(task, [literals[c] for c in clause])]
@@ -128,13 +121,9 @@ def _bodies(task: Task, atoms: list[Atom]) -> list[Body]:
         linked = False
     elif not (linked := all(any({end, A} <= set(atom.args) for atom in atoms) for end in (X, Y))):
         return []  # a product of what holds of X and of Y, which only popularity rules may be
-    literals: tuple[Literal, ...] = tuple(
-        sorted(atoms, key=lambda atom: (len(atom.args) < 2, X not in atom.args))
-    )
+    literals: tuple[Literal, ...] = tuple(sorted(atoms, key=lambda atom: (len(atom.args) < 2, X not in atom.args)))
     forms = [literals, (*literals, Comparison(X, "\\=", Y))][: 1 + linked]
-    return [
-        Body((Condition(form),), Origin.MATRIX, Shape.RISING if linked else Shape.FIXED) for form in forms
-    ]
+    return [Body((Condition(form),), Origin.MATRIX, Shape.RISING if linked else Shape.FIXED) for form in forms]
 
 
 def _near_misses(task: Task, chains: Chains, facts: Ints, random: np.random.Generator) -> Ints:
@@ -162,9 +151,7 @@ def _substitutions(chains: Chains, atoms: Ints, random: np.random.Generator) -> 
         sizes = np.diff(cells.indptr)
         bag = np.repeat(np.arange(len(atoms)), np.minimum(sizes, most))
         # A run of neighbours from a random start, so that a hub's first ones are not favoured.
-        place = (
-            np.arange(len(bag)) - np.searchsorted(bag, bag) + random.integers(1 << 30, size=len(atoms))[bag]
-        )
+        place = np.arange(len(bag)) - np.searchsorted(bag, bag) + random.integers(1 << 30, size=len(atoms))[bag]
         bags.append(bag)
         names.append(cells.indices[cells.indptr[bag] + place % sizes[bag]])
     return np.concatenate(bags), np.concatenate(names)

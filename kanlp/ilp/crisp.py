@@ -45,7 +45,10 @@ def _greedy(columns: Sequence[Scored], left: Bools, most: int) -> list[Scored] |
     """Each time the body that covers most of the facts left, and the shortest of equals."""
     cover: list[Scored] = []
     while columns and left.any() and len(cover) < most:
-        best = max(columns, key=lambda c: (left[c.examples[0]].sum(), -c.body.size, -len(c.body.conditions[0].literals)))
+        best = max(
+            columns,
+            key=lambda c: (left[c.examples[0]].sum(), -c.body.size, -len(c.body.conditions[0].literals)),
+        )
         if left[best.examples[0]].sum() < MIN_SUPPORT:
             return None
         cover.append(best)

@@ -94,7 +94,8 @@ def _dot(left: Floats, right: Floats, free: Floats) -> float:
 
 @kernel
 def minimise(
-    rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int) -> tuple[float, Floats]:
+    rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int
+) -> tuple[float, Floats]:
     """Move `weights` to the minimum by projected L-BFGS. Returns the loss and the curvatures there.
 
     Weights range from 1e-7 to 10, and their curvatures change by as much on the way. SciPy's L-BFGS-B

@@ -30,18 +30,12 @@ def evaluate_book(book: Rulebook, test: Facts, filters: Facts) -> Evaluation:
     known = {(name, e.arity): theory.facts.rows((e.stored, e.arity)) for name, e in entries.items()}
     tests = Store(theory.facts.names).with_facts(test.relations)
     true = Store(tests.names, known).with_facts(test.relations).with_facts(filters.relations)
-    unknown = {
-        p: rows[~rows_among(rows, known.get(p, rows[:0]))] for p, rows in tests.relations.items() if p[1]
-    }
+    unknown = {p: rows[~rows_among(rows, known.get(p, rows[:0]))] for p, rows in tests.relations.items() if p[1]}
     unknown = {predicate: rows for predicate, rows in unknown.items() if len(rows)}
     if not unknown:
         raise KanlpError("The model already holds every test fact, so there is nothing to predict.")
     try:
-        rules = {
-            (name, arity): theory.rules((entries[name].name, arity))
-            for name, arity in unknown
-            if name in entries
-        }
+        rules = {(name, arity): theory.rules((entries[name].name, arity)) for name, arity in unknown if name in entries}
     except Beyond as beyond:
         raise book.refusal(beyond, "evaluate") from None
     store = Store(true.names, theory.store.relations)
@@ -50,9 +44,7 @@ def evaluate_book(book: Rulebook, test: Facts, filters: Facts) -> Evaluation:
         return open_scores(store, rules.get(predicate, []), position, rows)
 
     # Numbers that only a clause mentions have codes too, but they are no rivals.
-    entities = np.count_nonzero(
-        np.bincount(np.concatenate([rows.ravel() for rows in true.relations.values()]))
-    )
-    evaluation = rank_facts(scorer, unknown.items(), known, true.relations, len(true.names), entities)
+    entities = np.count_nonzero(np.bincount(np.concatenate([rows.ravel() for rows in true.relations.values()])))
+    evaluation = rank_facts(scorer, unknown.items(), known, true.relations, len(true.names), int(entities))
     unlearned = sum(len(rows) for (name, _), rows in unknown.items() if name not in entries)
     return replace(evaluation, already_known=len(tests) - evaluation.facts, unknown_predicate=unlearned)

@@ -39,9 +39,7 @@ def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:
 def prolog_text(book: Rulebook) -> str:
     """Each predicate's clauses together, and tabled, so that recursion ends."""
     if any(clause.probability is not None for clause in book.clauses):
-        raise KanlpError(
-            "The program has weights, which plain Prolog lacks. Export it with --format problog."
-        )
+        raise KanlpError("The program has weights, which plain Prolog lacks. Export it with --format problog.")
 
     def lines() -> Iterator[str]:
         defined = {clause.head.predicate for clause in book.clauses}

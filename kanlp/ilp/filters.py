@@ -1,7 +1,7 @@
 """Step 4. Score bodies exactly, and drop the repeated and the unsound."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +63,9 @@ def best_forms(task: Task, columns: Iterable[Scored]) -> list[Scored]:
     return _best_of_each(_best_of_each(columns, atoms, standing), extension, brevity)
 
 
-def _best_of_each(columns: Iterable[Scored], kind: Callable[[Scored], object], merit: Callable[[Scored], float]) -> list[Scored]:
+def _best_of_each(
+    columns: Iterable[Scored], kind: Callable[[Scored], object], merit: Callable[[Scored], float]
+) -> list[Scored]:
     kept: dict[object, Scored] = {}
     for column in columns:
         first = kept.setdefault(key := kind(column), column)
@@ -98,29 +100,40 @@ def score(task: Task, body: Body) -> Scored:
     return Scored(body, _from_each_level_up(n_r), _from_each_level_up(n_r + unknown), (found, levels), others)
 
 
-def allowed_steps(task: Task, scored: Scored, settings: Settings) -> Bools:
-    """The levels at which a body may be a rule, and an exception [2, LEVELS].
+def counts_of(columns: Sequence[Scored]) -> tuple[Ints, Ints]:
+    """n_r and n_b of all columns [columns, LEVELS]."""
+    counts = np.array([column[1:3] for column in columns], dtype=np.int64).reshape(-1, 2, LEVELS)
+    return counts[:, 0], counts[:, 1]
+
+
+def allowed_steps(task: Task, columns: Sequence[Scored], settings: Settings) -> Bools:
+    """The levels at which each body may be a rule, and an exception [columns, 2, LEVELS].
 
     The soundness filter judges each level of a rule. Exceptions are exempt, and so is popularity
     unless the user sets a bar.
     """
-    body, n_r, n_b = scored[:3]
-    soundness = settings.soundness
-    if soundness is None:
-        soundness = 0 if body.origin is Origin.POPULARITY else task.base_rate
-    allowed = np.empty((2, LEVELS), dtype=np.bool_)
-    allowed[0] = (n_r >= MIN_SUPPORT) & (n_r >= soundness * n_b) & body.as_rule
-    allowed[1] = body.as_exception and settings.exceptions
-    # A level that no atom has is the same step as the next. Of equal steps, the smallest count reads best.
-    distinct = np.diff(n_b, append=0) < 0
-    if body.shape is Shape.RISING:
-        distinct[2:] = distinct[1:-1] & (n_b[2:] > 0)
-        distinct[1] = True
-    elif body.shape is Shape.FALLING:
-        distinct &= n_b < n_b[1]  # a bound that every atom meets says nothing
+    n_r, n_b = counts_of(columns)
+    traits = [
+        (
+            b.as_rule,
+            b.as_exception,
+            b.origin is Origin.POPULARITY,
+            b.shape is Shape.RISING,
+            b.shape is Shape.FALLING,
+        )
+        for b in (column.body for column in columns)
+    ]
+    as_rule, as_exception, popularity, rising, falling = np.array(traits, dtype=np.bool_).reshape(-1, 5).T[..., None]
+    soundness = ~popularity * task.base_rate if settings.soundness is None else settings.soundness
+    sound = as_rule & (n_r >= MIN_SUPPORT) & (n_r >= soundness * n_b)
+    # A level that no atom has is the same step as its neighbour. Of equal steps, the smallest count reads best.
+    levels, occupied = np.arange(LEVELS), np.diff(n_b, axis=1, append=0) < 0
+    distinct = np.where(rising, (np.roll(occupied, 1, axis=1) | (levels == 1)) & (n_b > 0), occupied)
+    distinct &= ~falling | (n_b < n_b[:, 1:2])  # a bound that every atom meets says nothing
     if not settings.counts:
-        distinct &= np.arange(LEVELS) == (LEVELS - 1 if body.shape is Shape.FALLING else 1)
-    return allowed & distinct
+        distinct &= levels == np.where(falling, LEVELS - 1, 1)
+    distinct[:, 0] = False
+    return np.stack([sound & distinct, as_exception & settings.exceptions & distinct], axis=1)
 
 
 def _extension(task: Task, conditions: tuple[Condition, ...]) -> tuple[Ints, Ints] | None:
@@ -148,9 +161,7 @@ def _typed_sides(task: Task, conditions: tuple[Condition, ...]) -> list[Ints]:
     """The rows and the names that meet the conditions. An argument that they leave open ranges over its type."""
     sides = [task.grid.side(conditions, side) for side in (BOUND, FREE)]
     return [
-        members
-        if _is_bound(task, conditions, side)
-        else members[np.isin(members, task.domains[side], kind="table")]
+        members if _is_bound(task, conditions, side) else members[np.isin(members, task.domains[side], kind="table")]
         for side, members in zip((BOUND, FREE), sides, strict=True)
     ]
 
@@ -163,17 +174,13 @@ def _broad_histogram(task: Task, body: Body) -> Ints:
     if counted == BOTH:
         histogram = _histogram(body, np.zeros(1, dtype=np.int32)) * len(sides[BOUND]) * len(sides[FREE])
     else:
-        histogram = _histogram(body, grid.counts(conditions[0].literals)[sides[counted]]) * len(
-            sides[1 - counted]
-        )
+        histogram = _histogram(body, grid.counts(conditions[0].literals)[sides[counted]]) * len(sides[1 - counted])
     # A condition on both sides is a negation here, and takes single atoms out of the product.
     negations = [c for c in conditions if grid.reads(c.literals) == BOTH]
     if negations:
         keys = np.concatenate([grid.cells(c.literals).at for c in negations])
         keys = np.unique(keys)
-        frame = Frame(
-            grid, keys[np.isin(keys // grid.width, sides[BOUND]) & np.isin(keys % grid.width, sides[FREE])]
-        )
+        frame = Frame(grid, keys[np.isin(keys // grid.width, sides[BOUND]) & np.isin(keys % grid.width, sides[FREE])])
         histogram += _histogram(body, frame.meeting(conditions)[1]) - _histogram(
             body, frame.counts(conditions[0].literals)
         )
@@ -200,4 +207,4 @@ def witness(task: Task, scored: Scored, level: int, exception: bool) -> int | No
         keys = (rows[:, None] * task.grid.width + names).ravel()
         keys = keys[Frame(task.grid, keys).meeting(conditions, narrowed=True)[0]]
         keys = keys[~task.examples.index.holds(keys)]
-    return int(keys.min()) if len(keys) else None
+    return int(keys[len(keys) // 2]) if len(keys) else None

@@ -38,8 +38,6 @@ def by_usefulness(network: Network, table: Table) -> list[Step]:
     )
 
     def rank(step: Step) -> tuple[bool, float]:
-        return step.exception, -network.heights[step] * float(
-            credit[step.exception][table.firing(step)].sum()
-        )
+        return step.exception, -network.heights[step] * float(credit[step.exception][table.firing(step)].sum())
 
     return sorted(network.heights, key=rank)

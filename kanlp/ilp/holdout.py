@@ -45,9 +45,7 @@ def _sample(relations: Relations, size: int, random: np.random.Generator) -> dic
     }
 
 
-def hold_out(
-    facts: Store, targets: Sequence[Predicate], random: np.random.Generator
-) -> dict[Predicate, Ints]:
+def hold_out(facts: Store, targets: Sequence[Predicate], random: np.random.Generator) -> dict[Predicate, Ints]:
     """Some facts of the targets that can spare them. Each target keeps half of its facts at least."""
     spare = {p: facts.rows(p) for p in targets if len(facts.rows(p)) >= 10}
     total = sum(map(len, spare.values()))

@@ -71,12 +71,8 @@ def learn(
         out_of_time=outcome.out_of_time,
         settings=asdict(chosen),
     )
-    stored = {
-        (vocabulary.entries[name].stored, arity): rows for (name, arity), rows in store.relations.items()
-    }
-    matrices = [
-        _matrix(name, found) for (name, _), all_found in outcome.matrices.items() for found in all_found
-    ]
+    stored = {(vocabulary.entries[name].stored, arity): rows for (name, arity), rows in store.relations.items()}
+    matrices = [_matrix(name, found) for (name, _), all_found in outcome.matrices.items() for found in all_found]
     return Program(Contents(Store(store.names, stored), vocabulary, listing, summary, matrices, listing.text))
 
 

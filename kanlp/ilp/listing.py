@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Record(NamedTuple):
-    """Of the `fits` atoms that meet a body, `support` bear the clause out: facts for a rule, others for an exception."""
+    """Of the `fits` atoms that meet a body, `support` bear the clause out: for an exception, the non-facts."""
 
     fits: int
     support: int

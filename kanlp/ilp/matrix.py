@@ -59,7 +59,8 @@ def learn_matrix(
     positives, negatives = bags.positives / bags.positives.sum(), bags.negatives / bags.negatives.sum()
     judge = _Judge(bags._replace(positives=positives, negatives=negatives), (bits @ uses[:, :heads]).tolist())
     left = positives.copy()  # the weight of the facts that the prior does not cover
-    prior = matrix = np.empty((0, len(uses)))
+    prior: Floats = np.empty((0, len(uses)))
+    matrix = prior
     merits: dict[int, float] = {}
     for longest in CURRICULUM:
         clock.check()
@@ -147,9 +148,7 @@ def _row_of(part: int) -> int:
 
 
 @kernel
-def _train(
-    parts: Floats, prior: Floats, starts: Ints, rows: Ints, batches: Ints, uses: Floats, heads: int
-) -> Floats:
+def _train(parts: Floats, prior: Floats, starts: Ints, rows: Ints, batches: Ints, uses: Floats, heads: int) -> Floats:
     """Adam on the main rows and auxiliary parts, kept in [0, 1]. Returns M."""
     mean, square = np.zeros(parts.shape), np.zeros(parts.shape)
     for step in range(len(batches) + 1):

@@ -29,9 +29,7 @@ def merged_rows(table: Table, active: Bools) -> Rows:
         bounds,
         _fill(*cells, edges, highest, cursors, bounds[-1]),
         np.bincount(kinds[: table.examples], minlength=len(merged)).astype(np.float64),
-        np.bincount(kinds[table.examples :], table.weights[table.examples :], minlength=len(merged)).astype(
-            np.float64
-        ),
+        np.bincount(kinds[table.examples :], table.weights[table.examples :], minlength=len(merged)).astype(np.float64),
         continues,
     )
 
@@ -53,9 +51,7 @@ def _fingerprints(
 
 
 @kernel
-def _fill(
-    starts: Ints, rows: Ints, levels: Ints, edges: Ints, highest: Ints, cursors: Ints, size: int
-) -> Ints:
+def _fill(starts: Ints, rows: Ints, levels: Ints, edges: Ints, highest: Ints, cursors: Ints, size: int) -> Ints:
     fired = np.empty(size, dtype=np.uint32)
     for edge in range(len(edges)):
         column, side = edges[edge, 0], edges[edge, 1]

@@ -14,7 +14,7 @@ from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape, Step
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions, conjoin_bodies, conjoin_literals, literals_over
 from kanlp.ilp.crisp import crisp_cover
-from kanlp.ilp.filters import Scored, allowed_steps, best_forms, distinct, score
+from kanlp.ilp.filters import Scored, allowed_steps, best_forms, counts_of, distinct, score
 from kanlp.ilp.findings import Finding, by_usefulness, record_of
 from kanlp.ilp.holdout import POWERS, ranking_likelihoods
 from kanlp.ilp.matrix import MAX_COLUMNS
@@ -33,6 +33,8 @@ from kanlp.logic.rules import Rule
 ROUNDS = len(LENGTHS) + 1
 #: Bodies without weight get another chance in later rounds, while their cells number this many at most.
 SPARE_CELLS, SPARE_CELLS_PER_EXAMPLE = 300_000, 20
+#: A body's score is kept from round to round if it fits at most this many atoms.
+KEPT_CELLS = 4000
 #: From this many facts on, a crisp cover is taken for the truth about a target, and not for luck.
 COMPLETE = 20
 
@@ -58,6 +60,8 @@ class Draft:
     matrices: tuple[Conjunctions, ...] = ()
     #: A few rules that explain every fact, if there are such.
     crisp: Sequence[Finding] = ()
+    #: The scores that take little room, for the next round to reuse.
+    scores: Mapping[Body, Scored] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -69,9 +73,7 @@ class Pipeline:
     #: `map`, or its like on several cores. Joins take the most time, and one target may have most of them.
     spread: Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Scored | None]]
 
-    def improve(
-        self, task: Task, draft: Draft, number: int, penalties: Sequence[float], held_out: Ints
-    ) -> Draft:
+    def improve(self, task: Task, draft: Draft, number: int, penalties: Sequence[float], held_out: Ints) -> Draft:
         """Round `number`. The search follows the first penalty, and the others are fitted beside it."""
         self.clock.check()
         settings = self.settings
@@ -80,15 +82,16 @@ class Pipeline:
         if self._wants_literal_matrix(task, number):
             found = conjoin_literals(task, self.proposer.chains, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
+        standing = self.proposer.standing(task)
         best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
         bodies = [
             *(step.body for step in last.findings),
-            *self.proposer.standing(task),
+            *standing,
             *draft.spare,
             *self.proposer.new(task, number, draft.evidence or Evidence.none(task), best, random),
             *(body for matrix in matrices for body in matrix.bodies),
         ]
-        columns, allowed = self._filter(task, bodies)
+        columns, allowed = self._filter(task, bodies, draft.scores)
         cover = crisp_cover(task, columns, self.targets) or []
         if cover and number >= ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out):
             # Nothing is missing from this target. Weighing would only share out these rules among their likes.
@@ -112,9 +115,13 @@ class Pipeline:
             steps = _matrix_columns(task, columns, last)
             found = conjoin_bodies(task, table, steps, predicted, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
-        crisp = [Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False)) for c in cover]
+        crisp = [
+            Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False)) for c in cover
+        ]
         spare = [*(column.body for column in cover), *_runners_up(task, columns, last)]
-        return Draft(fits, Evidence.of(task, table, predicted, random), spare, matrices, crisp)
+        staying = {*spare, *standing, *(step.body for step in last.findings)}
+        scores = {c.body: c for c in columns if c.body in staying and (c.others is None or c.n_b[1] <= KEPT_CELLS)}
+        return Draft(fits, Evidence.of(task, table, predicted, random), spare, matrices, crisp, scores)
 
     def _wants_literal_matrix(self, task: Task, number: int) -> bool:
         """Alone it starts afresh in each round. Beside proposals it runs once, if all literals fit in it."""
@@ -122,17 +129,16 @@ class Pipeline:
             return False
         return not self.settings.proposals or (number == 1 and len(literals_over(task)) <= MAX_COLUMNS)
 
-    def _filter(self, task: Task, bodies: list[Body]) -> tuple[list[Scored], Bools]:
+    def _filter(self, task: Task, bodies: list[Body], known: Mapping[Body, Scored]) -> tuple[list[Scored], Bools]:
         def scored(body: Body) -> Scored | None:
             self.clock.check()
             try:
-                return score(task, body)
+                return known.get(body) or score(task, body)
             except TooLarge:
                 return None
 
         columns = best_forms(task, (c for c in self.spread(scored, distinct(bodies)) if c and c.n_b[1]))
-        allowed = np.array([allowed_steps(task, column, self.settings) for column in columns], dtype=np.bool_)
-        allowed = allowed.reshape(len(columns), 2, LEVELS)
+        allowed = allowed_steps(task, columns, self.settings)
         kept = allowed.any(axis=(1, 2))
         return [column for column, keep in zip(columns, kept, strict=True) if keep], allowed[kept]
 
@@ -148,18 +154,14 @@ def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held
 
 
 def _merits(task: Task, columns: list[Scored]) -> Floats:
-    n_r, n_b = (
-        np.array([(column.n_r[1], column.n_b[1]) for column in columns], dtype=np.float64).reshape(-1, 2).T
-    )
-    return merit(n_r, n_b, task.base_rate)
+    n_r, n_b = counts_of(columns)
+    return merit(n_r[:, 1], n_b[:, 1], task.base_rate)
 
 
 def _runners_up(task: Task, columns: list[Scored], fit: Fit) -> list[Body]:
     """The best of the bodies without weight. One may gain it later, or be half of a conjunction."""
     weighted = {step.body for step in fit.findings}
-    idle = [
-        c for c in columns if c.others is not None and c.body not in weighted and len(c.body.conditions) == 1
-    ]
+    idle = [c for c in columns if c.others is not None and c.body not in weighted and len(c.body.conditions) == 1]
     room = SPARE_CELLS + SPARE_CELLS_PER_EXAMPLE * len(task.rows)
     spare = []
     for column in (idle[i] for i in np.argsort(-_merits(task, idle), kind="stable")):

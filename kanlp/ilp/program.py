@@ -29,11 +29,7 @@ class Program:
         self._book = Rulebook(contents.text, source, contents.listing, contents.facts, contents.vocabulary)
 
     def __repr__(self) -> str:
-        return (
-            f"<Program: {self.summary}>"
-            if not self._book.edited
-            else f"<Program, edited since: {self.summary}>"
-        )
+        return f"<Program: {self.summary}>" if not self._book.edited else f"<Program, edited since: {self.summary}>"
 
     @property
     def text(self) -> str:
@@ -94,9 +90,7 @@ class Program:
                 if strict or not isinstance(error, UnknownName):
                     raise KanlpError(message) from None
                 results[number] = Result(text, [], message)
-        names = {
-            book.vocabulary.user_name(atom.predicate) for goal in parsed.values() for atom in atoms_of(goal)
-        }
+        names = {book.vocabulary.user_name(atom.predicate) for goal in parsed.values() for atom in atoms_of(goal)}
         answerer = Answerer(book.theory(names), book.vocabulary, book.listing.types)
         for number, found in zip(parsed, answerer.answer(list(parsed.values()), top, new, why), strict=True):
             results[number] = Result(texts[number], *found)
@@ -107,11 +101,7 @@ class Program:
         from kanlp.ilp.show import shown_rules  # loads the learner, which a query does without
 
         facts, vocabulary, listing, *_ = self._contents
-        learned = (
-            Rulebook(listing.text, self._source, listing, facts, vocabulary)
-            if self._book.edited
-            else self._book
-        )
+        learned = Rulebook(listing.text, self._source, listing, facts, vocabulary) if self._book.edited else self._book
         return shown_rules(self._book, self._names(predicate), learned, self.summary.facts)
 
     def matrices(self, predicate: str | None = None) -> list[Matrix]:
@@ -123,23 +113,20 @@ class Program:
         """Rank the test facts. Known facts, test facts and `filters` do not count as rivals."""
         return evaluate_book(self._book, read_facts(test, encoding), read_facts(filters, encoding))
 
-    def export(
-        self, path: models.PathLike | None = None, format: str = "problog", queries: Iterable[str] = ()
-    ) -> str:
+    def export(self, path: models.PathLike | None = None, format: str = "problog", queries: Iterable[str] = ()) -> str:
         """Rules and facts as one text, written to `path` if given. `queries` become ProbLog's `query` lines."""
         book = self._book
         goals = [read_goal(goal, book.vocabulary, book.theory([]).store) for goal in queries]
-        if format not in ("problog", "prolog", "json") or (goals and format != "problog"):
-            raise KanlpError(
-                f"The format must be {'problog to hold queries' if goals else 'problog, prolog or json'}, not {format!r}."
-            )
-        text = (
-            export.problog_text(book, goals)
-            if format == "problog"
-            else export.prolog_text(book)
-            if format == "prolog"
-            else export.json_text(book, self.show())
-        )
+        if goals and format != "problog":
+            raise KanlpError("Only the problog format can hold queries.")
+        if format == "problog":
+            text = export.problog_text(book, goals)
+        elif format == "prolog":
+            text = export.prolog_text(book)
+        elif format == "json":
+            text = export.json_text(book, self.show())
+        else:
+            raise KanlpError(f"The format must be problog, prolog or json, not {format!r}.")
         if path is not None:
             models.check_outside(Path(path))
             write_text(Path(path), text)

@@ -43,13 +43,9 @@ class Evaluation:
         for ranker, directions in (("program", self.program), ("popularity", self.popularity)):
             for direction, metrics in directions.items():
                 queries, *shares = astuple(metrics)
-                lines.append(
-                    f"{ranker:<12}{direction:<5}{queries:>8}" + "".join(f"{share:8.3f}" for share in shares)
-                )
+                lines.append(f"{ranker:<12}{direction:<5}{queries:>8}" + "".join(f"{share:8.3f}" for share in shares))
         if self.already_known:
-            lines.append(
-                f"Left out, as the model already holds them: {self.already_known:,} of the test facts."
-            )
+            lines.append(f"Left out, as the model already holds them: {self.already_known:,} of the test facts.")
         if self.unknown_predicate:
             lines.append(
                 f"Ranked as guesses, as the model lacks their predicate: {self.unknown_predicate:,} of the test facts."

@@ -32,13 +32,9 @@ class ShownRule:
     HEADING = f"{'p':<9} {'precision':>9} {'support':>9}  {'origin':<10}  rule"
 
     def __str__(self) -> str:
-        precision = (
-            "-"
-            if self.precision is None
-            else short(self.precision)[:9]
-            if self.precision > 0.999
-            else short(self.precision)
-        )
+        precision = "-" if self.precision is None else f"{self.precision:.3g}"
+        if precision == "1" and self.precision != 1:
+            precision = ">0.999"
         support = "-" if self.support is None else self.support
         example = f"  % e.g. {'not ' * self.exception}{self.example}" if self.example else ""
         return f"{short(self.probability):<9} {precision:>9} {support:>9}  {self.origin:<10}  {self.rule}{example}"
@@ -59,8 +55,7 @@ class Matrix:
         for name, values in zip(self.columns, self.values.T, strict=True):
             if np.any(values >= VISIBLE):
                 lines.append(
-                    "".join(f"{value:5.2f}" if value >= VISIBLE else "    ." for value in values)
-                    + f"  {name}"
+                    "".join(f"{value:5.2f}" if value >= VISIBLE else "    ." for value in values) + f"  {name}"
                 )
         return "\n".join(lines)
 
@@ -89,7 +84,8 @@ class Summary:
         clauses = _counted(self.rules, "crisp rule" if self.crisp else "weighted rule")
         if self.exceptions:
             clauses += f" and {_counted(self.exceptions, 'exception')}"
-        yield f"Learned {clauses} for {_counted(self.targets, 'predicate')}, from {self.facts:,} facts about {self.names:,} entities."
+        targets = _counted(self.targets, "predicate")
+        yield f"Learned {clauses} for {targets}, from {_counted(self.facts, 'fact')} about {self.names:,} entities."
         if self.unexplained:
             more = f" and {len(self.unexplained) - 5} more" if len(self.unexplained) > 5 else ""
             yield f"No rule was found for {', '.join(map(quote, self.unexplained[:5]))}{more}."

@@ -17,9 +17,7 @@ from kanlp.logic.vocabulary import Entry, Vocabulary
 class Rulebook:
     """Edited text is parsed and checked whole. Text as learned is parsed one predicate at a time."""
 
-    def __init__(
-        self, text: str, source: str, listing: Listing, facts: Store, vocabulary: Vocabulary
-    ) -> None:
+    def __init__(self, text: str, source: str, listing: Listing, facts: Store, vocabulary: Vocabulary) -> None:
         self.text, self.source, self.listing, self.given = text, source, listing, facts
         self.edited = text != listing.text
         self.vocabulary = vocabulary
@@ -66,9 +64,7 @@ class Rulebook:
         return self._theory
 
     def refusal(self, beyond: Beyond, action: str) -> KanlpError:
-        return KanlpError(
-            f"{place(self.source, beyond.line)}: {action} cannot run this clause, since {beyond}."
-        )
+        return KanlpError(f"{place(self.source, beyond.line)}: {action} cannot run this clause, since {beyond}.")
 
     def _read(self, start: int, end: int) -> None:
         self._theory.add(parse_program("\n".join(self._lines[start:end]), self.source, start + 1))

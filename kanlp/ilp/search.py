@@ -73,9 +73,7 @@ def search(
         penalty = rounds.choose(penalties)
         progress("ranking held-out facts", ROUNDS / (ROUNDS + refit))
         evaluation = (
-            rank_held_out(world, rounds.findings(), held, (valid or facts).names, clocks["rank"])
-            if held
-            else None
+            rank_held_out(world, rounds.findings(), held, (valid or facts).names, clocks["rank"]) if held else None
         )
         if refit:
             world = rounds.enter(World(facts, types), clocks["refit"])
@@ -86,9 +84,7 @@ def search(
         def tidied(findings: list[Finding]) -> list[Finding]:
             return [f if clocks["tidy"].late else f._replace(rule=tidier(f.rule)) for f in findings]
 
-        findings = (
-            {p: list(draft.crisp) for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
-        )
+        findings = {p: list(draft.crisp) for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
         findings = dict(zip(findings, workers.map(tidied, list(findings.values())), strict=True))
     matrices = {predicate: draft.matrices for predicate, draft in rounds.drafts.items()}
     return Outcome(findings, crisp, types, matrices, penalty, evaluation, rounds.out_of_time or clocks["tidy"].late)
@@ -119,7 +115,7 @@ class _Rounds:
         for predicate, draft in self.drafts.items():
             fit = draft.fits[self.penalty]
             stale = {step: finding._replace(record=None) for step, finding in fit.findings.items()}
-            self.drafts[predicate] = replace(draft, fits={self.penalty: Fit(fit.network, stale)}, crisp=())
+            self.drafts[predicate] = replace(draft, fits={self.penalty: Fit(fit.network, stale)}, crisp=(), scores={})
         return world
 
     def run(self, name: str, number: int, penalties: Sequence[float], held: Relations) -> None:
@@ -140,9 +136,7 @@ class _Rounds:
     def choose(self, penalties: Sequence[float]) -> float:
         """Settle on one of the penalties that all targets had the time to try."""
         tried = [penalty for penalty in penalties if all(penalty in d.fits for d in self.drafts.values())]
-        self.penalty = best_penalty(
-            {p: [draft.fits[p].held_out for draft in self.drafts.values()] for p in tried}
-        )
+        self.penalty = best_penalty({p: [draft.fits[p].held_out for draft in self.drafts.values()] for p in tried})
         return self.penalty
 
     def findings(self) -> dict[Predicate, list[Finding]]:

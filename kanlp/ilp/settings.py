@@ -17,9 +17,7 @@ def _setting(default: Any, kind: type, help: str, low: float = 0, high: float = 
 
 @dataclass(frozen=True)
 class Settings:
-    time: float | None = _setting(
-        None, float, "Seconds on the clock. Without it, learning runs to its end.", low=0.001
-    )
+    time: float | None = _setting(None, float, "Seconds on the clock. Without it, learning runs to its end.", low=0.001)
     seed: int = _setting(0, int, "One seed gives one program, unless time runs out.")
     jobs: int | None = _setting(None, int, "How many cores to use. All, unless given.", low=1)
     max_length: int = _setting(5, int, "The longest chain of relations to propose.", low=1, high=5)

@@ -50,9 +50,7 @@ class _Shower:
                     )
                 )
                 continue
-            if rule.probability is None and [c.literals for c in rule.conditions] == [
-                (Atom(entry.stored, head.args),)
-            ]:
+            if rule.probability is None and [c.literals for c in rule.conditions] == [(Atom(entry.stored, head.args),)]:
                 continue  # the facts themselves
             note = notes.get((rule.conditions, rule.exception), Note(Origin.EDITED, None))
             if (

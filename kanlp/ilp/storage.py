@@ -34,9 +34,7 @@ def write(folder: Path, contents: Contents) -> dict[str, Any]:
     (folder / RULES).write_text(text, encoding="utf-8", newline="\n")
     entries = vocabulary.entries.values()
     arrays = {str(number): facts.rows((entry.stored, entry.arity)) for number, entry in enumerate(entries)}
-    save_arrays(
-        folder / FACTS, {"names": np.frombuffer(json.dumps(facts.names).encode(), dtype=np.uint8), **arrays}
-    )
+    save_arrays(folder / FACTS, {"names": np.frombuffer(json.dumps(facts.names).encode(), dtype=np.uint8), **arrays})
     save_arrays(folder / MATRICES, {str(number): matrix.values for number, matrix in enumerate(matrices)})
     learned = {**vars(listing), "matrices": [(matrix.target, matrix.columns) for matrix in matrices]}
     (folder / LEARNED).write_text(json.dumps(learned), encoding="utf-8")
@@ -53,25 +51,16 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
     for number, entry in enumerate(vocabulary.entries.values()):
         rows = relations[entry.stored, entry.arity] = arrays[str(number)]
         # The join kernel trusts codes to lie within its arrays.
-        if (
-            rows.dtype != np.int32
-            or rows.shape[1:] != (entry.arity,)
-            or np.any((rows < 0) | (rows >= len(names)))
-        ):
+        if rows.dtype != np.int32 or rows.shape[1:] != (entry.arity,) or np.any((rows < 0) | (rows >= len(names))):
             raise KanlpError(f"{folder / FACTS}: the file is damaged.")
     learned, values = json.loads(read_text(folder / LEARNED, "utf-8")), load_arrays(folder / MATRICES)
-    matrices = [
-        Matrix(target, columns, values[str(i)]) for i, (target, columns) in enumerate(learned.pop("matrices"))
-    ]
+    matrices = [Matrix(target, columns, values[str(i)]) for i, (target, columns) in enumerate(learned.pop("matrices"))]
     notes = {
-        int(line): Note(origin, record and _record(*record))
-        for line, (origin, record) in learned.pop("notes").items()
+        int(line): Note(origin, record and _record(*record)) for line, (origin, record) in learned.pop("notes").items()
     }
     summary = dict(manifest["summary"], settings=manifest["settings"])
     if held := summary["held_out"]:
-        metrics = {
-            key: {way: Metrics(**m) for way, m in held[key].items()} for key in ("program", "popularity")
-        }
+        metrics = {key: {way: Metrics(**m) for way, m in held[key].items()} for key in ("program", "popularity")}
         summary["held_out"] = Evaluation(**(held | metrics))
     listing = Listing(**learned, notes=notes)
     return Contents(

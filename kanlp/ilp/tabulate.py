@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from kanlp.ilp.bodies import Body, Shape, Step
+from kanlp.ilp.bodies import LEVELS, Body, Shape, Step
 from kanlp.ilp.clock import Clock
-from kanlp.ilp.filters import MIN_SUPPORT, Scored
+from kanlp.ilp.filters import MIN_SUPPORT, Scored, counts_of
 from kanlp.ilp.task import Task
 from kanlp.kernels import Floats, Ints, kernel
 from kanlp.logic.grid import Frame
@@ -41,6 +41,11 @@ class Table:
     def numbers(self) -> dict[Body, int]:
         return {body: number for number, body in enumerate(self.bodies)}
 
+    @cached_property
+    def prices(self) -> Floats:
+        """What multiplies the L1 penalty of each step [columns, 1, LEVELS]."""
+        return np.array([body.prices() for body in self.bodies]).reshape(-1, 1, LEVELS)
+
     def column(self, body: Body) -> tuple[Ints, Ints]:
         """The rows that a body fits, and its levels there."""
         number = self.numbers[body]
@@ -61,10 +66,10 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, wat
     drawn or not, but weigh nothing unless drawn.
     """
     drawn, background = _background(task, np.random.default_rng(seed))
-    chances = [_chances(column) for column in columns]
+    chances = _chances(columns)
     picked = [drawn]
     for column, chance in zip(columns, chances, strict=True):
-        if column.others is not None and chance.any():
+        if column.others is not None and chance[-1]:
             picked.append(_draw(*column.others, chance, seed))
     sample = KeyIndex(np.concatenate(picked))
     negatives = Frame(task.grid, np.sort(np.concatenate([sample.keys, watched[~sample.holds(watched)]])))
@@ -116,19 +121,23 @@ def as_if_new(task: Task, table: Table, columns: Sequence[Scored], seed: int) ->
             fitted = np.concatenate([fitted[~new[fitted]], bare], dtype=np.int32)
         rows.append(fitted)
         levels.append(level)
-    return replace(table, starts=np.cumsum([0, *map(len, rows)]), rows=np.concatenate(rows), levels=np.concatenate(levels))
-
-
-def _chances(column: Scored) -> Floats:
-    """The chance that a negative at each level is drawn for this body."""
-    wanted = (NEGATIVES_PER_EXAMPLE * column.n_r + SPARE_NEGATIVES) * (
-        column.body.as_rule and column.n_r[1] >= MIN_SUPPORT
+    return replace(
+        table,
+        starts=np.cumsum([0, *map(len, rows)]),
+        rows=np.concatenate(rows),
+        levels=np.concatenate(levels),
     )
-    return np.maximum.accumulate(np.minimum(wanted / np.maximum(column.n_b - column.n_r, 1), 1))
+
+
+def _chances(columns: Sequence[Scored]) -> Floats:
+    """The chance that a negative at each level is drawn for each body [columns, LEVELS]."""
+    n_r, n_b = counts_of(columns)
+    wanted = (NEGATIVES_PER_EXAMPLE * n_r + SPARE_NEGATIVES) * (n_r[:, 1:2] >= MIN_SUPPORT)
+    return np.maximum.accumulate(np.minimum(wanted / np.maximum(n_b - n_r, 1), 1), axis=1)
 
 
 def _background(task: Task, random: np.random.Generator) -> tuple[Ints, list[Floats]]:
-    """Negatives from the whole grid, half by popularity. Atom (x, y) is drawn at the rate `rates[0][x] * rates[1][y]`."""
+    """Negatives from the whole grid, half by popularity. Atom (x, y) comes at the rate `rates[0][x] * rates[1][y]`."""
     rates = []
     for side, domain, size in zip(
         np.divmod(task.examples.keys, task.grid.width),

@@ -38,7 +38,7 @@ class Task:
         self.types = [world.types.at(predicate, i) for i in range(predicate[1])]
 
     def keys(self, rows: Ints) -> Ints:
-        return rows[:, -1] + rows[:, :-1].sum(axis=1, dtype=np.int64) * self.grid.width
+        return np.asarray(rows[:, -1] + rows[:, :-1].sum(axis=1, dtype=np.int64) * self.grid.width)
 
     @cached_property
     def domains(self) -> tuple[Ints, Ints]:
@@ -56,9 +56,7 @@ class Task:
         own = (self.rows[:, :, None] == self.rows[:, None, :]).sum(axis=2)
         return np.asarray((self.world.occurrences[self.rows] > own).all(axis=1))
 
-    def covered(
-        self, conditions: Sequence[Condition], plain: tuple[Ints, Ints] | None = None
-    ) -> tuple[Ints, Ints]:
+    def covered(self, conditions: Sequence[Condition], plain: tuple[Ints, Ints] | None = None) -> tuple[Ints, Ints]:
         """The examples that meet the conditions when each is hidden, and the first condition's counts.
 
         `plain` is the same with nothing hidden, if the caller has it.
@@ -73,9 +71,7 @@ class Task:
         counts = found
         for condition in sorted(conditions, key=lambda c: (c == conditions[0], c in reading)):
             if condition in reading:
-                tally = join.tally(
-                    self.store, condition.literals, self.variables, self.rows[found], hidden=self.head
-                )
+                tally = join.tally(self.store, condition.literals, self.variables, self.rows[found], hidden=self.head)
                 counts = np.zeros(len(found), dtype=np.int32)
                 counts[tally.seeds] = tally.counts
             else:
@@ -92,9 +88,7 @@ class Task:
             constant = fixed.get(variable)
             if isinstance(term, str) and isinstance(constant, str):
                 return term != constant
-            return (
-                Comparison(term, "\\=", variable) in literals or Comparison(variable, "\\=", term) in literals
-            )
+            return Comparison(term, "\\=", variable) in literals or Comparison(variable, "\\=", term) in literals
 
         return any(
             atom.predicate == self.predicate and not any(map(apart, atom.args, self.variables))

@@ -35,9 +35,7 @@ class Tidier:
                 return True
         if loop not in self._possible:
             try:
-                self._possible[loop] = (
-                    len(join.groundings(self.store, loop, (), most=1, work=JOIN_STEPS)[0]) > 0
-                )
+                self._possible[loop] = len(join.groundings(self.store, loop, (), most=1, work=JOIN_STEPS)[0]) > 0
             except join.TooLarge:
                 self._possible[loop] = True
         return self._possible[loop]

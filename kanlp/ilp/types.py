@@ -48,9 +48,7 @@ def infer_types(store: Store) -> Types:
     for position, number in zip(positions, group.tolist(), strict=False):
         groups.setdefault(number, []).append(position)
     taken = {name for name, _ in store.relations}
-    return Types(
-        {unused_name(_label(g, store) if len(groups) > 1 else "entity", taken): g for g in groups.values()}
-    )
+    return Types({unused_name(_label(g, store) if len(groups) > 1 else "entity", taken): g for g in groups.values()})
 
 
 def _label(positions: list[Position], store: Store) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kanlp.ilp.bodies import LEVELS, Body, Origin, Step
+from kanlp.ilp.bodies import LEVELS, Body, Step
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.descent import Rows, minimise
 from kanlp.ilp.merge import merged_rows
@@ -23,9 +23,6 @@ from kanlp.logic.rules import probability
 #: What a clause must add to the log-likelihood to stay: a base, and a share for each example, so that
 #: a large target does not collect thousands of slight clauses. More gives shorter programs that fit less well.
 CLAUSE_COST, CLAUSE_COST_PER_EXAMPLE = 0.15, 4e-5
-#: The L1 penalty is per atom of a body. It is multiplied for a step at a higher count, for a constant, and
-#: for a conjunction: each is the pick of many more candidates, so it fits the examples better by mere luck.
-COUNT_PRICE, CONSTANT_PRICE, CONJUNCTION_PRICE = 4, 3, 3
 #: A squared penalty, for rules and for exceptions, sets in above this L1 penalty. On noisy facts it ranks
 #: better by spreading weight over similar rules. On clean ones it would only blur the program.
 RIDGES, RIDGE_FROM = np.array([12, 0.2]), 0.5
@@ -67,9 +64,7 @@ class Network:
         return probability(*self.hidden(table))
 
 
-def weigh(
-    table: Table, allowed: Bools, start: Network, penalty: float, base_rate: float, clock: Clock
-) -> Network:
+def weigh(table: Table, allowed: Bools, start: Network, penalty: float, base_rate: float, clock: Clock) -> Network:
     """Minimise the penalised cross-entropy over the `allowed` steps [columns, 2, LEVELS].
 
     Nearly all steps end at zero, so only a working set is optimised. Sweeps over the whole table add
@@ -80,10 +75,9 @@ def weigh(
         if step.body in table.numbers:
             heights[table.numbers[step.body], int(step.exception), step.level] = height
     heights *= allowed
-    prices = np.array([_prices(body) for body in table.bodies]).reshape(-1, 1, LEVELS)
     ridges = RIDGES * penalty * max(penalty - RIDGE_FROM, 0)
     cost = (CLAUSE_COST if ridges.any() else CLEAN_CLAUSE_COST) + CLAUSE_COST_PER_EXAMPLE * table.examples
-    problem = _Problem(table, np.where(allowed, penalty * prices, np.inf), ridges, cost, LEAK * base_rate)
+    problem = _Problem(table, np.where(allowed, penalty * table.prices, np.inf), ridges, cost, LEAK * base_rate)
     problem.settle(heights)
     for _ in range(MAX_SWEEPS):
         if clock.late or not problem.raise_steps(heights):
@@ -97,18 +91,6 @@ def weigh(
             for number, exception, level in np.argwhere(heights).tolist()
         }
     )
-
-
-def _prices(body: Body) -> list[float]:
-    literals = [literal for condition in body.conditions for literal in condition.literals]
-    if body.origin is Origin.POPULARITY:
-        return [1] * LEVELS
-    price = float(body.size)
-    if any(isinstance(term, str) for literal in literals for term in literal.args):
-        price *= CONSTANT_PRICE
-    if body.origin is Origin.MATRIX and len(body.conditions) > 1:
-        price *= CONJUNCTION_PRICE
-    return [price] * 2 + [price * (COUNT_PRICE if len(literals) > 1 else 1)] * (LEVELS - 2)
 
 
 def clause_probability(height: float) -> float:
@@ -171,7 +153,11 @@ class _Problem:
 
     def _working_set(self, heights: Floats) -> tuple[tuple[Ints, ...], Rows, Floats]:
         steps = np.nonzero(heights)
-        return steps, merged_rows(self.table, heights > 0), np.column_stack([self.penalties[steps], self.ridges[steps[1]]])
+        return (
+            steps,
+            merged_rows(self.table, heights > 0),
+            np.column_stack([self.penalties[steps], self.ridges[steps[1]]]),
+        )
 
     def _minimise(self, rows: Rows, weights: Floats, penalties: Floats) -> tuple[float, Floats]:
         return minimise(rows, weights, self.leak, penalties, self.tolerance, MAX_STEPS)

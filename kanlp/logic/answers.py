@@ -70,7 +70,7 @@ class Result:
     note: str | None = None
 
     def __str__(self) -> str:
-        return "\n".join([f"?- {visible(self.goal)}", *map(str, self.answers or ["no answers"])])
+        return "\n".join([f"?- {visible(self.goal)}", *(map(str, self.answers) if self.answers else ["no answers"])])
 
     def as_dict(self) -> dict[str, object]:
         """The form that `--json` prints."""
@@ -90,9 +90,7 @@ def read_goal(text: str, vocabulary: Vocabulary, store: Store) -> Goal:
     """The goal in the program's names."""
     goal = parse_goal(text, store.codes)
     try:
-        goal = tuple(
-            with_name(literal, lambda predicate: vocabulary.entry(*predicate).name) for literal in goal
-        )
+        goal = tuple(with_name(literal, lambda predicate: vocabulary.entry(*predicate).name) for literal in goal)
     except KanlpError as error:
         raise UnknownName(str(error)) from None
     for literal in goal:
@@ -106,27 +104,21 @@ class Answerer:
     def __init__(self, theory: Theory, vocabulary: Vocabulary, types: Container[str]) -> None:
         self.theory, self.vocabulary, self.types = theory, vocabulary, types
 
-    def answer(
-        self, goals: Sequence[Goal], top: int, new: bool, why: bool
-    ) -> list[tuple[list[Answer], str | None]]:
+    def answer(self, goals: Sequence[Goal], top: int, new: bool, why: bool) -> list[tuple[list[Answer], str | None]]:
         """Each goal's answers and note. Goals that differ only in their constants share their joins."""
         results: list[tuple[list[Answer], str | None]] = [([], None) for _ in goals]
         for (shape, given), (numbers, constants) in _by_shape(goals).items():
             store = self.theory.store
             seeds, note = store.encode(constants, len(given)), None
             try:
-                columns, found = solve(
-                    self.theory, shape, given, seeds, top, self.vocabulary.stored if new else None
-                )
+                columns, found = solve(self.theory, shape, given, seeds, top, self.vocabulary.stored if new else None)
             except Beyond as beyond:
                 note = f"ProbLog answered, without proofs, because of the clause on line {beyond.line}: {beyond}."
                 columns, found = self._by_problog(shape, given, constants, top, new)
             proofs = self._proofs(shape, columns, found) if why and not note else [()] * len(found.goals)
             for number in numbers:
                 results[number] = [], note if why else None
-            for goal, answer in zip(
-                found.goals.tolist(), self._answers(shape, columns, found, proofs), strict=True
-            ):
+            for goal, answer in zip(found.goals.tolist(), self._answers(shape, columns, found, proofs), strict=True):
                 results[numbers[goal]][0].append(answer)
         return results
 
@@ -136,25 +128,16 @@ class Answerer:
         names = self.theory.store.names
         plain = [with_name(literal, self.vocabulary.user_name) for literal in shape]
         named = [variable for variable in variables(shape) if "#" not in variable.name]
-        for values, probability, proof in zip(
-            found.values.tolist(), found.probabilities.tolist(), proofs, strict=True
-        ):
+        for values, probability, proof in zip(found.values.tolist(), found.probabilities.tolist(), proofs, strict=True):
             binding = {variable: names[code] for variable, code in zip(columns, values, strict=True)}
             goal = tuple([substitute(literal, binding) for literal in plain])
-            args = tuple(
-                [str(arg) for literal in goal if not isinstance(literal, Comparison) for arg in literal.args]
-            )
-            yield Answer(
-                args, probability, {variable.name: binding[variable] for variable in named}, goal, proof
-            )
+            args = tuple([str(arg) for literal in goal if not isinstance(literal, Comparison) for arg in literal.args])
+            yield Answer(args, probability, {variable.name: binding[variable] for variable in named}, goal, proof)
 
     def _proofs(self, shape: Goal, columns: list[Variable], found: Solutions) -> Sequence[tuple[Proof, ...]]:
         atoms = atoms_of(shape)
         prover = Prover(self.theory, self.vocabulary, self.types)
-        each = [
-            prover.proofs(atom.predicate, found.values[:, [columns.index(v) for v in atom.args]])
-            for atom in atoms
-        ]
+        each = [prover.proofs(atom.predicate, found.arguments(atom.args, columns)) for atom in atoms]
         return list(zip(*each, strict=True)) or [()] * len(found.goals)
 
     def _by_problog(

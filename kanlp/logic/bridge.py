@@ -22,9 +22,7 @@ def run_problog(text: str, seconds: float = SECONDS) -> dict[Atom, float]:
     # -P keeps the working folder, which may be someone else's, out of the import path.
     command = [sys.executable, "-P", "-m", __name__]
     try:
-        child = subprocess.run(
-            command, input=text.encode(), capture_output=True, timeout=seconds, check=False
-        )
+        child = subprocess.run(command, input=text.encode(), capture_output=True, timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
         raise KanlpError(f"ProbLog did not finish in {seconds:g} s.") from None
     if child.returncode:
@@ -46,9 +44,7 @@ def _serve() -> None:
     from problog.program import PrologString
 
     results = get_evaluatable().create_from(PrologString(sys.stdin.buffer.read().decode())).evaluate()
-    rows = [
-        (str(term.functor), list(map(str, term.args)), p) for term, p in results.items() if term.is_ground()
-    ]
+    rows = [(str(term.functor), list(map(str, term.args)), p) for term, p in results.items() if term.is_ground()]
     json.dump(rows, sys.stdout)
 
 

@@ -31,29 +31,18 @@ def check_clauses(clauses: Sequence[Clause], facts: Store, source: str) -> None:
 class _Checker:
     def __init__(self, clauses: Sequence[Clause], facts: Store) -> None:
         self.facts = facts
-        self.defined = {clause.head.predicate for clause in clauses if not clause.exception}.union(
-            facts.relations
-        )
-        self.stored = {name: arity for name, arity in facts.relations}
+        self.defined = {clause.head.predicate for clause in clauses if not clause.exception}.union(facts.relations)
+        self.stored = {name for name, _ in facts.relations}
         self.halves = {
-            (c.head.name + half, len(c.head.args)): c.head.name
-            for c in clauses
-            if c.exception
-            for half in HALVES
+            (c.head.name + half, len(c.head.args)): c.head.name for c in clauses if c.exception for half in HALVES
         }
         self.new_names = {term for clause in clauses for term in clause.head.args}
         self.needs: dict[Predicate, set[Predicate]] = {}
         #: The arguments of each counter that its caller must bind.
         self.inputs: dict[Predicate, list[int]] = {}
         for clause in clauses:
-            self.needs.setdefault(clause.head.predicate, set()).update(
-                atom.predicate for atom in atoms_of(clause.body)
-            )
-            if (
-                clause.probability is None
-                and len(clause.body) == 1
-                and isinstance(only := clause.body[0], Count)
-            ):
+            self.needs.setdefault(clause.head.predicate, set()).update(atom.predicate for atom in atoms_of(clause.body))
+            if clause.probability is None and len(clause.body) == 1 and isinstance(only := clause.body[0], Count):
                 self.inputs[clause.head.predicate] = [
                     i for i, term in enumerate(clause.head.args) if term in only.goal.args
                 ]
@@ -63,7 +52,7 @@ class _Checker:
         if is_reserved(*head.predicate):
             yield f"{head.name!r} belongs to ProbLog, and a clause here cannot define it."
         if head.predicate in self.halves:
-            yield f"ProbLog needs the name {head.name!r} for the exceptions of {self.halves[head.predicate]!r}. Rename it."
+            yield f"ProbLog needs {head.name!r} for the exceptions of {self.halves[head.predicate]!r}. Rename it."
         if clause.exception or head.name in self.stored:
             yield from self.undefined(
                 head.predicate, self.facts.relations if head.name in self.stored else self.defined
@@ -96,16 +85,12 @@ class _Checker:
             needed: Sequence[Term]
             if isinstance(literal, Count):
                 needed = [
-                    term
-                    for term in literal.goal.args
-                    if term not in literal.template and not _is_anonymous(term)
+                    term for term in literal.goal.args if term not in literal.template and not _is_anonymous(term)
                 ]
                 others = [x.goal if isinstance(x, Count) else x for x in (clause.head, *clause.body)]
                 if any(variable in variables(others) for variable in literal.lists):
                     yield "the lists of a count cannot be used elsewhere in the clause."
-                if not bound.isdisjoint(literal.template) or not set(literal.template) <= set(
-                    literal.goal.args
-                ):
+                if not bound.isdisjoint(literal.template) or not set(literal.template) <= set(literal.goal.args):
                     yield "a count must be over variables that first occur in its goal."
                 bound.add(literal.result)
             elif isinstance(literal, Atom):

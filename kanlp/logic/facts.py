@@ -76,9 +76,7 @@ def _in_memory(item: object, source: str) -> Fact:
     if isinstance(item, tuple | list) and len(item) == 3:
         subject, relation, target = (_name(part, source) for part in item)
         return Fact(relation, (subject, target), None)
-    raise KanlpError(
-        f"{source}: expected a path, a (subject, relation, object) tuple or an Atom, not {item!r}."
-    )
+    raise KanlpError(f"{source}: expected a path, a (subject, relation, object) tuple or an Atom, not {item!r}.")
 
 
 def _name(value: object, source: str) -> str:

@@ -66,9 +66,7 @@ class Folder:
         )
         return [counter, *bounds]
 
-    def _helper(
-        self, literals: tuple[Literal, ...], head: Atom, local: list[Variable], clauses: list[Clause]
-    ) -> Atom:
+    def _helper(self, literals: tuple[Literal, ...], head: Atom, local: list[Variable], clauses: list[Clause]) -> Atom:
         """ProbLog tosses a coin for each grounding of all of a clause's variables, so a helper hides the others."""
         if literals not in self._helpers:
             used = variables(literals)
@@ -87,9 +85,7 @@ class Folder:
     def _counter(self, helper: Atom, local: list[Variable], positive: bool, clauses: list[Clause]) -> str:
         """`_ways` finds the arguments that have a grounding. `_count` is given its arguments, and may say 0."""
         if (helper, positive) not in self._counters:
-            name = self._counters[helper, positive] = self._name(
-                helper.name + ("_ways" if positive else "_count")
-            )
+            name = self._counters[helper, positive] = self._name(helper.name + ("_ways" if positive else "_count"))
             counting = Count(tuple(local), Atom(helper.name, (*helper.args, *local)), Variable("N"))
             body: tuple[Literal | Count, ...] = (helper, counting) if positive else (counting,)
             clauses.append(Clause(Atom(name, (*helper.args, counting.result)), body))

@@ -21,7 +21,7 @@ from kanlp.logic.store import Store
 # Which of an atom's arguments some literals read.
 BOUND, FREE, BOTH = range(3)
 #: How many cells stay in memory for reuse, at 12 bytes each.
-CACHED_CELLS = 24_000_000
+CACHED_CELLS = 16_000_000
 
 
 class Cells(NamedTuple):
@@ -35,9 +35,7 @@ class Cells(NamedTuple):
 class Grid:
     """With `rows=None`, the one bound argument takes every name."""
 
-    def __init__(
-        self, store: Store, bound: Sequence[Variable], rows: Ints | None, free: Variable | None
-    ) -> None:
+    def __init__(self, store: Store, bound: Sequence[Variable], rows: Ints | None, free: Variable | None) -> None:
         self.store, self.bound, self.free = store, tuple(bound), free
         self._every_name = rows is None
         self.rows = np.arange(len(store.names), dtype=np.int32)[:, None] if rows is None else rows

@@ -94,9 +94,7 @@ def _join(store: Store, plan: p.Plan, seeds: Ints, most: int, work: int) -> Ints
 
 
 @inlined
-def _matches(
-    arena: Ints, steps: Ints, step: int, args: Ints, first: int, bound: int, slots: Ints
-) -> tuple[int, int]:
+def _matches(arena: Ints, steps: Ints, step: int, args: Ints, first: int, bound: int, slots: Ints) -> tuple[int, int]:
     """The range of a step's rows whose leading columns equal the slots `args[first : first + bound]`."""
     low, high = 0, steps[step, p.SIZE]
     for column in range(bound):
@@ -168,9 +166,7 @@ def _search(
             deeper = False
             while row < end:
                 for column in range(bound, arity):
-                    slots[args[np.uint64(first_arg + column)]] = arena[
-                        np.uint64(columns + column * rows + row)
-                    ]
+                    slots[args[np.uint64(first_arg + column)]] = arena[np.uint64(columns + column * rows + row)]
                 row += 1
                 if row - 1 == hidden or not _passes(tests, first_test, end_test, slots, numbers):
                     continue
@@ -201,9 +197,7 @@ def _search(
             row, end = _matches(arena, steps, step, args, steps[step, p.ARGS], steps[step, p.BOUND], slots)
             hidden = -1
             if steps[step, p.HIDDEN] > 0:
-                at, past = _matches(
-                    arena, steps, step, args, steps[step, p.HIDDEN], steps[step, p.ARITY], slots
-                )
+                at, past = _matches(arena, steps, step, args, steps[step, p.HIDDEN], steps[step, p.ARITY], slots)
                 hidden = at if at < past and row <= at < end else -1
             if steps[step, p.KIND] == p.ABSENT:
                 row, end, hidden = 0, 1 if end - row == (hidden >= 0) else 0, -1

@@ -64,9 +64,7 @@ class _Parser:
         if tokens[self.at] != ".":
             wanted = "a comma" if body else "':-'"
             raise self.unexpected(f"{wanted} or a full stop")
-        return Clause(
-            head.atom if isinstance(head, Negation) else head, tuple(body), probability, exception, line
-        )
+        return Clause(head.atom if isinstance(head, Negation) else head, tuple(body), probability, exception, line)
 
     def probability(self) -> float | None:
         tokens = self.tokens
@@ -184,9 +182,7 @@ class _Parser:
             while self.accept(","):
                 args.append(self.term())
             if not self.accept(")"):
-                raise self.unexpected(
-                    "a comma or ')'", " Put single quotes around a name with odd characters."
-                )
+                raise self.unexpected("a comma or ')'", " Put single quotes around a name with odd characters.")
         return Atom(unspell(token_text(token)), tuple(args))
 
     def term(self) -> Term:

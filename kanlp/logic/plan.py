@@ -126,9 +126,7 @@ class _Planner:
         for place, literal in enumerate(waiting):
             unbound = [term for term in literal.args if not self.is_bound(term)]
             if isinstance(literal, Comparison) and literal.op == "=" and len(unbound) == 1:
-                self.slots[unbound[0]] = self.slot(
-                    literal.left if unbound[0] == literal.right else literal.right
-                )
+                self.slots[unbound[0]] = self.slot(literal.left if unbound[0] == literal.right else literal.right)
                 return self.settle(rest + waiting[place + 1 :])
             if unbound:
                 rest.append(literal)

@@ -16,6 +16,8 @@ class Evidence:
     ways: int
     #: Those through the rarest names come first, since they say the most.
     groundings: tuple[str, ...]
+    #: Whether the condition asks for few ways or none, and not for many.
+    scarce: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,7 @@ class Proof:
             shown, rest = reasons[:SHOWN_RULES], reasons[SHOWN_RULES:]
             for reason in shown:
                 yield f"{kind} {short(reason.probability)}  {reason.rule}  (line {reason.line})"
-                yield from (
-                    f"    {line}" for evidence in reason.evidence for line in _evidence_lines(evidence)
-                )
+                yield from (f"    {line}" for evidence in reason.evidence for line in _evidence_lines(evidence))
             if rest:
                 yield f"{len(rest)} weaker {kind}{'s' * (len(rest) > 1)}, together {short(_any(rest))}"
             chances = [reason.probability for reason in shown] + [_any(rest)] * bool(rest)
@@ -73,11 +73,7 @@ class Proof:
 
 def short(probability: float) -> str:
     """Three significant digits, or more where those would round up to 1."""
-    digits = (
-        3
-        if probability <= 0.999 or probability == 1
-        else min(2 - math.floor(math.log10(1 - probability)), 16)
-    )
+    digits = 3 if probability <= 0.999 or probability == 1 else min(2 - math.floor(math.log10(1 - probability)), 16)
     return f"{probability:.{digits}g}"
 
 
@@ -88,8 +84,9 @@ def _any(reasons: tuple[Reason, ...]) -> float:
 
 
 def _evidence_lines(evidence: Evidence) -> Iterator[str]:
-    if not evidence.ways:
-        yield f"no {evidence.condition}"
+    if evidence.scarce:
+        yield f"{f'only {evidence.ways}' if evidence.ways else 'no'} {evidence.condition}"
+        return
     yield from evidence.groundings
     if evidence.ways > len(evidence.groundings):
         yield f"... {evidence.ways} ways in all"

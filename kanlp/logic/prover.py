@@ -52,9 +52,7 @@ class Prover:
             proofs.append(replace(proof, lemmas=tuple(lemmas)))
         return proofs
 
-    def _direct(
-        self, predicate: Predicate, rows: Ints, first_only: bool = False
-    ) -> list[tuple[Proof, list[Atom]]]:
+    def _direct(self, predicate: Predicate, rows: Ints, first_only: bool = False) -> list[tuple[Proof, list[Atom]]]:
         """Each atom's proof without lemmas, and the derived atoms that its best groundings rest on."""
         head = head_variables(predicate[1])
         frame = Frame(Grid(self.store, head, rows, None), np.arange(len(rows)))
@@ -73,16 +71,11 @@ class Prover:
         for row, rules in enumerate(fired):
             atom = Atom(predicate[0], self.store.decode(rows[row]))
             found = [
-                (rule, self._reason(rule, atom, rows[row]))
-                for rule in rules
-                if rule.exception or row not in known
+                (rule, self._reason(rule, atom, rows[row])) for rule in rules if rule.exception or row not in known
             ]
             reasons = [(rule.exception, *pair) for rule, pair in found if pair][: 1 if first_only else None]
             reasons.sort(key=lambda entry: -entry[1].probability)
-            kinds = [
-                tuple(reason for exception, reason, _ in reasons if exception == kind)
-                for kind in (False, True)
-            ]
+            kinds = [tuple(reason for exception, reason, _ in reasons if exception == kind) for kind in (False, True)]
             derived = list(dict.fromkeys(atom for *_, atoms in reasons for atom in atoms))
             results.append((Proof(self._text([atom]), row in known, kinds[0], kinds[1]), derived))
         return results
@@ -98,26 +91,25 @@ class Prover:
             literals = [substitute(literal, binding) for literal in condition.literals]
             ways = int(join.tally(self.store, literals).counts.sum())
             coins *= ways if condition.each else 1
-            shown = [
-                x for x in literals if not isinstance(x, Comparison) and not (rule.exception and x in guards)
-            ]
+            shown = [x for x in literals if not isinstance(x, Comparison) and not (rule.exception and x in guards)]
             if all(isinstance(x, Atom) and x.name in self.silent for x in shown):
                 continue
             groundings = self._groundings(literals, shown, atom) if ways else []
             if ways and not groundings:
                 return None
-            derived += [
-                x for x in (groundings[0] if ways else []) if isinstance(x, Atom) and self._round(x) >= 0
-            ]
+            derived += [x for x in (groundings[0] if ways else []) if isinstance(x, Atom) and self._round(x) >= 0]
             evidence.append(
                 Evidence(
-                    self._text(anonymous_singletons(atom, shown)), ways, tuple(map(self._text, groundings))
+                    self._text(anonymous_singletons(atom, shown)),
+                    ways,
+                    tuple(map(self._text, groundings)),
+                    condition.low == 0,
                 )
             )
         chance = rule.probability if coins == 1 and rule.probability else -math.expm1(-rule.weight * coins)
         return Reason(rule_text(for_user(rule, self.vocabulary)), rule.line, chance, tuple(evidence)), derived
 
-    def _groundings(self, literals: list[Literal], shown: list[Literal], atom: Atom) -> list[list[Literal]]:
+    def _groundings(self, literals: list[Literal], shown: Sequence[Literal], atom: Atom) -> list[list[Literal]]:
         local = local_variables(literals, atom)
         before = self._round(atom) if self._round(atom) >= 0 else math.inf
         _, values = join.groundings(
@@ -145,9 +137,7 @@ class Prover:
             ]
             if not added:
                 return -1
-            self._rounds[atom.predicate] = {
-                tuple(row): number for number, rows in added for row in rows.tolist()
-            }
+            self._rounds[atom.predicate] = {tuple(row): number for number, rows in added for row in rows.tolist()}
         return self._rounds[atom.predicate].get(tuple(self._encoded(atom)[0].tolist()), -1)
 
     def _encoded(self, atom: Atom) -> Ints:

@@ -84,9 +84,7 @@ def local_names() -> Iterator[Variable]:
     yield from (Variable(f"V{i}") for i in count(1))
 
 
-def renamed(
-    literals: Sequence[Literal], head: Atom, names: Iterator[Variable] | None = None
-) -> tuple[Literal, ...]:
+def renamed(literals: Sequence[Literal], head: Atom, names: Iterator[Variable] | None = None) -> tuple[Literal, ...]:
     """The literals with standard names for their local variables, so that equal conditions compare equal."""
     local, names = local_variables(literals, head), names or local_names()
     binding: dict[Variable, Term] = dict(zip(local, names, strict=False))
@@ -99,11 +97,10 @@ def renamed(
 def head_constants(conditions: Iterable[Condition]) -> dict[Variable, Term]:
     """The head variables that a condition of their own fixes, as `Y = c`."""
     fixed: dict[Variable, Term] = {}
-    for literals, low, high, _ in conditions:
-        only = literals[0]
-        if isinstance(only, Comparison) and len(literals) == low == 1 and only.op == "=" and high is None:
-            if isinstance(only.left, Variable) and isinstance(only.right, str):
-                fixed.setdefault(only.left, only.right)
+    for condition in conditions:
+        match condition:
+            case Condition((Comparison(Variable() as variable, "=", str() as constant),), 1, None):
+                fixed.setdefault(variable, constant)
     return fixed
 
 
@@ -112,9 +109,7 @@ def with_head_constants(rule: Rule) -> tuple[Atom, list[Condition]]:
     fixed = head_constants(rule.conditions)
     if not fixed:
         return rule.head, list(rule.conditions)
-    conditions = [
-        c._replace(literals=tuple(substitute(x, fixed) for x in c.literals)) for c in rule.conditions
-    ]
+    conditions = [c._replace(literals=tuple(substitute(x, fixed) for x in c.literals)) for c in rule.conditions]
     said = {Condition((Comparison(constant, "=", constant),)) for constant in fixed.values()}
     return instance(rule.head, fixed), [condition for condition in conditions if condition not in said]
 
@@ -125,9 +120,7 @@ def reads(rule: Rule) -> set[Predicate]:
 
 def with_names(rule: Rule, head: str, name_of: Callable[[Predicate], str]) -> Rule:
     """The rule with another name for its head, and for each predicate that it reads."""
-    conditions = (
-        c._replace(literals=tuple(with_name(x, name_of) for x in c.literals)) for c in rule.conditions
-    )
+    conditions = (c._replace(literals=tuple(with_name(x, name_of) for x in c.literals)) for c in rule.conditions)
     return rule._replace(head=Atom(head, rule.head.args), conditions=tuple(conditions))
 
 

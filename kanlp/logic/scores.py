@@ -23,18 +23,14 @@ def ground_scores(store: Store, rules: Sequence[Rule], rows: Ints) -> Floats:
     return _probabilities(Frame(grid, np.arange(len(rows))), rules)
 
 
-def open_scores(
-    store: Store, rules: Sequence[Rule], position: int, rows: Ints
-) -> Iterator[tuple[int, Ints, Floats]]:
+def open_scores(store: Store, rules: Sequence[Rule], position: int, rows: Ints) -> Iterator[tuple[int, Ints, Floats]]:
     """For each row of the other arguments: its number, the names that fit `position`, and their probabilities.
 
     Rows come in no fixed order.
     """
     head = head_variables(rows.shape[1] + 1)
     for start in range(0, len(rows), BATCH):
-        grid = Grid(
-            store, head[:position] + head[position + 1 :], rows[start : start + BATCH], head[position]
-        )
+        grid = Grid(store, head[:position] + head[position + 1 :], rows[start : start + BATCH], head[position])
         for row, names, probabilities in _grid_scores(grid, rules):
             yield start + row, names, probabilities
 

@@ -35,6 +35,9 @@ class Solutions(NamedTuple):
     def take(self, which: Ints | Bools | slice) -> "Solutions":
         return Solutions(self.goals[which], self.values[which], self.probabilities[which])
 
+    def arguments(self, args: Sequence[Term], columns: list[Variable]) -> Ints:
+        return self.values[:, [columns.index(term) for term in args if isinstance(term, Variable)]]
+
     def best(self, top: int) -> "Solutions":
         """By goal, best first, and up to `top` for each goal unless that is 0."""
         found = self.take(np.lexsort([*self.values.T[::-1], -self.probabilities, self.goals]))
@@ -84,9 +87,7 @@ class _Search:
             waiting.remove(literal)
             self._plan(literal, last=not waiting)
         self.found.append(
-            Solutions(
-                np.empty(0, dtype=np.int64), np.empty((0, len(self.columns)), dtype=np.int32), np.empty(0)
-            )
+            Solutions(np.empty(0, dtype=np.int64), np.empty((0, len(self.columns)), dtype=np.int32), np.empty(0))
         )
 
     def _free(self, literal: Literal) -> list[Variable]:
@@ -96,11 +97,7 @@ class _Search:
     def _difficulty(self, literal: Literal) -> float:
         free = len(self._free(literal))
         return (
-            free
-            if isinstance(literal, Atom) or not free
-            else 0.5
-            if literal[1:2] == ("=",) and free == 1
-            else np.inf
+            free if isinstance(literal, Atom) or not free else 0.5 if literal[1:2] == ("=",) and free == 1 else np.inf
         )
 
     def _plan(self, literal: Literal, last: bool) -> None:
@@ -112,16 +109,12 @@ class _Search:
         if isinstance(literal, Comparison):
             before = list(self.columns)
             self.columns += self._free(literal)
-            self.steps.append(
-                partial(self._compare, literal=literal, given=before, wanted=list(self.columns))
-            )
+            self.steps.append(partial(self._compare, literal=literal, given=before, wanted=list(self.columns)))
             return
         (atom,) = atoms_of([literal])
         rules = self.theory.rules(atom.predicate)
         while len(free := self._free(atom)) > 1:
-            names = possible_names(
-                self.store, rules, head_variables(len(atom.args))[atom.args.index(free[0])]
-            )
+            names = possible_names(self.store, rules, head_variables(len(atom.args))[atom.args.index(free[0])])
             self.steps.append(partial(self._spread, names=names))
             self.columns.append(free[0])
         self.columns += free
@@ -153,7 +146,7 @@ class _Search:
             start, size = start + size, 4 * size
 
     def _rows(self, solutions: Solutions, args: Sequence[Term]) -> Ints:
-        return solutions.values[:, [self.columns.index(v) for v in args if isinstance(v, Variable)]]
+        return solutions.arguments(args, self.columns)
 
     def _compare(
         self, solutions: Solutions, literal: Comparison, given: list[Variable], wanted: list[Variable]
@@ -173,9 +166,7 @@ class _Search:
         spare = _matching(self.theory.facts, self.known or {}, atom, self.columns, solutions)
         for row, names, scores in open_scores(self.store, self.theory.rules(atom.predicate), position, rows):
             if last and self.top and len(names) > self.top:
-                kept = np.flatnonzero(
-                    scores * solutions.probabilities[row] >= self.bars[solutions.goals[row]]
-                )
+                kept = np.flatnonzero(scores * solutions.probabilities[row] >= self.bars[solutions.goals[row]])
                 kept = kept[_highest(scores[kept], self.top + spare[row])]
                 names, scores = names[kept], scores[kept]
             if len(names):
@@ -194,17 +185,13 @@ class _Search:
 
     def _keep(self, solutions: Solutions) -> None:
         if self.known:
-            solutions = solutions.take(
-                ~only_facts(self.theory.facts, self.known, self.scored, self.columns, solutions)
-            )
+            solutions = solutions.take(~only_facts(self.theory.facts, self.known, self.scored, self.columns, solutions))
         self.found.append(solutions)
         if self.top:
             best = _joined(self.found).best(self.top)
             self.found = [best]
             full = np.bincount(best.goals, minlength=len(self.bars)) == self.top
-            self.bars[full] = best.probabilities[
-                np.searchsorted(best.goals, np.flatnonzero(full), side="right") - 1
-            ]
+            self.bars[full] = best.probabilities[np.searchsorted(best.goals, np.flatnonzero(full), side="right") - 1]
         if sum(len(part.goals) for part in self.found) > MAX_ANSWERS:
             raise KanlpError(f"there are more than {MAX_ANSWERS:,} answers. Ask for the best few with --top.")
 
@@ -217,9 +204,7 @@ def only_facts(
     return np.all(matches, axis=0) if matches else np.zeros(len(solutions.goals), dtype=np.bool_)
 
 
-def _matching(
-    facts: Store, stored: Stored, atom: Atom, columns: list[Variable], solutions: Solutions
-) -> Ints:
+def _matching(facts: Store, stored: Stored, atom: Atom, columns: list[Variable], solutions: Solutions) -> Ints:
     """How many facts match the atom under each solution, which may be partial."""
     counts = np.zeros(len(solutions.goals), dtype=np.int64)
     if atom.predicate in stored:

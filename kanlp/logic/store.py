@@ -93,9 +93,7 @@ class Store:
         """Set a relation. No join may be running on the store."""
         self.relations[predicate] = distinct_rows(rows.astype(np.int32, copy=False))
         self._spreads.pop(predicate, None)
-        self._replaced += sum(
-            index.size * (predicate[1] + 1) for index in self._indexes.pop(predicate, {}).values()
-        )
+        self._replaced += sum(index.size * (predicate[1] + 1) for index in self._indexes.pop(predicate, {}).values())
         if 4 * self._replaced > self._used:
             # Forward chaining replaces relations again and again, so their old indexes must not pile up.
             self._indexes.clear()
@@ -120,9 +118,9 @@ class Store:
             return indexes[order]
 
     def _build(self, rows: Ints) -> Index:
-        size, arity = rows.shape
+        size = len(rows)
         shift = (len(self.names) // max(16 * size, 1 << 16)).bit_length()
-        buckets = np.bincount(rows[:, 0] >> shift, minlength=(len(self.names) >> shift) + 1) if arity else []
+        buckets = np.bincount(rows[:, :1].ravel() >> shift, minlength=(len(self.names) >> shift) + 1)
         block = np.concatenate([rows.T.ravel(), [0], np.cumsum(buckets, dtype=np.int64)])
         start, end = self._used, self._used + len(block)
         if end > len(self.arena):

@@ -30,9 +30,7 @@ class Theory:
         """All clauses of a predicate come at once, before it is first used."""
         for clause in clauses:
             self.clauses.setdefault(clause.head.predicate, []).append(clause)
-            self.needs.setdefault(clause.head.predicate, set()).update(
-                a.predicate for a in atoms_of(clause.body)
-            )
+            self.needs.setdefault(clause.head.predicate, set()).update(a.predicate for a in atoms_of(clause.body))
 
     def unfolded(self, clause: Clause) -> Rule:
         return unfold(clause, self._helper)
@@ -76,8 +74,6 @@ class Theory:
         if len(clauses) != 1 or clauses[0].probability is not None or predicate in self.facts.relations:
             return None
         recursive = any(
-            predicate in reachable(other, self.needs)
-            for other in self.needs[predicate]
-            if other in self.needs
+            predicate in reachable(other, self.needs) for other in self.needs[predicate] if other in self.needs
         )
         return None if recursive else clauses[0]

@@ -32,9 +32,7 @@ def statements(text: str, source: str, first_line: int = 1) -> Iterator[tuple[in
             if not tokens:
                 start = line
         elif token in ("'", '"', "/*"):
-            opened = (
-                "a /* comment is never closed" if token == "/*" else f"a {token} is not closed on its line"
-            )
+            opened = "a /* comment is never closed" if token == "/*" else f"a {token} is not closed on its line"
             raise KanlpError(f"{place(source, line)}: {opened}.")
         else:
             tokens.append(token)

@@ -110,18 +110,14 @@ class _Unfolding:
         ):
             return [literal]
         literals = [x for x in definition if not isinstance(x, Count)]
-        if exact and any(
-            variable not in literal.args for variable in local_variables(literals, Atom("", ()))
-        ):
+        if exact and any(variable not in literal.args for variable in local_variables(literals, Atom("", ()))):
             return [literal]
         return [part for x in literals for part in self.inlined(x, exact, depth + 1)]
 
     def helper_condition(self, literal: Literal) -> Condition | None:
         """A helper over the head's variables is a condition of its own, with one coin for all its groundings."""
         atom = literal.atom if isinstance(literal, Negation) else literal
-        if not isinstance(atom, Atom) or any(
-            variable not in self.head.args for variable in variables([atom])
-        ):
+        if not isinstance(atom, Atom) or any(variable not in self.head.args for variable in variables([atom])):
             return None
         literals = tuple(self.inlined(atom, exact=False))
         if literals == (atom,):
@@ -130,9 +126,7 @@ class _Unfolding:
 
     def counter(self, atom: Atom) -> bool:
         clause = self.helpers(atom.predicate)
-        return clause is not None and any(
-            isinstance(x, Count) and x.result in clause.head.args for x in clause.body
-        )
+        return clause is not None and any(isinstance(x, Count) and x.result in clause.head.args for x in clause.body)
 
     def counted(self, literal: Atom | Count, body: list[Literal | Count], bounds: set[int]) -> Condition:
         """The condition that a count makes with the comparisons on its result. Their places join `bounds`."""
@@ -164,12 +158,7 @@ class _Unfolding:
             left, op, right = (
                 literal if literal.left == result else (literal.right, _MIRRORED[literal.op], literal.left)
             )
-            if (
-                left == result
-                and isinstance(right, str)
-                and NUMBER.fullmatch(right)
-                and abs(float(right)) < 2**31
-            ):
+            if left == result and isinstance(right, str) and NUMBER.fullmatch(right) and abs(float(right)) < 2**31:
                 above, past = math.ceil(float(right)), math.floor(float(right)) + 1
                 ranges = {">=": (above, math.inf), ">": (past, math.inf), "<": (0, above), "=<": (0, past)}
                 if right == str(above):
@@ -183,22 +172,14 @@ class _Unfolding:
         groups: list[list[tuple[int, Literal]]] = []
         tests = [entry for entry in literals if not _binds(entry[1])]
         for entry in (entry for entry in literals if _binds(entry[1])):
-            joined = [
-                g for g in groups if not set(variables([entry[1]])).isdisjoint(variables(x for _, x in g))
-            ]
+            joined = [g for g in groups if not set(variables([entry[1]])).isdisjoint(variables(x for _, x in g))]
             groups = [g for g in groups if g not in joined] + [[*(e for g in joined for e in g), entry]]
         bound = set(variables(x for group in groups for _, x in group)).union(variables([self.head]))
         for place, test in tests:
             needed = bound.intersection(variables([test]))
             home = next((g for g in groups if needed <= set(variables(x for _, x in g))), None)
-            if (
-                home is None
-                and needed <= set(self.head.args)
-                and (isinstance(test, Negation) or test[1] == "\\=")
-            ):
-                denied = (
-                    test.atom if isinstance(test, Negation) else Comparison(test.args[0], "=", test.args[1])
-                )
+            if home is None and needed <= set(self.head.args) and (isinstance(test, Negation) or test[1] == "\\="):
+                denied = test.atom if isinstance(test, Negation) else Comparison(test.args[0], "=", test.args[1])
                 yield place, Condition((denied,), 0, 1)
                 continue
             if home is None:

@@ -34,15 +34,10 @@ class Vocabulary:
         taken = {name + ending for name in arities for ending in HALVES}
         clashing = {name for name, arity in arities.items() if name in taken or is_reserved(name, arity)}
         taken.update(arities)
-        names = {
-            name: unused_name(f"{slug(name)}_", taken) if name in clashing else name
-            for name in sorted(arities)
-        }
+        names = {name: unused_name(f"{slug(name)}_", taken) if name in clashing else name for name in sorted(arities)}
         return cls(
             {
-                user: Entry(
-                    arities[user], name, unused_name(f"known_{slug(user)}", taken) if weighted else name
-                )
+                user: Entry(arities[user], name, unused_name(f"known_{slug(user)}", taken) if weighted else name)
                 for user, name in names.items()
             }
         )
@@ -62,12 +57,7 @@ class Vocabulary:
 
     def program_names(self) -> set[str]:
         """All names that are taken by these entries."""
-        return {
-            name + half
-            for e in self.entries.values()
-            for name in (e.name, e.stored)
-            for half in ("", *HALVES)
-        }
+        return {name + half for e in self.entries.values() for name in (e.name, e.stored) for half in ("", *HALVES)}
 
     def entry(self, name: str, arity: int | None = None) -> Entry:
         """The entry for a name that a user typed."""

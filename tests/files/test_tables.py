@@ -15,9 +15,7 @@ def cells(text):
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(
-    st.lists(
-        st.lists(st.text("a1é\"',;|\t \\", min_size=1).map(str.strip).filter(bool), min_size=3, max_size=3)
-    ),
+    st.lists(st.lists(st.text("a1é\"',;|\t \\", min_size=1).map(str.strip).filter(bool), min_size=3, max_size=3)),
     st.sampled_from("\t,;|"),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )

@@ -30,9 +30,7 @@ def test_one_atom(text, name, args):
 
 def test_conjunction():
     q = Negation(Atom("q", (Y,)))
-    assert parse_goal(
-        r"p(X,Y), \+q(Y), \+ (q(Y)), not(q(Y)), not q(Y), X\==Y, X = New York, Y>=1.5.", ()
-    ) == (
+    assert parse_goal(r"p(X,Y), \+q(Y), \+ (q(Y)), not(q(Y)), not q(Y), X\==Y, X = New York, Y>=1.5.", ()) == (
         Atom("p", (X, Y)),
         *[q] * 4,
         Comparison(X, "\\=", Y),

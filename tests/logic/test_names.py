@@ -53,9 +53,7 @@ def test_problog_keeps_constants_apart_and_gives_them_back(names):
         count(N) :- findall(X, p(_,X), L), sort(L,S), length(S,N).
         query(joined(_,_,_)). query(unified(_,_,_)). query(count(_))."""
     )
-    expected = {
-        (p, str(i), str(i), spell(name)) for p in ("joined", "unified") for i, name in enumerate(names)
-    }
+    expected = {(p, str(i), str(i), spell(name)) for p in ("joined", "unified") for i, name in enumerate(names)}
     assert {(term.functor, *map(str, term.args)) for term in found} == {*expected, ("count", str(len(names)))}
 
 
@@ -84,9 +82,7 @@ def test_reserved_covers_the_installed_builtins():
     assert all(is_reserved(*predicate) for predicate in special)
 
 
-@pytest.mark.parametrize(
-    ("name", "arity"), [("length", 1), ("is", 1), ("findall", 2), ("not", 2), ("mod", 2)]
-)
+@pytest.mark.parametrize(("name", "arity"), [("length", 1), ("is", 1), ("findall", 2), ("not", 2), ("mod", 2)])
 def test_a_builtin_name_is_free_at_another_arity(name, arity):
     assert not is_reserved(name, arity)
     check_predicate(name, arity)

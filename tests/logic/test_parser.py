@@ -48,9 +48,7 @@ def test_each_underscore_is_a_new_variable():
 
 def test_counts():
     assert body(COUNT + ", N >= 2") == (Count((X,), P, N), Comparison(N, ">=", "2"))
-    assert body("findall([X,Y], q(X,Y), S), sort(S,L), length(L,N)") == (
-        Count((X, Y), Atom("q", (X, Y)), N, (S, L)),
-    )
+    assert body("findall([X,Y], q(X,Y), S), sort(S,L), length(L,N)") == (Count((X, Y), Atom("q", (X, Y)), N, (S, L)),)
 
 
 @pytest.mark.parametrize(

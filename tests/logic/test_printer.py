@@ -38,7 +38,5 @@ def test_probabilities():
 def test_plain_text():
     args = ("O'Brien", Variable("X"), Variable("_#1"))
     assert plain_text(Negation(Atom("_hypernym", args))) == "\\+_hypernym('O''Brien', X, _)"
-    shown = [
-        plain_text(Atom(name, ("a",))) for name in ("P106", "co-occurs_with", "/film/genre", "a=b", "not")
-    ]
+    shown = [plain_text(Atom(name, ("a",))) for name in ("P106", "co-occurs_with", "/film/genre", "a=b", "not")]
     assert shown == ["P106(a)", "co-occurs_with(a)", "/film/genre(a)", "'a=b'(a)", "'not'(a)"]

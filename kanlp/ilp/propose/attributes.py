@@ -36,9 +36,7 @@ class Attributes:
         self.sizes: Ints = np.diff(self.holders.indptr)
         self.labels, self.ends = np.divmod(index.keys[shared], width)
         self.ends -= 1
-        self._pairs = KeyIndex(
-            self._keys(np.repeat(np.arange(len(shared)), self.sizes), self.holders.indices)
-        )
+        self._pairs = KeyIndex(self._keys(np.repeat(np.arange(len(shared)), self.sizes), self.holders.indices))
 
     def _keys(self, attributes: Ints, names: Ints) -> Ints:
         return attributes.astype(np.int64) * len(self.store.names) + names

@@ -79,9 +79,7 @@ class Chains:
         chosen = _affordable(task, [added, alone], work, QUOTAS[length])
         return [self._body(code, length) for code in codes[chosen].tolist()]
 
-    def exceptions(
-        self, task: Task, length: int, evidence: Evidence, random: np.random.Generator
-    ) -> list[Body]:
+    def exceptions(self, task: Task, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
         """The chains that are commoner among false predictions than among facts."""
         if not evidence.mistaken:
             return []
@@ -98,10 +96,7 @@ class Chains:
         best = best_of(gains, 4 * EXCEPTION_QUOTA)
         work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1]
         chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA)]
-        return [
-            self._body(code, length)
-            for code in chosen.tolist()
-        ]
+        return [self._body(code, length) for code in chosen.tolist()]
 
     def _search(self, task: Task, pairs: Ints, length: int) -> tuple[Ints, "sparse.csr_array", Ints]:
         """The chains that join some of the pairs, their numbers of paths [chains, tried], and the pairs tried."""
@@ -121,8 +116,7 @@ class Chains:
         if (code, length) not in self._bodies:
             stops = [X, *(name for name, _ in zip(local_names(), range(length - 1), strict=False)), Y]
             literals: list[Literal] = [
-                self.edge(code // self.base**hop % self.base, stops[hop], stops[hop + 1])
-                for hop in range(length)
+                self.edge(code // self.base**hop % self.base, stops[hop], stops[hop + 1]) for hop in range(length)
             ]
             literals += [Comparison(left, "\\=", right) for left, right in combinations(stops, 2)]
             self._bodies[code, length] = Body((Condition(tuple(literals)),), Origin.CHAIN, Shape.RISING)

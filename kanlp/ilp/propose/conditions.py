@@ -23,9 +23,7 @@ def refinements(task: Task, attributes: Attributes, body: Body) -> list[Body]:
     literals = body.conditions[0].literals
     wanted = variables([task.head, *literals])
     try:
-        _, rows = join.groundings(
-            task.store, literals, wanted, work=JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS
-        )
+        _, rows = join.groundings(task.store, literals, wanted, work=JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS)
     except join.TooLarge:
         return []
     right = task.examples.index.holds(task.keys(rows[:, : len(task.variables)]))
@@ -37,9 +35,7 @@ def refinements(task: Task, attributes: Attributes, body: Body) -> list[Body]:
     if 2 * right.sum() > len(right):
         atoms = tuple(literal for literal in literals if not isinstance(literal, Comparison))
         ends = tuple(
-            literal
-            for literal in literals
-            if literal == Comparison(task.variables[0], "\\=", task.variables[-1])
+            literal for literal in literals if literal == Comparison(task.variables[0], "\\=", task.variables[-1])
         )
         found += [body._replace(conditions=(Condition(atoms + kept),)) for kept in ((), ends)]
     return found
@@ -61,8 +57,7 @@ def _conditions(
     gains = np.zeros((len(wanted), 2, len(unary)))  # [variables, held or not, attributes]
     for place, column in enumerate(rows.T):
         size, hits = (
-            attributes.holders @ np.bincount(c, minlength=len(task.store.names))
-            for c in (column, column[right])
+            attributes.holders @ np.bincount(c, minlength=len(task.store.names)) for c in (column, column[right])
         )
         gains[place, 0] = usable * _split_gains(hits, size, right)
         gains[place, 1] = usable * unary * _split_gains(right.sum() - hits, len(right) - size, right)

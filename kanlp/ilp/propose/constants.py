@@ -32,11 +32,9 @@ def _with_constant_at(fixed: int, task: Task, attributes: Attributes, evidence: 
     numbered = sparse.csr_array(  # each example's number plus one, at [constant, other argument]
         (examples + 1, (constants[examples], names[examples])), shape=(len(degrees), len(task.store.names))
     )
-    together = (numbered.sign() @ attributes.held).tocoo()  # [constants, attributes]
+    together = sparse.coo_array(numbered.sign() @ attributes.held)  # [constants, attributes]
     label, end = attributes.labels[together.col], attributes.ends[together.col]
-    circular = (label == attributes.chains.label(task.predicate, other)) & (
-        (end == together.row) | (end == ANY)
-    )
+    circular = (label == attributes.chains.label(task.predicate, other)) & ((end == together.row) | (end == ANY))
     usable = (together.data >= MIN_SUPPORT) & ~circular
     constant, attribute, support = together.row[usable], together.col[usable], together.data[usable]
 
@@ -45,9 +43,7 @@ def _with_constant_at(fixed: int, task: Task, attributes: Attributes, evidence: 
     best = best_of(merit(support, fits, degrees[constant] / len(task.domains[other])), 8 * quota, MIN_GAIN)
     of_constant = numbered[constant[best]]
     held = attributes.holds(np.repeat(attribute[best], np.diff(of_constant.indptr)), of_constant.indices)
-    covers = sparse.csr_array(
-        (held, of_constant.data - 1, of_constant.indptr), shape=(len(best), len(task.rows))
-    )
+    covers = sparse.csr_array((held, of_constant.data - 1, of_constant.indptr), shape=(len(best), len(task.rows)))
     gains = evidence.gains(covers, np.arange(len(task.rows)), fits[best])
     return [
         Body(

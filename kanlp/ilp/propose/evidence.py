@@ -58,9 +58,7 @@ def best_of(scores: Floats | Ints, most: int, above: float = 0) -> Ints:
     return np.argsort(-scores, kind="stable")[: min(most, np.count_nonzero(scores > above))]
 
 
-def merit(support: Floats, fits: Floats, base_rate: Floats | float) -> Floats:
+def merit(support: Floats | Ints, fits: Floats | Ints, base_rate: Floats | float) -> Floats:
     """How far a body stands out from the base rate on its own, as a log-likelihood ratio."""
     expected = np.maximum(fits, support) * base_rate
-    return np.where(
-        support > expected, support * np.log(np.maximum(support, 1) / expected) - support + expected, 0
-    )
+    return np.where(support > expected, support * np.log(np.maximum(support, 1) / expected) - support + expected, 0)

@@ -15,10 +15,7 @@ QUOTA = 8
 
 def popularity_rules(task: Task) -> list[Body]:
     """Weak rules that fit every atom of the right types, and more strongly those with frequent arguments."""
-    typed = [
-        Condition((Atom(name, (variable,)),))
-        for name, variable in zip(task.types, task.variables, strict=True)
-    ]
+    typed = [Condition((Atom(name, (variable,)),)) for name, variable in zip(task.types, task.variables, strict=True)]
     bodies = [Body(tuple(typed), Origin.POPULARITY, as_exception=False)]
     if len(typed) == 2:
         x, y = task.variables

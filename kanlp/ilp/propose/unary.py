@@ -48,9 +48,7 @@ def unary_rules(
             scores[support < MIN_SUPPORT] = 0
             found += [(scores[i], labels, i) for i in best_of(scores, QUOTA, MIN_GAIN).tolist()]
             edges = np.flatnonzero(
-                (attributes.ends == ANY)
-                & (attributes.labels < attributes.chains.base)
-                & (support >= MIN_SUPPORT)
+                (attributes.ends == ANY) & (attributes.labels < attributes.chains.base) & (support >= MIN_SUPPORT)
             )
             onward += [(support[i] + scores[i], (*labels, int(attributes.labels[i]))) for i in edges.tolist()]
         bodies += [_body(attributes, labels, i) for _, labels, i in sorted(found, reverse=True)[:QUOTA]]
@@ -66,12 +64,8 @@ def unary_rules(
 
 def _body(attributes: Attributes, labels: tuple[int, ...], attribute: int) -> Body:
     *stops, spare = X, *islice(local_names(), len(labels) + 1)
-    literals: list[Literal] = [
-        attributes.chains.edge(label, *stops[hop : hop + 2]) for hop, label in enumerate(labels)
-    ]
+    literals: list[Literal] = [attributes.chains.edge(label, *stops[hop : hop + 2]) for hop, label in enumerate(labels)]
     literals.append(attributes.atom(attribute, stops[-1], spare))
     literals += [Comparison(X, "\\=", stop) for stop in stops[1:]]
-    origin = (
-        Origin.CONSTANT if attributes.ends[attribute] != ANY else Origin.CHAIN if labels else Origin.CONDITION
-    )
+    origin = Origin.CONSTANT if attributes.ends[attribute] != ANY else Origin.CHAIN if labels else Origin.CONDITION
     return Body((Condition(tuple(literals)),), origin, Shape.RISING)
