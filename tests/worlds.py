@@ -65,3 +65,15 @@ def two_chains(seed, size=60, degree=4):
     relations = {name: edges(rng, people, people, degree * size) for name in "abcd"}
     both = compose(relations["a"], relations["b"]) & compose(relations["c"], relations["d"])
     return relations | {"t": {(x, y) for x, y in both if x != y}}
+
+
+def noisy(rng):
+    """A small world with a bit of everything: a chain, an exception, a constant, hubs and a unary target."""
+    people, places = names("p", 24), names("c", 4)
+    knows, lives = edges(rng, people, people, 70), {(person, rng.choice(places)) for person in people}
+    avoids = edges(rng, people, people, 90)
+    likes = thinned(rng, compose(knows, knows) - avoids, 0.7) | edges(rng, people, people[:3], 25)
+    speaks = thinned(rng, {(person, "french") for person, place in lives if place in places[:2]}, 0.9)
+    speaks |= edges(rng, people, ["danish", "dutch"], 8)
+    rich = thinned(rng, {a for a, b in knows if (b, "c0") in lives}, 0.9)
+    return {"knows": knows, "lives": lives, "avoids": avoids, "likes": likes, "speaks": speaks, "rich": rich}

@@ -29,7 +29,9 @@ def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:
     lines += ["", "% the facts", *facts_text(book.given, sorted(book.given.relations))]
     taken = {clause.head.name for clause in book.clauses}.union(name for name, _ in book.given.relations)
     for number, goal in enumerate(goals, 1):
-        if len(goal) == 1 and isinstance(goal[0], Atom):
+        # Asked for p(X,X) directly, ProbLog also reports atoms whose arguments differ.
+        repeats = any(goal[0].args.count(variable) > 1 for variable in variables(goal))
+        if len(goal) == 1 and isinstance(goal[0], Atom) and not repeats:
             lines += query_lines(goal[0])
         else:
             lines += query_lines(Atom(unused_name(f"goal_{number}", taken), tuple(variables(goal))), goal)

@@ -140,7 +140,7 @@ class Pipeline:
         columns = best_forms(task, (c for c in self.spread(scored, distinct(bodies)) if c and c.n_b[1]))
         allowed = allowed_steps(task, columns, self.settings)
         kept = allowed.any(axis=(1, 2))
-        return [column for column, keep in zip(columns, kept, strict=True) if keep], allowed[kept]
+        return [columns[i] for i in np.flatnonzero(kept)], allowed[kept]
 
 
 def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held_out: Ints) -> Fit:

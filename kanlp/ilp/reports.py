@@ -96,7 +96,7 @@ class Summary:
                 f"Hits@10 {ours.hits_at_10:.3f}. Popularity alone has MRR {popularity.mrr:.3f}."
             )
         elif not self.out_of_time:
-            yield "No facts were held out, as the targets have too few, so nothing tells how well the rules predict."
+            yield "The targets have too few facts to hold any out, so the rules are untested."
         if self.out_of_time:
             yield "Time ran out before the search ended. A longer --time may give a better program."
 

@@ -53,7 +53,7 @@ class Rulebook:
     def clauses(self) -> list[Clause]:
         """All clauses in the order written, checked."""
         clauses = parse_program(self.text, self.source)
-        check_clauses(clauses, self.given, self.source)
+        check_clauses(clauses, self.given, self.vocabulary, self.source)
         return clauses
 
     def theory(self, names: Iterable[str]) -> Theory:

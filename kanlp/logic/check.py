@@ -18,21 +18,21 @@ from kanlp.logic.clauses import (
 from kanlp.logic.names import is_reserved
 from kanlp.logic.store import Store
 from kanlp.logic.tokens import NUMBER
-from kanlp.logic.vocabulary import HALVES, arguments
+from kanlp.logic.vocabulary import HALVES, Vocabulary, arguments
 
 
-def check_clauses(clauses: Sequence[Clause], facts: Store, source: str) -> None:
-    checker = _Checker(clauses, facts)
+def check_clauses(clauses: Sequence[Clause], facts: Store, vocabulary: Vocabulary, source: str) -> None:
+    checker = _Checker(clauses, facts, vocabulary)
     for clause in clauses:
         for fault in checker.faults(clause):
             raise KanlpError(f"{place(source, clause.line)}: {fault}")
 
 
 class _Checker:
-    def __init__(self, clauses: Sequence[Clause], facts: Store) -> None:
+    def __init__(self, clauses: Sequence[Clause], facts: Store, vocabulary: Vocabulary) -> None:
         self.facts = facts
         self.defined = {clause.head.predicate for clause in clauses if not clause.exception}.union(facts.relations)
-        self.stored = {name for name, _ in facts.relations}
+        self.arities = {name: e.arity for e in vocabulary.entries.values() for name in (e.name, e.stored)}
         self.halves = {
             (c.head.name + half, len(c.head.args)): c.head.name for c in clauses if c.exception for half in HALVES
         }
@@ -53,10 +53,10 @@ class _Checker:
             yield f"{head.name!r} belongs to ProbLog, and a clause here cannot define it."
         if head.predicate in self.halves:
             yield f"ProbLog needs {head.name!r} for the exceptions of {self.halves[head.predicate]!r}. Rename it."
-        if clause.exception or head.name in self.stored:
-            yield from self.undefined(
-                head.predicate, self.facts.relations if head.name in self.stored else self.defined
-            )
+        if head.name in self.arities:
+            yield from self.undefined(head.predicate, self.arities.items())
+        if clause.exception:
+            yield from self.undefined(head.predicate, self.defined)
         for atom in atoms_of(clause.body):
             if is_reserved(*atom.predicate):
                 yield f"{atom.name!r} is a built-in of ProbLog, which a model's rules cannot use."

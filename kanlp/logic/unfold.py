@@ -50,12 +50,13 @@ class _Unfolding:
     def rule(self) -> Rule:
         clause, head = self.clause, self.head
         binding: dict[Variable, Term] = {}
-        equalities: list[Literal] = []
+        equalities: list[Condition] = []
         for term, variable in zip(clause.head.args, head.args, strict=True):
             if isinstance(term, Variable) and term not in binding:
                 binding[term] = variable
             else:
-                equalities.append(Comparison(variable, "=", term if isinstance(term, str) else binding[term]))
+                equal = Comparison(variable, "=", term if isinstance(term, str) else binding[term])
+                equalities.append(Condition((equal,)))
         body = self.body(clause, binding)
         # Each condition has the place of its first literal, which keeps the order in which it was written.
         placed: list[tuple[int, Condition]] = []
@@ -70,11 +71,10 @@ class _Unfolding:
                 placed.append((place, condition))
             else:
                 direct[place] = self.inlined(literal, exact=True)
-        direct[len(body)] = equalities
         placed += self.grouped([(place, x) for place, literals in direct.items() for x in literals])
         placed.sort(key=lambda entry: entry[0])
         conditions = (c._replace(literals=renamed(c.literals, head)) for _, c in placed)
-        return Rule(head, tuple(conditions), clause.probability, clause.exception, clause.line)
+        return Rule(head, (*conditions, *equalities), clause.probability, clause.exception, clause.line)
 
     def body(self, clause: Clause, binding: dict[Variable, Term]) -> list[Literal | Count]:
         """A clause's body under a binding of its head, with fresh names for its other variables."""
@@ -169,6 +169,8 @@ class _Unfolding:
 
     def grouped(self, literals: list[tuple[int, Literal]]) -> Iterator[tuple[int, Condition]]:
         """Literals that share variables form one condition, and a test joins the one that binds it."""
+        if any(isinstance(x, Comparison) and x.left == x.right and variables([x]) for _, x in literals):
+            raise self.beyond("it compares a variable with itself")
         groups: list[list[tuple[int, Literal]]] = []
         tests = [entry for entry in literals if not _binds(entry[1])]
         for entry in (entry for entry in literals if _binds(entry[1])):
