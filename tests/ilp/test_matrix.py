@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import torch
@@ -19,7 +21,7 @@ def test_gradients_are_torchs():
     m = torch.tensor(values, requires_grad=True)
     v = torch.tensor(rows[:, None] >> np.arange(7) & 1, dtype=torch.float64)
     fire = torch.sigmoid(matrix.GAMMA * (v @ m.T - 1))  # [substitutions, rules]
-    missed = torch.stack([(1 - fire[start:end]).prod() for start, end in zip(starts, starts[1:], strict=False)])
+    missed = torch.stack([(1 - fire[start:end]).prod() for start, end in pairwise(starts)])
     loss = -torch.cat([(1 - missed[:2]).log(), missed[2:].log()]).mean()
     occurrences = torch.tanh(4 * m) @ torch.tensor(uses)
     unit, unit_prior = (torch.nn.functional.normalize(x) for x in (m, torch.tensor(prior)))
