@@ -9,6 +9,7 @@ from pathlib import Path
 
 from measure import evaluate, kanlp, learn, row, split, table, warm_up
 
+from kanlp import load
 from kanlp.files.text import read_text
 from kanlp.logic.bridge import run_problog
 from kanlp.logic.names import quote
@@ -20,7 +21,9 @@ ANYBURL = {
     "wn18rr": (0.488, 33_000, 62),
     "codex-s": (0.440, 157_000, 12.6),
 }
-GROUND_GOALS, OPEN_GOALS = 200, 20
+GROUND_GOALS, OPEN_GOALS = 200, 100
+# A batch in which starting Python and Numba, half a second, no longer takes most of our time.
+LARGE_BATCH = 3000
 # Open goals make ProbLog ground every rule for every entity.
 SMALL = 1000
 PARTS = ("quality", "time", "start", "problog")
@@ -102,13 +105,15 @@ def against_problog(folders, work):
         names = sorted({name for subject, _, target in triples(folder, "train") for name in (subject, target)})
         known = set(names)
         facts = [fact for fact in triples(folder, "test") if known.issuperset(fact[::2])]
-        facts = rng.choices(facts, k=GROUND_GOALS)
+        facts = rng.choices(facts, k=LARGE_BATCH)
         # Half are test facts, and half have another test fact's object.
         ground = [
             atom(r, quote(s), quote(o if i % 2 else rng.choice([f[2] for f in facts if f[1] == r])))
             for i, (s, r, o) in enumerate(facts)
         ]
-        compare(folder.name, f"{GROUND_GOALS} ground", model, ground, work)
+        compare(folder.name, f"{GROUND_GOALS} ground", model, ground[:GROUND_GOALS], work)
+        if folder.name != "codex-s":  # where ProbLog takes half a second for each goal
+            compare(folder.name, f"{LARGE_BATCH:,} ground", model, ground, work)
         if len(names) <= SMALL:
             opened = [
                 atom(r, *((quote(s), "X") if i % 2 else ("X", quote(o))))
@@ -126,7 +131,7 @@ def compare(name, kind, model, goals, work):
         for result in answered.objects()
         for a in result["answers"]
     }
-    text = kanlp("export", model, *(word for goal in goals for word in ("--query", goal))).output
+    text = load(model).export(queries=goals)
     start = time.perf_counter()
     theirs = {(quote(found.name), *found.args): p for found, p in run_problog(text, seconds=7200).items()}
     seconds = time.perf_counter() - start

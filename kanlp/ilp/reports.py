@@ -90,9 +90,10 @@ class Summary:
             more = f" and {len(self.unexplained) - 5} more" if len(self.unexplained) > 5 else ""
             yield f"No rule was found for {', '.join(map(quote, self.unexplained[:5]))}{more}."
         if self.held_out:
+            held = _counted(self.held_out.facts, "held-out fact")
             ours, popularity = self.held_out.program["both"], self.held_out.popularity["both"]
             yield (
-                f"On {_counted(self.held_out.facts, 'held-out fact')}: MRR {ours.mrr:.3f}, Hits@1 {ours.hits_at_1:.3f}, "
+                f"On {held}: MRR {ours.mrr:.3f}, Hits@1 {ours.hits_at_1:.3f}, "
                 f"Hits@10 {ours.hits_at_10:.3f}. Popularity alone has MRR {popularity.mrr:.3f}."
             )
         elif not self.out_of_time:

@@ -13,15 +13,19 @@ from kanlp.logic.grid import Frame, Grid
 from kanlp.logic.rules import Condition, X, Y, head_constants, head_of, head_variables
 from kanlp.logic.store import Store
 
+#: A body whose join takes more steps than this for each fact, plus the spare ones, passes hubs and is dropped.
+JOIN_STEPS, SPARE_JOIN_STEPS = 300, 10_000_000
+
 
 class World:
     """The facts that all targets share, with their types and their cached joins."""
 
     def __init__(self, facts: Store, types: Types, store: Store | None = None) -> None:
-        """`store` holds all that bodies read. Unless given, that is the facts and their types."""
+        """`store` holds all that a user's rules read. Without it, bodies are the learner's, and their joins limited."""
         self.facts, self.types = facts, types
         self.store = types.added_to(facts) if store is None else store
-        self.grids = {1: Grid(self.store, (), join.NO_SEEDS, X), 2: Grid(self.store, (X,), None, Y)}
+        work = JOIN_STEPS * len(facts) + SPARE_JOIN_STEPS if store is None else join.UNLIMITED
+        self.grids = {1: Grid(self.store, (), join.NO_SEEDS, X, work), 2: Grid(self.store, (X,), None, Y, work)}
         mentions = np.concatenate([rows.ravel() for rows in facts.relations.values()])
         self.occurrences = np.bincount(mentions, minlength=len(facts.names))
 

@@ -33,10 +33,17 @@ class Cells(NamedTuple):
 
 
 class Grid:
-    """With `rows=None`, the one bound argument takes every name."""
+    """With `rows=None`, the one bound argument takes every name. A join of more than `work` steps raises TooLarge."""
 
-    def __init__(self, store: Store, bound: Sequence[Variable], rows: Ints | None, free: Variable | None) -> None:
-        self.store, self.bound, self.free = store, tuple(bound), free
+    def __init__(
+        self,
+        store: Store,
+        bound: Sequence[Variable],
+        rows: Ints | None,
+        free: Variable | None,
+        work: int = join.UNLIMITED,
+    ) -> None:
+        self.store, self.bound, self.free, self.work = store, tuple(bound), free, work
         self._every_name = rows is None
         self.rows = np.arange(len(store.names), dtype=np.int32)[:, None] if rows is None else rows
         self.width = 1 if free is None else len(store.names)
@@ -55,10 +62,10 @@ class Grid:
         used = variables(literals)
         return BOUND if self.free not in used else BOTH if any(v in used for v in self.bound) else FREE
 
-    def cells(self, literals: tuple[Literal, ...], work: int = join.UNLIMITED) -> Cells:
+    def cells(self, literals: tuple[Literal, ...]) -> Cells:
         if cached := self._cells.get(literals):
             return cached
-        reads, store = self.reads(literals), self.store
+        reads, store, work = self.reads(literals), self.store, self.work
         if reads == BOTH:
             rows, names, counts = join.tally(store, literals, self.bound, self.rows, self.free, work=work)
             cells = Cells(reads, rows.astype(np.int64) * self.width + names, counts.copy())

@@ -1,0 +1,45 @@
+import re
+import shlex
+
+import pytest
+
+import kanlp
+from docs import write_commands
+from tests.conftest import ROOT
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def checkout(cli, examples, tmp_path):
+    (tmp_path / "programs").symlink_to(examples)
+    return tmp_path
+
+
+def test_the_command_reference_is_current():
+    assert write_commands.PAGE.read_text(encoding="utf-8") == write_commands.page()
+
+
+def test_the_readme_shows_what_its_commands_print(cli, checkout):
+    (session,) = blocks("README.md", "console")
+    for step in session.split("$ kanlp ")[1:]:
+        command, _, shown = step.partition("\n")
+        assert cli(*shlex.split(command)).stdout.strip() == shown.strip()
+
+
+def test_the_python_example_runs(checkout, capsys):
+    (code,) = blocks("docs/python.md", "python")
+    exec(code, {})
+    assert "loss_raises_risk_of(tp53_protein, sarcoma)" in capsys.readouterr().out
+    assert (checkout / "mutations.pl").exists()
+
+
+def test_the_example_program_means_what_the_page_says():
+    sisters = [(x, "sister", a) for x, a in ("ab", "ac", "db", "eb")]
+    facts = [*sisters, ("b", "parent", "k"), ("c", "parent", "k"), ("e", "mother", "k"), ("f", "aunt", "k")]
+    (text,) = blocks("docs/programs.md", "prolog")
+    answers = kanlp.learn(facts, proposals=False, matrix=False).with_text(text).query("aunt(X, k)")
+    expected = {"f": 1, "a": 1 - 0.07 * 0.5, "d": 0.93, "e": 0.93 * 0.1}
+    assert {answer.args[0]: answer.probability for answer in answers} == pytest.approx(expected)
