@@ -23,16 +23,19 @@ def ground_scores(store: Store, rules: Sequence[Rule], rows: Ints) -> Floats:
     return _probabilities(Frame(grid, np.arange(len(rows))), rules)
 
 
-def open_scores(store: Store, rules: Sequence[Rule], position: int, rows: Ints) -> Iterator[tuple[int, Ints, Floats]]:
+def open_scores(
+    store: Store, rules: Sequence[Rule], position: int, rows: Ints, most: Ints | None = None
+) -> Iterator[tuple[int, Ints, Floats]]:
     """For each row of the other arguments: its number, the names that fit `position`, and their probabilities.
 
-    Rows come in no fixed order.
+    Rows come in no fixed order. With `most`, each gets only that many of its best names.
     """
     head = head_variables(rows.shape[1] + 1)
     for start in range(0, len(rows), BATCH):
         grid = Grid(store, head[:position] + head[position + 1 :], rows[start : start + BATCH], head[position])
-        for row, names, probabilities in _grid_scores(grid, rules):
-            yield start + row, names, probabilities
+        for row, names, probabilities in _grid_scores(grid, rules, None if most is None else int(most.max())):
+            kept = slice(None) if most is None else _highest(names, probabilities, most[start + row])
+            yield start + row, names[kept], probabilities[kept]
 
 
 def possible_names(store: Store, rules: Sequence[Rule], variable: Variable) -> Ints:
@@ -65,11 +68,12 @@ def _probabilities(frame: Frame, rules: Sequence[Rule]) -> Floats:
     return probability(*sums)
 
 
-def _grid_scores(grid: Grid, rules: Sequence[Rule]) -> Iterator[tuple[int, Ints, Floats]]:
+def _grid_scores(grid: Grid, rules: Sequence[Rule], most: int | None) -> Iterator[tuple[int, Ints, Floats]]:
     """Score the atoms that a join singles out one by one, and all others by the row.
 
     A popularity rule fits most of the grid. Away from the singled-out atoms only such broad rules fire,
-    so rows that meet the same broad rules share one vector of probabilities.
+    so rows that meet the same broad rules share one vector of probabilities, of which only
+    enough is kept to fill the `most` best places.
     """
     singled_out: list[Ints] = [np.empty(0, dtype=np.int64)]
     broad: list[Rule] = []
@@ -95,18 +99,29 @@ def _grid_scores(grid: Grid, rules: Sequence[Rule]) -> Iterator[tuple[int, Ints,
     def kind(row: int) -> bytes:
         return by_row[row].tobytes() if by_row[row, deriving].any() else b""
 
+    singled = np.zeros(grid.width, dtype=np.bool_)
     for fired, group in groupby(sorted(range(len(grid.rows)), key=kind), key=kind):
         members = list(group)
-        shared = _shared_scores(broad, by_row[members[0]], by_name, grid.width) if fired else None
+        shared = _shared_scores(broad, by_row[members[0]], by_name, grid.width) if fired else np.empty(0)
+        leaders, _ = _nonzero(shared)
+        if most is not None:
+            leaders = leaders[_highest(leaders, shared[leaders], most + int(np.diff(starts)[members].max()))]
         for row in members:
             own = slice(starts[row], starts[row + 1])
-            if shared is None:
-                found, scores = _nonzero(probabilities[own])
-                yield row, names[own][found], scores
-            else:
-                scores = shared.copy()
-                scores[names[own]] = probabilities[own]
-                yield row, *_nonzero(scores)
+            found, scores = _nonzero(probabilities[own])
+            singled[names[own]] = True
+            others = leaders[~singled[leaders]]
+            singled[names[own]] = False
+            yield row, np.concatenate([names[own][found], others]), np.concatenate([scores, shared[others]])
+
+
+def _highest(names: Ints, scores: Floats, places: int) -> Ints:
+    """Where the highest scores are. Of equal ones, those of the lowest names are taken."""
+    if len(scores) <= places:
+        return np.arange(len(scores))
+    bar = np.partition(scores, -places)[-places]
+    above, level = np.flatnonzero(scores > bar), np.flatnonzero(scores == bar)
+    return np.concatenate([above, level[np.argsort(names[level], kind="stable")[: places - len(above)]]])
 
 
 def _nonzero(values: Floats) -> tuple[Ints, Floats]:

@@ -162,13 +162,10 @@ class _Search:
         self, solutions: Solutions, atom: Atom, position: int, last: bool, weigh: bool = True
     ) -> Iterator[Solutions]:
         rows = self._rows(solutions, atom.args[:position] + atom.args[position + 1 :])
-        # Known facts may be left out later, so they take no places.
-        spare = _matching(self.theory.facts, self.known or {}, atom, self.columns, solutions)
-        for row, names, scores in open_scores(self.store, self.theory.rules(atom.predicate), position, rows):
-            if last and self.top and len(names) > self.top:
-                kept = np.flatnonzero(scores * solutions.probabilities[row] >= self.bars[solutions.goals[row]])
-                kept = kept[_highest(scores[kept], self.top + spare[row])]
-                names, scores = names[kept], scores[kept]
+        most = None
+        if last and self.top:  # Known facts may be left out later, so they take no places.
+            most = self.top + _matching(self.theory.facts, self.known or {}, atom, self.columns, solutions)
+        for row, names, scores in open_scores(self.store, self.theory.rules(atom.predicate), position, rows, most):
             if len(names):
                 yield _extended(solutions, row, names, scores if weigh else np.ones(len(names)))
 
@@ -212,15 +209,6 @@ def _matching(facts: Store, stored: Stored, atom: Atom, columns: list[Variable],
         found = join.tally(facts, [fact], given, solutions.values)
         counts[found.seeds] = found.counts
     return counts
-
-
-def _highest(scores: Floats, places: int) -> Ints:
-    """Where the highest scores are. Of equal ones, the first are taken."""
-    if len(scores) <= places:
-        return np.arange(len(scores))
-    bar = np.partition(scores, -places)[-places]
-    above = np.flatnonzero(scores > bar)
-    return np.concatenate([above, np.flatnonzero(scores == bar)[: places - len(above)]])
 
 
 def _extended(solutions: Solutions, row: int, names: Ints, scores: Floats) -> Solutions:

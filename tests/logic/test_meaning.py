@@ -168,6 +168,16 @@ def test_a_learned_program_in_problog(noisy, noisy_facts):
         assert ours == pytest.approx(theirs, abs=1e-9)
 
 
+@pytest.mark.parametrize("goal", ["likes(p3, Y)", "likes(X, Y)", "likes(p3, Y), knows(Y, Z)", "likes(X, p5)"])
+@pytest.mark.parametrize("new", [False, True])
+def test_the_best_few_are_the_start_of_all(noisy, goal, new):
+    noisy = noisy.with_text(noisy.text + "0.01::likes(X,Y) :- known_lives(X,_), known_knows(_,Y).")
+    everything = noisy.query(goal, top=0, new=new)
+    assert len(everything) > 7 and new != any(answer.probability == 1 for answer in everything)
+    for top in (1, 7):
+        assert noisy.query(goal, top=top, new=new) == everything[:top]
+
+
 def test_rules_over_uncertain_rules_go_to_problog(mutations):
     program = mutations.with_text(mutations.text + "0.5::at_risk(X) :- predisposes_to(X, sarcoma).\n")
     (base,) = mutations.query("predisposes_to(tp53_r273h, sarcoma)")
