@@ -22,6 +22,7 @@ def kernel(function: F) -> F:
     """Compile on first use, cache on disk, and let other threads run meanwhile.
 
     Numba notices a change only in a kernel's own file, so a kernel calls no kernel of another file.
+    After changing a constant that a kernel imports, delete the `__pycache__` beside the kernel.
     """
     return cast(F, numba.njit(**_OPTIONS)(function))
 

@@ -134,7 +134,9 @@ def _near_misses(task: Task, chains: Chains, facts: Ints, random: np.random.Gene
     if first.size:
         here = first[:, 0]
         for _ in range(2):
-            here = graph.targets[random.integers(graph.starts[here], graph.starts[here + 1])]
+            first_edge, degree = graph.starts[here], np.diff(graph.starts)[here]
+            edge = first_edge + (random.random(len(here)) * degree).astype(np.int64)
+            here = np.where(degree > 0, graph.targets.take(edge, mode="clip"), here)
             lasts.append(here)
     atoms = distinct_rows(np.concatenate([np.column_stack([first, last]) for last in lasts]))
     return random.permutation(atoms[~task.examples.index.holds(task.keys(atoms))])[: 3 * FACTS]

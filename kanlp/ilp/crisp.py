@@ -68,7 +68,8 @@ def _is_plain(column: Scored, targets: Container[Predicate]) -> bool:
     body = column.body
     literals = [literal for condition in body.conditions for literal in condition.literals]
     return (
-        body.origin is not Origin.POPULARITY
+        body.as_rule
+        and body.origin is not Origin.POPULARITY
         and all((condition.low, condition.high) == (1, None) for condition in body.conditions)
         and not any(isinstance(x, Negation) and x.atom.predicate in targets for x in literals)
     )

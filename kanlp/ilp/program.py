@@ -90,6 +90,9 @@ class Program:
                 if strict or not isinstance(error, UnknownName):
                     raise KanlpError(message) from None
                 results[number] = Result(text, [], message)
+        terms = {term for goal in parsed.values() for literal in goal for term in literal.args if isinstance(term, str)}
+        if bounds := terms.difference(book.theory([]).store.codes):  # numbers that a goal compares with
+            book = Program(self._contents._replace(facts=book.given.with_facts({}, sorted(bounds))), self._source)._book
         names = {book.vocabulary.user_name(atom.predicate) for goal in parsed.values() for atom in atoms_of(goal)}
         answerer = Answerer(book.theory(names), book.vocabulary, book.listing.types)
         for number, found in zip(parsed, answerer.answer(list(parsed.values()), top, new, why), strict=True):

@@ -4,20 +4,29 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
+import numpy as np
+
 from kanlp.ilp.bodies import Body, Origin
-from kanlp.ilp.filters import score
+from kanlp.ilp.filters import Scored, score
 from kanlp.ilp.findings import record_of
 from kanlp.ilp.listing import Note, Record
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.types import infer_types
+from kanlp.logic.check import reachable
 from kanlp.logic.clauses import Atom, Clause, Predicate
 from kanlp.logic.join import TooLarge
 from kanlp.logic.printer import clause_text, plain_text
 from kanlp.logic.rules import Rule, head_of, reads
+from kanlp.logic.scores import ground_scores
+from kanlp.logic.store import Store
+from kanlp.logic.theory import Theory
 from kanlp.logic.unfold import Beyond
 from kanlp.logic.wording import for_user, rule_text
+
+#: A rule is not scored if that takes deriving again from more facts than this, over all its examples.
+REDERIVED_FACTS = 3_000_000
 
 
 def shown_rules(book: Rulebook, names: Sequence[str], learned: Rulebook, facts: int) -> list[ShownRule]:
@@ -41,14 +50,8 @@ class _Shower:
             try:
                 rule = self.theory.unfolded(clause)
             except Beyond:
-                shown.append(
-                    _shown(
-                        clause_text(clause).partition("::")[2] or clause_text(clause),
-                        clause,
-                        Note(Origin.EDITED, None),
-                        name,
-                    )
-                )
+                text = clause_text(clause)
+                shown.append(_shown(text.partition("::")[2] or text, clause, Note(Origin.EDITED, None), name))
                 continue
             if rule.probability is None and [c.literals for c in rule.conditions] == [(Atom(entry.stored, head.args),)]:
                 continue  # the facts themselves
@@ -73,15 +76,38 @@ class _Shower:
         return World(self.theory.facts, infer_types(self.theory.facts), self.theory.store)
 
     def _record(self, rule: Rule, stored: Predicate) -> Record | None:
-        """None where there are no facts to score it on, or where only ProbLog can run it."""
+        """None where there are no facts to score it on, where only ProbLog can run it, or where it takes too long."""
         if stored in self.theory.facts.relations and stored[1] in (1, 2):
             with suppress(Beyond, TooLarge):
                 self.theory.prepare(rule)
                 if stored not in self._tasks:
                     self._tasks[stored] = Task(self._world, stored)
                 task = self._tasks[stored]
-                return record_of(task, score(task, Body(rule.conditions, Origin.EDITED)), 1, rule.exception)
+                scored = score(task, Body(rule.conditions, Origin.EDITED))
+                derived = (p for p in reads(rule) if p in self.theory.clauses and p[0] not in self.book.listing.types)
+                if any(stored in reachable(predicate, self.theory.needs) for predicate in derived):
+                    if len(task.rows) * (len(self.theory.facts) + 2000) > REDERIVED_FACTS:
+                        return None
+                    scored = self._rederived(rule, task, scored)
+                return record_of(task, scored, 1, rule.exception)
         return None
+
+    def _rederived(self, rule: Rule, task: Task, scored: Scored) -> Scored:
+        """The score of a rule that reads what was derived from the examples: each is derived again without itself."""
+        facts, covered = self.theory.facts, []
+        for number in range(len(task.rows)):
+            theory = Theory(
+                Store(facts.names, facts.relations | {task.predicate: np.delete(task.rows, number, axis=0)})
+            )
+            theory.add(
+                clause for clauses in self.theory.clauses.values() for clause in clauses if clause.probability is None
+            )
+            theory.prepare(rule)
+            if ground_scores(theory.store, [Rule(rule.head, rule.conditions)], task.rows[number : number + 1])[0]:
+                covered.append(number)
+        examples = np.array(covered, dtype=np.int64), np.ones(len(covered), dtype=np.uint8)
+        change = len(covered) - scored.n_r[1]
+        return scored._replace(n_r=scored.n_r + change, n_b=scored.n_b + change, examples=examples)
 
 
 def _shown(text: str, clause: Clause, note: Note, name: str) -> ShownRule:

@@ -87,6 +87,11 @@ class Task:
     def reads_target(self, conditions: Sequence[Condition]) -> bool:
         return any(atom.predicate == self.predicate for c in conditions for atom in atoms_of(c.literals))
 
+    def arguments_read(self, conditions: Sequence[Condition]) -> tuple[int, ...]:
+        """The positions of the head's arguments whose own facts of the target the conditions look at."""
+        own = [atom for c in conditions for atom in atoms_of(c.literals) if atom.predicate == self.predicate]
+        return tuple(i for i, variable in enumerate(self.variables) if any(variable in atom.args for atom in own))
+
     def _may_read_example(self, literals: tuple[Literal, ...], fixed: dict[Variable, Term]) -> bool:
         def apart(term: Term, variable: Variable) -> bool:
             constant = fixed.get(variable)

@@ -30,6 +30,7 @@ from kanlp.logic.rules import with_name
 from kanlp.logic.solve import Solutions, only_facts, solve
 from kanlp.logic.store import Store
 from kanlp.logic.theory import Theory
+from kanlp.logic.tokens import NUMBER
 from kanlp.logic.unfold import Beyond
 from kanlp.logic.vocabulary import Vocabulary, unused_name
 from kanlp.logic.wording import conjunction_text
@@ -94,8 +95,11 @@ def read_goal(text: str, vocabulary: Vocabulary, store: Store) -> Goal:
     except KanlpError as error:
         raise UnknownName(str(error)) from None
     for literal in goal:
-        for term in literal.args if not isinstance(literal, Comparison) or literal.op in ("=", "\\=") else ():
-            if isinstance(term, str) and term not in store.codes:
+        ordering = isinstance(literal, Comparison) and literal.op not in ("=", "\\=")
+        for term in (term for term in literal.args if isinstance(term, str)):
+            if ordering and not NUMBER.fullmatch(term):
+                raise KanlpError(f"only numbers can be ordered, and {term!r} is none.")
+            if not ordering and term not in store.codes:
                 raise UnknownName(f"unknown constant {term!r}.{near_match(term, store.names)}")
     return goal
 

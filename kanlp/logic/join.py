@@ -74,6 +74,8 @@ def groundings(
 
 def _join(store: Store, plan: p.Plan, seeds: Ints, most: int, work: int) -> Ints:
     seeds = np.ascontiguousarray(seeds, dtype=np.int32)
+    if seeds.size and seeds.min() < 0:
+        raise AssertionError("a seed has no code")  # the kernel would read outside its arrays
     numbers = store.numbers if plan.numeric else _NO_NUMBERS
     width = 1 + len(plan.wanted) if most else 3
     counts = np.zeros(len(store.names) if len(plan.wanted) and not most else 1, dtype=np.int64)

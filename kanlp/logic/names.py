@@ -6,8 +6,9 @@ ProbLog joins `'a'` with `a` in some places and not in others, so a name is quot
 import re
 
 _ATOM = re.compile(r"[a-z][A-Za-z0-9_]*")
-# Python, and so ProbLog, refuses to read an integer of thousands of digits.
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+# Python, and so ProbLog, refuses to read an integer of thousands of digits. ProbLog numbers its
+# variables -1, -2 ... and mistakes those integers for them, so negative ones are quoted.
+_INTEGER = re.compile(r"0|[1-9][0-9]{0,99}")
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 _OPERATOR_WORDS = frozenset({"as", "div", "is", "mod", "not", "rdiv", "rem", "xor"})
 

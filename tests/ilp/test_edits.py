@@ -91,3 +91,12 @@ def test_a_broken_edit_is_named_with_its_line(model, mutations, clause, message)
     line = mutations.text.count("\n") + 1
     with pytest.raises(KanlpError, match=rf"rules\.pl, line {line}: .*{message}"):
         edited(model, lambda text: text + clause)
+
+
+def test_a_fact_is_no_evidence_for_itself_through_a_helper():
+    pairs = [(f"a{i}", f"b{i}") for i in range(9)]
+    facts = [(x, "p", y) for x, y in pairs[:6]] + [(x, "q", y) for x, y in pairs[4:]]
+    empty = kanlp.learn(facts, proposals=False, matrix=False)
+    added = "link(X,Y) :- p_or_q(X,Y). p_or_q(X,Y) :- known_p(X,Y). p_or_q(X,Y) :- q(X,Y). 0.5::p(X,Y) :- link(X,Y)."
+    (rule,) = empty.with_text(empty.text + added).show("p")
+    assert (rule.support, rule.precision) == (2, 2 / 5)

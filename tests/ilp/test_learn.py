@@ -47,6 +47,14 @@ def test_a_unary_condition_on_a_middle_variable(kin):
     assert texts(program) == ["paternal(X, Y) :- parent(X, A), parent(A, Y), male(A)."]
 
 
+def test_a_crisp_rule_binds_both_arguments():
+    shops, items = names("s", 3), names("i", 3)
+    sells = {(shop, item) for shop in shops for item in items}
+    program = kanlp.learn(atoms(sells=sells, shop=shops), "sells")
+    assert {answer.args for answer in program.query("sells(X, Y)", top=0)} == sells
+    assert "sells(s0,i0)." in program.export()
+
+
 def test_a_unary_target(kin):
     target = {a for a, b in kin["parent"] if b in kin["female"]}
     program = kanlp.learn(atoms(**pick(kin, "parent", "male", "female"), has_daughter=target), "has_daughter")
@@ -146,6 +154,7 @@ def test_no_time_gives_a_whole_program_that_says_so(noisy_facts, tmp_path):
         [Atom("p", ("a",)), Atom("p", ("b",))],
         [Atom("p", ("a",)), Atom("wide", ("a", "b", "c")), Atom("flag", ())],
         [(a, "r", b) for a in "abcdefgh" for b in "abcdefgh"],
+        [("a", "r", "b"), ("b", "r", "c"), Atom("p", ("a",)), Atom("p", ("d",))],
     ],
 )
 @pytest.mark.parametrize("proposals", [True, False])

@@ -10,7 +10,7 @@ from kanlp.logic.names import quote, spell, spell_predicate
 from kanlp.logic.vocabulary import Vocabulary
 from tests import oracles
 
-CONSTANTS = ["a", "007", "7", "1e5", "Élan", "_x", "O'Brien", "end\\", "50%25", "a b", "'); halt.", "-3", "[]", "is"]
+CONSTANTS = ["a", "007", "7", "1e5", "Élan", "_x", "O'Brien", "end\\", "50%25", "a b", "'); halt.", "-1", "[]", "is"]
 PREDICATES = ["r", "r_n", "r_p", "length", "is", "query", "known_r", "r_1", "_hyp", "P106", "co-occurs", "it's", "sort"]
 ARITIES = [1, 1, 2, 2, 2, 3]
 
@@ -185,3 +185,11 @@ def test_rules_over_uncertain_rules_go_to_problog(mutations):
     expected = {("tp53_r175h",): 0.5, ("tp53_r248q",): 0.5, ("tp53_r273h",): 0.5 * base.probability}
     assert {a.args: a.probability for a in result.answers} == pytest.approx(expected)
     assert "ProbLog answered" in result.note
+
+
+def test_goals_compare_with_numbers_that_the_facts_lack():
+    program = kanlp.learn([("oak", "age", 30), ("yew", "age", 900), ("elm", "age", "unknown")])
+    known = [a.args for a in program.query("age(X, A), A > 30.5, 1 < 2") if a.probability == 1]
+    assert known == [("yew", "900")]
+    with pytest.raises(kanlp.KanlpError, match="number"):
+        program.query("age(X, A), A > unknown")

@@ -89,7 +89,7 @@ def test_a_builtin_name_is_free_at_another_arity(name, arity):
 
 
 def test_numbers_compare_in_problog():
-    facts = "".join(f"p({spell(text)}). " for text in ["-3", "-0.5", "0", "2.25", "10"])
+    facts = "".join(f"p({spell(text)}). " for text in ["-0.5", "0", "2.25", "10"])
     assert set(map(str, answers(facts + "q(X) :- p(X), X > -1, X < 3. query(q(_))."))) == {
         "q(-0.5)",
         "q(0)",

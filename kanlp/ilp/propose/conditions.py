@@ -14,7 +14,7 @@ from kanlp.logic.rules import A, Condition
 #: How many conditions are tried at each depth of the search.
 BEAMS = (3, 2, 1)
 #: The log-likelihood that a condition must gain. Thousands are tried, so a little is mere luck.
-MIN_GAIN = 3
+MIN_CONDITION_GAIN = 3
 #: A body whose join takes more steps than this for each example, plus the spare ones, is not refined.
 JOIN_STEPS, SPARE_JOIN_STEPS = 50, 500_000
 
@@ -64,7 +64,7 @@ def _conditions(
     # A condition that reads as a statement is preferred to the denial of its opposite.
     gains[:, 1] *= 0.99
     found: list[tuple[Literal, ...]] = []
-    for best in best_of(gains.ravel(), beams[0], MIN_GAIN).tolist():
+    for best in best_of(gains.ravel(), beams[0], MIN_CONDITION_GAIN).tolist():
         place, denied, attribute = (int(i) for i in np.unravel_index(best, gains.shape))
         atom = attributes.atom(attribute, wanted[place], A)
         literal: Literal = Negation(atom) if denied else atom

@@ -11,7 +11,7 @@ from kanlp.logic.clauses import Comparison
 from kanlp.logic.rules import A, Condition
 
 #: Constants overfit more readily than variables do, so they need more examples.
-MIN_SUPPORT = 3
+MIN_CONSTANT_SUPPORT = 3
 #: How many such rules an argument gets for each example, plus the spare ones, and at most.
 QUOTA, SPARE_QUOTA, MAX_QUOTA = 0.25, 20, 3000
 #: A name with more attributes than this is a hub. It would share some with any constant, and is left out.
@@ -28,14 +28,14 @@ def _with_constant_at(fixed: int, task: Task, attributes: Attributes, evidence: 
     constants, names = task.rows[:, fixed], task.rows[:, other]
     degrees = np.bincount(constants)
     modest = np.diff(attributes.held.indptr)[names] <= MAX_ATTRIBUTES
-    examples = np.flatnonzero((degrees[constants] >= MIN_SUPPORT) & modest)
+    examples = np.flatnonzero((degrees[constants] >= MIN_CONSTANT_SUPPORT) & modest)
     numbered = sparse.csr_array(  # each example's number plus one, at [constant, other argument]
         (examples + 1, (constants[examples], names[examples])), shape=(len(degrees), len(task.store.names))
     )
     together = sparse.coo_array(numbered.sign() @ attributes.held)  # [constants, attributes]
     label, end = attributes.labels[together.col], attributes.ends[together.col]
     circular = (label == attributes.chains.label(task.predicate, other)) & ((end == together.row) | (end == ANY))
-    usable = (together.data >= MIN_SUPPORT) & ~circular
+    usable = (together.data >= MIN_CONSTANT_SUPPORT) & ~circular
     constant, attribute, support = together.row[usable], together.col[usable], together.data[usable]
 
     quota = min(int(QUOTA * len(task.rows)) + SPARE_QUOTA, MAX_QUOTA)
