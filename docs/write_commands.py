@@ -11,7 +11,7 @@ PAGE = Path(__file__).with_name("commands.md")
 
 def page():
     parts = ["# Commands\n\nThis page is the output of `--help`."]
-    with click.Context(main, info_name="kanlp", terminal_width=100) as root:
+    with click.Context(main, info_name="kanlp", terminal_width=100, **main.context_settings) as root:
         for name in main.list_commands(root):
             command = main.get_command(root, name)
             parts.append(f"## {name}\n\n```text\n{command.get_help(click.Context(command, root, name))}\n```")

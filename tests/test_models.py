@@ -62,6 +62,16 @@ def test_a_failed_save_leaves_the_old_model(noisy, model, monkeypatch):
     assert contents(model.parent) == before
 
 
+def test_an_export_replaces_only_an_export(mutations, tmp_path):
+    file = tmp_path / "mutations.pl"
+    file.write_text("my(facts).")
+    with pytest.raises(KanlpError, match="not an export"):
+        mutations.export(file)
+    assert file.read_text() == "my(facts)."
+    mutations.export(file, "json", force=True)
+    assert mutations.export(file) == mutations.export(file) == file.read_text()
+
+
 def test_an_export_cannot_replace_part_of_a_model(mutations, model):
     with pytest.raises(KanlpError, match="part of a model"):
         mutations.export(model / "rules.pl")

@@ -28,10 +28,11 @@ from kanlp.commands import options
     metavar="GOAL",
     help="Add a ProbLog query for a goal. Can be repeated.",
 )
-def export(model: Path, output: Path | None, format: str, queries: tuple[str, ...]) -> None:
+@click.option("--force", is_flag=True, help="Overwrite a file even if it is not an export.")
+def export(model: Path, output: Path | None, format: str, queries: tuple[str, ...], force: bool) -> None:
     """Write rules and facts as one file, for ProbLog or others."""
     from kanlp.models import ability, load
 
-    text = ability(load(model), "export")(output, format, queries)
+    text = ability(load(model), "export")(output, format, queries, force)
     if output is None:
         click.echo(text.encode(), nl=False)

@@ -117,6 +117,8 @@ def conjoin_literals(
 
 def _bodies(task: Task, atoms: list[Atom]) -> list[Body]:
     """The clause as it stands and, where it links X and Y through a third name, with the two distinct."""
+    if not any(A in atom.args and len(atom.args) == 2 for atom in atoms):
+        atoms = [atom for atom in atoms if A not in atom.args]  # they say only that something exists
     if any({X, Y} <= set(atom.args) for atom in atoms) or len(task.variables) == 1:
         linked = False
     elif not (linked := all(any({end, A} <= set(atom.args) for atom in atoms) for end in (X, Y))):

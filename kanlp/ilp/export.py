@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import takewhile
+from pathlib import Path
 
 from kanlp.errors import KanlpError
+from kanlp.files.text import read_bytes
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.logic.answers import Goal
@@ -15,11 +17,19 @@ from kanlp.logic.names import spell_predicate
 from kanlp.logic.printer import clause_text
 from kanlp.logic.vocabulary import unused_name
 
+MARK = "% Exported by kanlp."
+
+
+def check_replaceable(file: Path) -> None:
+    """An export has the ending of a file of facts, and often its name, so it replaces only another export."""
+    if file.is_file() and file.stat().st_size and not read_bytes(file).startswith((MARK.encode(), b'{"rules":')):
+        raise KanlpError(f"{file}: this exists and is not an export. Choose another name, or use --force.")
+
 
 def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:
     """Clauses are printed anew, since an edit may spell a name in a way that ProbLog reads differently."""
     written = book.text.split("\n")
-    lines: list[str] = []
+    lines = [MARK]
     end = 0
     for clause in book.clauses:
         between = written[end : (clause.line or 1) - 1]
@@ -44,6 +54,7 @@ def prolog_text(book: Rulebook) -> str:
         raise KanlpError("The program has weights, which plain Prolog lacks. Export it with --format problog.")
 
     def lines() -> Iterator[str]:
+        yield MARK
         defined = {clause.head.predicate for clause in book.clauses}
         yield from (f":- table {spell_predicate(name)}/{arity}." for name, arity in sorted(defined))
         for predicate in sorted(defined.union(book.given.relations)):

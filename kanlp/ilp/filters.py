@@ -10,7 +10,7 @@ from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task
 from kanlp.kernels import Bools, Ints
-from kanlp.logic.clauses import Comparison, Literal
+from kanlp.logic.clauses import Comparison, Literal, Negation, atoms_of
 from kanlp.logic.grid import BOTH, BOUND, FREE, Frame
 from kanlp.logic.rules import Condition
 
@@ -55,10 +55,15 @@ def best_forms(task: Task, columns: Iterable[Scored]) -> list[Scored]:
         if column.others is None:
             return column.body
         sums = int(column.examples[0].sum()), int(column.others[0].sum())
-        return column.n_r[1], column.n_b[1], sums, column.body.as_rule, column.body.as_exception
+        # A body that reads the target says nothing of new entities, so it cannot stand for one that does.
+        traits = column.body.as_rule, column.body.as_exception, task.arguments_read(column.body.conditions)
+        return column.n_r[1], column.n_b[1], sums, traits
 
     def brevity(column: Scored) -> float:
-        return -column.body.size - task.reads_target(column.body.conditions) / 2
+        """Few atoms first, then few denials, then few predicates."""
+        literals = [literal for condition in column.body.conditions for literal in condition.literals]
+        denials = sum(isinstance(literal, Negation) for literal in literals)
+        return -column.body.size - denials / 10 - len({atom.name for atom in atoms_of(literals)}) / 100
 
     return _best_of_each(_best_of_each(columns, atoms, standing), extension, brevity)
 

@@ -63,6 +63,8 @@ def rank_held_out(
     clock: Clock,
 ) -> Evaluation | None:
     """Rank the held-out facts, or as many of them as the time allows."""
+    if not held:
+        return None
     store, known = Store(names, world.store.relations), world.facts.relations
     true = {predicate: np.concatenate([known[predicate], rows]) for predicate, rows in held.items()}
 

@@ -21,8 +21,9 @@ from kanlp.ilp.matrix import MAX_COLUMNS
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
 from kanlp.ilp.propose.stages import LENGTHS, Proposer
 from kanlp.ilp.settings import Settings
-from kanlp.ilp.tabulate import Table, as_if_new, tabulate
+from kanlp.ilp.tabulate import Table, tabulate
 from kanlp.ilp.task import Task
+from kanlp.ilp.views import as_if_new, with_a_fact_missing
 from kanlp.ilp.weigh import RIDGE_FROM, Network, clause_probability, weigh
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import Predicate
@@ -78,7 +79,7 @@ class Pipeline:
         self.clock.check()
         settings = self.settings
         random = np.random.default_rng([settings.seed, number, zlib.crc32(repr(task.predicate).encode())])
-        last, matrices = draft.fits[penalties[0]], draft.matrices
+        last, matrices = draft.fits[penalties[0]], draft.matrices if number else ()
         if self._wants_literal_matrix(task, number):
             found = conjoin_literals(task, self.proposer.chains, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
@@ -93,17 +94,18 @@ class Pipeline:
         ]
         columns, allowed = self._filter(task, bodies, draft.scores)
         cover = crisp_cover(task, columns, self.targets) or []
-        if cover and number >= ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out):
+        if cover and number == ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out):
             # Nothing is missing from this target. Weighing would only share out these rules among their likes.
             columns, allowed = cover, np.zeros((len(cover), 2, LEVELS), dtype=np.bool_)
             allowed[:, 0, 1] = True
         seed = zlib.crc32(str(settings.seed).encode())
         table = tabulate(task, columns, seed, self.clock, held_out)
+        training = with_a_fact_missing(task, table, seed)
         fits: dict[float, Fit] = {}
         for penalty in penalties:
             start = fits[min(fits, key=lambda done: abs(np.log(done / penalty)))] if fits else last
             strength = min(penalty, RIDGE_FROM) if columns is cover else penalty
-            seen = table if strength > RIDGE_FROM or columns is cover else as_if_new(task, table, columns, seed)
+            seen = training if strength > RIDGE_FROM or columns is cover else as_if_new(task, training, columns, seed)
             network = weigh(seen, allowed, start.network, strength, task.base_rate, self.clock)
             fits[penalty] = _fit(task, table, columns, network, held_out)
         if last.findings and self.clock.late:

@@ -116,7 +116,13 @@ class Program:
         """Rank the test facts. Known facts, test facts and `filters` do not count as rivals."""
         return evaluate_book(self._book, read_facts(test, encoding), read_facts(filters, encoding))
 
-    def export(self, path: models.PathLike | None = None, format: str = "problog", queries: Iterable[str] = ()) -> str:
+    def export(
+        self,
+        path: models.PathLike | None = None,
+        format: str = "problog",
+        queries: Iterable[str] = (),
+        force: bool = False,
+    ) -> str:
         """Rules and facts as one text, written to `path` if given. `queries` become ProbLog's `query` lines."""
         book = self._book
         goals = [read_goal(goal, book.vocabulary, book.theory([]).store) for goal in queries]
@@ -132,6 +138,8 @@ class Program:
             raise KanlpError(f"The format must be problog, prolog or json, not {format!r}.")
         if path is not None:
             models.check_outside(Path(path))
+            if not force:
+                export.check_replaceable(Path(path))
             write_text(Path(path), text)
         return text
 

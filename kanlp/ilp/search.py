@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kanlp.errors import KanlpError
 from kanlp.ilp.clock import Clock, OutOfTime
 from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.findings import Finding
@@ -25,6 +26,10 @@ from kanlp.logic.store import Store
 PENALTIES = (2.0, 4.0, 1.0, 0.5)
 #: The penalty when there are too few facts to hold any out. A rule then has few examples to outweigh it.
 SMALL_PENALTY = 0.5
+#: With at most this many facts, the whole search runs again once the held-out ones are back, and not only the fit.
+SMALL = 3000
+#: What multiplies `--soundness` while facts are held out.
+LENIENCE = 0.7
 #: By what share of `--time` each phase ends, without a refit and with one. The rest is for saving.
 SHARES = {"search": (0.78, 0.62), "rank": (0.86, 0.68), "refit": (0.86, 0.86), "tidy": (0.9, 0.9)}
 ROUND_NAMES = ("short chains", "constants and longer chains", "long chains and conditions", "conjunctions")
@@ -60,24 +65,29 @@ def search(
     else:
         held = without({p: valid.rows(p) for p in targets}, {p: facts.rows(p) for p in targets})
         train = facts
+        if not held:
+            raise KanlpError("The validation facts are of no use: none is both new and of a predicate to learn.")
     refit = valid is None and bool(held)
     clocks = {phase: clock.share(shares[refit]) for phase, shares in SHARES.items()}
     penalties = (settings.penalty,) if settings.penalty else PENALTIES if held else (SMALL_PENALTY,)
 
     with Workers(settings.jobs, clock) as workers:
-        rounds = _Rounds(targets, penalties[0], settings, workers, progress, ROUNDS + refit)
-        world = rounds.enter(World(train, types), clocks["search"])
+        again = range(0 if len(facts) <= SMALL else ROUNDS - 1, ROUNDS if refit else 0)
+        rounds = _Rounds(targets, penalties[0], workers, progress, ROUNDS + len(again))
+        # Held-out facts count against the rules that predict them, so a set bar waits until they are back.
+        lenient = (
+            replace(settings, soundness=LENIENCE * settings.soundness) if refit and settings.soundness else settings
+        )
+        world = rounds.enter(World(train, types), lenient, clocks["search"])
         for number, name in enumerate(ROUND_NAMES):
             last = number == ROUNDS - 1
             rounds.run(name, number, penalties if last else penalties[:1], held if last else {})
         penalty = rounds.choose(penalties)
-        progress("ranking held-out facts", ROUNDS / (ROUNDS + refit))
-        evaluation = (
-            rank_held_out(world, rounds.findings(), held, (valid or facts).names, clocks["rank"]) if held else None
-        )
+        evaluation = rank_held_out(world, rounds.findings(), held, (valid or facts).names, clocks["rank"])
         if refit:
-            world = rounds.enter(World(facts, types), clocks["refit"])
-            rounds.run("all facts together", ROUNDS, (penalty,), {})
+            world = rounds.enter(World(facts, types), settings, clocks["refit"])
+        for number in again:
+            rounds.run("again, with the held-out facts", number, (penalty,), {})
         crisp = all(draft.crisp for draft in rounds.drafts.values())
         tidier = Tidier(world.store)
 
@@ -97,25 +107,26 @@ class _Rounds:
         self,
         targets: Sequence[Predicate],
         penalty: float,
-        settings: Settings,
         workers: Workers,
         progress: Progress,
         total: int,
     ) -> None:
-        self.settings, self.workers, self.progress, self.total = settings, workers, progress, total
+        self.workers, self.progress, self.done, self.total = workers, progress, 0, total
         self.penalty = penalty
         self.drafts = {predicate: Draft({penalty: Fit()}) for predicate in targets}
         self.out_of_time = False
 
-    def enter(self, world: World, clock: Clock) -> World:
+    def enter(self, world: World, settings: Settings, clock: Clock) -> World:
         """Go on with other facts. What was counted on the old ones no longer holds."""
         self.tasks = sorted((Task(world, p) for p in self.drafts), key=lambda task: -len(task.rows))
-        proposer = Proposer(world.facts, self.settings)
-        self.pipeline = Pipeline(self.settings, proposer, frozenset(self.drafts), clock, self.workers.spread)
+        proposer = Proposer(world.facts, settings)
+        self.pipeline = Pipeline(settings, proposer, frozenset(self.drafts), clock, self.workers.spread)
         for predicate, draft in self.drafts.items():
             fit = draft.fits[self.penalty]
             stale = {step: finding._replace(record=None) for step, finding in fit.findings.items()}
-            self.drafts[predicate] = replace(draft, fits={self.penalty: Fit(fit.network, stale)}, crisp=(), scores={})
+            self.drafts[predicate] = Draft(
+                {self.penalty: Fit(fit.network, stale)}, spare=draft.spare, matrices=draft.matrices
+            )
         return world
 
     def run(self, name: str, number: int, penalties: Sequence[float], held: Relations) -> None:
@@ -126,11 +137,12 @@ class _Rounds:
                 return self.pipeline.improve(task, self.drafts[task.predicate], number, penalties, watched)
             return self.drafts[task.predicate]
 
-        self.progress(name, number / self.total)
+        self.progress(name, self.done / self.total)
         shares = np.cumsum([len(task.rows) for task in self.tasks])
         for task, draft, done in zip(self.tasks, self.workers.map(improve, self.tasks), shares, strict=True):
             self.drafts[task.predicate] = draft
-            self.progress(name, (number + done / shares[-1]) / self.total)
+            self.progress(name, (self.done + done / shares[-1]) / self.total)
+        self.done += 1
         self.out_of_time |= self.pipeline.clock.late
 
     def choose(self, penalties: Sequence[float]) -> float:

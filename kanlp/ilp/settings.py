@@ -54,7 +54,7 @@ class Settings:
                 object.__setattr__(self, setting.name, given or setting.default)
             for value in given if isinstance(given, tuple) else (given,):
                 kinds = (int, float) if about["kind"] is float else about["kind"]
-                if not (isinstance(value, kinds) and about["low"] <= value <= about["high"]):
+                if not (isinstance(value, kinds) and about["low"] <= value <= about["high"] and value != math.inf):
                     raise KanlpError(f"{setting.name} must be {_allowed(**about)}, not {value!r}.")
 
 

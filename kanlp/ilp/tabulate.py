@@ -1,16 +1,16 @@
 """Step 2. A sparse table with head atoms as rows and bodies as columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from kanlp.ilp.bodies import LEVELS, Body, Shape, Step
+from kanlp.ilp.bodies import LEVELS, Body, Step
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.filters import MIN_SUPPORT, Scored, counts_of
 from kanlp.ilp.task import Task
-from kanlp.kernels import Bools, Floats, Ints, kernel
+from kanlp.kernels import Floats, Ints, kernel
 from kanlp.logic.grid import Frame
 from kanlp.logic.keys import KeyIndex
 
@@ -20,8 +20,6 @@ NEGATIVES_PER_EXAMPLE = 4
 SPARE_NEGATIVES = 30
 #: The same for atoms drawn from the whole grid, which only broad rules fit.
 SPARE_BACKGROUND = 1000
-#: `as_if_new` takes, for each argument, this share of the rows that a rule of this precision fits.
-NEW_SHARE, WELL_EXPLAINED = 0.3, 0.4
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, wat
     picked = [drawn]
     for column, chance in zip(columns, chances, strict=True):
         if column.others is not None and chance[-1]:
-            picked.append(_draw(*column.others, chance, seed))
+            picked.append(draw(*column.others, chance, seed))
     sample = KeyIndex(np.concatenate(picked))
     negatives = Frame(task.grid, np.sort(np.concatenate([sample.keys, watched[~sample.holds(watched)]])))
     best = np.zeros(len(negatives))
@@ -97,38 +95,6 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, wat
         np.concatenate([np.empty(0, dtype=np.int32), *rows], dtype=np.int32),
         np.concatenate([np.empty(0, dtype=np.uint8), *levels]),
     )
-
-
-def as_if_new(task: Task, table: Table, columns: Sequence[Scored], seed: int) -> Table:
-    """The table in which some rows look as if one of their names had no facts of the target yet.
-
-    These are rows that a rule explains well without such facts. Where only one of two equally good
-    rules can stay, this keeps the one that also speaks of new entities.
-    """
-    new: list[Bools] = []  # for each argument, the rows in which it is new
-    reading = [task.arguments_read(body.conditions) for body in table.bodies]
-    for position in range(len(task.variables)):
-        explained = np.zeros(len(table.keys), dtype=np.uint8)
-        for column, read in zip(columns, reading, strict=True):
-            if position not in read and column.body.as_rule and column.n_r[1] >= WELL_EXPLAINED * (column.n_b[1] + 1):
-                explained[table.column(column.body)[0]] = 1
-        drawn = _draw(table.keys, explained, np.array([0, NEW_SHARE]), seed + (1 + position << 40))
-        new.append(KeyIndex(drawn).holds(table.keys))
-    if not np.any(new):
-        return table
-    hidden = {read: np.any([new[position] for position in read], axis=0) for read in set(reading) if read}
-    rows, levels = [], []
-    for body, read in zip(table.bodies, reading, strict=True):
-        fitted, level = table.column(body)
-        if read:
-            kept = ~hidden[read][fitted]
-            bare = np.flatnonzero(hidden[read]) if body.shape is Shape.FALLING else fitted[:0]  # fewer than anything
-            level = np.concatenate([level[kept], body.levels(np.zeros_like(bare))])
-            fitted = np.concatenate([fitted[kept], bare], dtype=np.int32)
-        rows.append(fitted)
-        levels.append(level)
-    starts = np.cumsum([0, *map(len, rows)])
-    return replace(table, starts=starts, rows=np.concatenate(rows), levels=np.concatenate(levels))
 
 
 def _chances(columns: Sequence[Scored]) -> Floats:
@@ -158,7 +124,7 @@ def _background(task: Task, random: np.random.Generator) -> tuple[Ints, list[Flo
 
 
 @kernel
-def _draw(keys: Ints, levels: Ints, chances: Floats, seed: int) -> Ints:
+def draw(keys: Ints, levels: Ints, chances: Floats, seed: int) -> Ints:
     """The keys whose lot, a hash in [0, 1), falls under their level's chance."""
     drawn = np.empty(len(keys), dtype=np.int64)
     count = 0

@@ -12,7 +12,7 @@ import numpy as np
 
 from kanlp.ilp.bodies import LEVELS, Body, Step
 from kanlp.ilp.clock import Clock
-from kanlp.ilp.descent import Rows, minimise
+from kanlp.ilp.descent import Rows, cross_entropy, minimise
 from kanlp.ilp.merge import merged_rows
 from kanlp.ilp.sweep import survivals_of, sweep
 from kanlp.ilp.tabulate import Table
@@ -34,6 +34,8 @@ LEAK = 0.01
 TOLERANCE = 1e-5
 #: Elimination takes a fit for each step, and pays only in a program that is short already.
 MAX_ELIMINATED = 30
+#: The weight of a probability of one half.
+TALL = math.log(2)
 MAX_SWEEPS, MAX_STEPS = 10, 300
 # ProbLog takes a probability under 1e-9 for 0.
 MIN_WEIGHT = 1e-8
@@ -132,8 +134,17 @@ class _Problem:
         while heights.any():
             steps, rows, penalties = self._working_set(heights)
             weights = heights[steps]
-            worth = self._minimise(rows, weights, penalties)[1] * weights**2 / 2
+            loss, curvatures = self._minimise(rows, weights, penalties)
+            worth = curvatures * weights**2 / 2
             idle = (worth < self.cost) | (weights < MIN_WEIGHT)
+            if not self.ridges.any():
+                # The estimate is far too low for a tall step, and here a rule of few facts would be lost by it.
+                for step in np.flatnonzero(idle & (weights > TALL)).tolist():
+                    flat = np.where(np.arange(len(weights)) == step, 0, weights)
+                    worth[step] = cross_entropy(rows, flat, self.leak, penalties, np.empty((len(flat), 2))) - loss
+                    # The longer a body and the more facts, the more ways there are to fit a few of them by luck.
+                    price = self.table.prices[steps[0][step], 0, steps[2][step]]
+                    idle[step] = worth[step] < self.cost * max(price - 1, 1) + math.log(self.table.examples)
             heights[steps] = np.where(idle, 0, weights)
             if worth[idle].sum() < 3 * self.slight:
                 return

@@ -71,7 +71,12 @@ class Result:
     note: str | None = None
 
     def __str__(self) -> str:
-        return "\n".join([f"?- {visible(self.goal)}", *(map(str, self.answers) if self.answers else ["no answers"])])
+        return "\n".join(
+            [
+                f"?- {visible(self.goal.removeprefix('?-').strip())}",
+                *(map(str, self.answers) if self.answers else ["no answers"]),
+            ]
+        )
 
     def as_dict(self) -> dict[str, object]:
         """The form that `--json` prints."""
@@ -100,8 +105,13 @@ def read_goal(text: str, vocabulary: Vocabulary, store: Store) -> Goal:
             if ordering and not NUMBER.fullmatch(term):
                 raise KanlpError(f"only numbers can be ordered, and {term!r} is none.")
             if not ordering and term not in store.codes:
-                raise UnknownName(f"unknown constant {term!r}.{near_match(term, store.names)}")
+                raise UnknownName(f"unknown constant {term!r}.{near_match(term, store.names) or _variable_hint(term)}")
     return goal
+
+
+def _variable_hint(name: str) -> str:
+    shaped = name.isidentifier() and name[0].isupper() and name[-2:].isdigit()
+    return " A variable's name cannot have two digits in a row." if shaped else ""
 
 
 class Answerer:

@@ -30,7 +30,7 @@ def check_clauses(clauses: Sequence[Clause], facts: Store, vocabulary: Vocabular
 
 class _Checker:
     def __init__(self, clauses: Sequence[Clause], facts: Store, vocabulary: Vocabulary) -> None:
-        self.facts = facts
+        self.facts, self.vocabulary = facts, vocabulary
         self.defined = {clause.head.predicate for clause in clauses if not clause.exception}.union(facts.relations)
         self.arities = {name: e.arity for e in vocabulary.entries.values() for name in (e.name, e.stored)}
         self.halves = {
@@ -55,6 +55,9 @@ class _Checker:
             yield f"ProbLog needs {head.name!r} for the exceptions of {self.halves[head.predicate]!r}. Rename it."
         if head.name in self.arities:
             yield from self.undefined(head.predicate, self.arities.items())
+        stored = self.vocabulary.stored.get(head.predicate, head.name)
+        if stored != head.name and not clause.body and clause.probability is None:
+            yield f"rules read the facts of {head.name!r} as {stored!r}. State this one under that name."
         if clause.exception:
             yield from self.undefined(head.predicate, self.defined)
         for atom in atoms_of(clause.body):

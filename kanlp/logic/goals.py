@@ -111,4 +111,4 @@ class _Goal:
         return self.fault(f"expected {wanted}, but " + (f"found {self.rest!r}." if self.rest else "it ends."))
 
     def fault(self, cause: str) -> KanlpError:
-        return KanlpError(f"Cannot read the goal {self.text!r}: {cause}")
+        return KanlpError(cause)

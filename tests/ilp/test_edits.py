@@ -84,6 +84,7 @@ def test_rules_saved_by_notepad_still_read(model, mutations):
         (":- use_module('evil.py').", "directive"),
         ("length(X,Y) :- disrupts(X,Y).", "belongs to ProbLog"),
         ("disrupts_n(a,b). 0.1::\\+disrupts(X,Y) :- known_disrupts(Y,X).", "exceptions of 'disrupts'"),
+        ("disrupts(a,b).", "as 'known_disrupts'"),
         ("p(X) :- disrupts(X,Y), Y > sarcoma.", "number"),
     ],
 )

@@ -55,6 +55,32 @@ def test_a_crisp_rule_binds_both_arguments():
     assert "sells(s0,i0)." in program.export()
 
 
+def test_a_rule_from_other_facts_beats_one_that_only_mirrors_the_target(kin):
+    program = kanlp.learn(atoms(**pick(kin, "parent", "mother", "sibling")), "sibling")
+    assert texts(program) == ["sibling(X, Y) :- parent(A, X), parent(A, Y), X \\= Y."]
+
+
+def test_a_rule_of_two_facts_is_found():
+    facts = atoms(parent={("a", "b"), ("b", "c"), ("b", "d")}, grandparent={("a", "c"), ("a", "d")})
+    assert "grandparent(X, Y) :- parent(X, A), parent(A, Y)." in texts(kanlp.learn(facts))
+
+
+def test_a_missing_parent_is_not_just_anyone(kin):
+    program = kanlp.learn(atoms(parent=kin["parent"]), "parent").with_facts([("f0", "parent", "only_child")])
+    assert sum(answer.probability for answer in program.query("parent(X, only_child)", top=0, new=True)) < 3
+
+
+def test_held_out_facts_do_not_count_against_a_set_soundness(kin):
+    program = kanlp.learn(atoms(**pick(kin, "parent", "grandparent")), "grandparent", soundness=1)
+    assert program.summary.held_out.program["both"].mrr == 1
+
+
+def test_a_denied_condition():
+    birds, penguins = names("b", 60), names("b", 12)
+    facts = atoms(animal=birds + names("m", 40), bird=birds, penguin=penguins, flies=set(birds) - set(penguins))
+    assert texts(kanlp.learn(facts, "flies")) == ["flies(X) :- bird(X), \\+penguin(X)."]
+
+
 def test_a_unary_target(kin):
     target = {a for a, b in kin["parent"] if b in kin["female"]}
     program = kanlp.learn(atoms(**pick(kin, "parent", "male", "female"), has_daughter=target), "has_daughter")
@@ -173,6 +199,7 @@ def test_degenerate_facts_are_kept(facts, proposals, tmp_path):
         ({"soundness": 2}, "soundness must be a number from 0 to 1, not 2"),
         ({"jobs": 0}, "jobs must be a whole number of at least 1"),
         ({"time": float("nan")}, "time must be a number"),
+        ({"valid": [("p0", "like", "p1")]}, "validation facts are of no use"),
         ({"sed": 1}, "no setting 'sed'. Did you mean 'seed'"),
         ({"valid": [Atom("likes", ("p0",))]}, "'likes' takes 2 arguments, not 1"),
     ],

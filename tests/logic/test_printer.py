@@ -9,7 +9,7 @@ from kanlp.logic.printer import clause_text, plain_text
 
 PROGRAM = r"""link(a,b,1).
 link(a,'O%27Brien',2.5).
-link('007',b,-1).
+link('007',b,-1.5).
 open.
 node(X) :- link(X,_,_).
 ways(X,N) :- node(X), findall([Y,W], link(X,Y,W), L), sort(L,S), length(S,N).

@@ -46,5 +46,7 @@ def argument_exceptions(task: Task, attributes: Attributes) -> list[Body]:
         for shape, share in ((Shape.RISING, in_type + in_facts / 2), (Shape.FALLING, in_facts)):
             span = (1, None) if shape is Shape.RISING else (0, THRESHOLDS[-1])
             for i in best_of((share + 2 * own) * usable, QUOTA).tolist():
-                bodies.append(Body((Condition((atoms[i],), *span),), Origin.EXCEPTION, shape, as_rule=False))
+                whole = shape is Shape.RISING and len(task.variables) == 1  # it binds the head, so may be a rule
+                origin = Origin.CONDITION if whole else Origin.EXCEPTION
+                bodies.append(Body((Condition((atoms[i],), *span),), origin, shape, as_rule=whole))
     return bodies
