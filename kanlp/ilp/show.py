@@ -14,8 +14,8 @@ from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.types import infer_types
-from kanlp.logic.check import reachable
 from kanlp.logic.clauses import Atom, Clause, Predicate
+from kanlp.logic.dependencies import reachable
 from kanlp.logic.join import TooLarge
 from kanlp.logic.printer import clause_text, plain_text
 from kanlp.logic.rules import Rule, head_of, reads
@@ -95,13 +95,12 @@ class _Shower:
     def _rederived(self, rule: Rule, task: Task, scored: Scored) -> Scored:
         """The score of a rule that reads what was derived from the examples: each is derived again without itself."""
         facts, covered = self.theory.facts, []
+        crisp = [clause for clauses in self.theory.clauses.values() for clause in clauses if clause.probability is None]
         for number in range(len(task.rows)):
             theory = Theory(
                 Store(facts.names, facts.relations | {task.predicate: np.delete(task.rows, number, axis=0)})
             )
-            theory.add(
-                clause for clauses in self.theory.clauses.values() for clause in clauses if clause.probability is None
-            )
+            theory.add(crisp)
             theory.prepare(rule)
             if ground_scores(theory.store, [Rule(rule.head, rule.conditions)], task.rows[number : number + 1])[0]:
                 covered.append(number)

@@ -7,7 +7,6 @@ import numpy as np
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.logic.bridge import run_problog
-from kanlp.logic.check import reachable
 from kanlp.logic.clauses import (
     Atom,
     Comparison,
@@ -20,6 +19,7 @@ from kanlp.logic.clauses import (
     variables,
     with_args,
 )
+from kanlp.logic.dependencies import reachable
 from kanlp.logic.dump import facts_text, query_lines
 from kanlp.logic.goals import parse_goal
 from kanlp.logic.names import visible

@@ -15,6 +15,7 @@ from kanlp.logic.clauses import (
     atoms_of,
     variables,
 )
+from kanlp.logic.dependencies import dependencies, reachable
 from kanlp.logic.names import is_reserved
 from kanlp.logic.store import Store
 from kanlp.logic.tokens import NUMBER
@@ -37,11 +38,10 @@ class _Checker:
             (c.head.name + half, len(c.head.args)): c.head.name for c in clauses if c.exception for half in HALVES
         }
         self.new_names = {term for clause in clauses for term in clause.head.args}
-        self.needs: dict[Predicate, set[Predicate]] = {}
+        self.needs = dependencies(clauses)
         #: The arguments of each counter that its caller must bind.
         self.inputs: dict[Predicate, list[int]] = {}
         for clause in clauses:
-            self.needs.setdefault(clause.head.predicate, set()).update(atom.predicate for atom in atoms_of(clause.body))
             if clause.probability is None and len(clause.body) == 1 and isinstance(only := clause.body[0], Count):
                 self.inputs[clause.head.predicate] = [
                     i for i, term in enumerate(clause.head.args) if term in only.goal.args
@@ -115,16 +115,6 @@ class _Checker:
         for variable in variables([clause.head]):
             if variable not in bound:
                 yield f"{_shown(variable)} is in the head, but no literal of the body gives it a value."
-
-
-def reachable(start: Predicate, needs: dict[Predicate, set[Predicate]]) -> set[Predicate]:
-    """A predicate, and all that it depends on."""
-    found, queue = {start}, [start]
-    for predicate in queue:
-        new = needs.get(predicate, found) - found
-        found |= new
-        queue += new
-    return found
 
 
 def _is_anonymous(term: Term) -> bool:

@@ -1,10 +1,10 @@
 """Clauses over facts, made ready for the evaluator one predicate at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from kanlp.kernels import Ints
-from kanlp.logic.check import reachable
-from kanlp.logic.clauses import Clause, Predicate, atoms_of
+from kanlp.logic.clauses import Clause, Predicate
+from kanlp.logic.dependencies import dependencies, reachable
 from kanlp.logic.derive import derive
 from kanlp.logic.rules import Condition, Rule, head_of, reads
 from kanlp.logic.store import Store
@@ -26,11 +26,11 @@ class Theory:
         self._rules: dict[Predicate, list[Rule]] = {}
         self._derived: set[Predicate] = set()
 
-    def add(self, clauses: Iterable[Clause]) -> None:
+    def add(self, clauses: Sequence[Clause]) -> None:
         """All clauses of a predicate come at once, before it is first used."""
         for clause in clauses:
             self.clauses.setdefault(clause.head.predicate, []).append(clause)
-            self.needs.setdefault(clause.head.predicate, set()).update(a.predicate for a in atoms_of(clause.body))
+        self.needs |= dependencies(clauses)
 
     def unfolded(self, clause: Clause) -> Rule:
         return unfold(clause, self._helper)
