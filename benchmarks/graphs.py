@@ -24,7 +24,7 @@ ANYBURL = {
 GROUND_GOALS, OPEN_GOALS = 200, 100
 # A batch in which starting Python and Numba, half a second, no longer takes most of our time.
 LARGE_BATCH = 3000
-# Open goals make ProbLog ground every rule for every entity.
+# With more entities than this, ProbLog takes too long over a large batch or open goals.
 SMALL = 1000
 PARTS = ("quality", "time", "start", "problog")
 
@@ -112,9 +112,8 @@ def against_problog(folders, work):
             for i, (s, r, o) in enumerate(facts)
         ]
         compare(folder.name, f"{GROUND_GOALS} ground", model, ground[:GROUND_GOALS], work)
-        if folder.name != "codex-s":  # where ProbLog takes half a second for each goal
-            compare(folder.name, f"{LARGE_BATCH:,} ground", model, ground, work)
         if len(names) <= SMALL:
+            compare(folder.name, f"{LARGE_BATCH:,} ground", model, ground, work)
             opened = [
                 atom(r, *((quote(s), "X") if i % 2 else ("X", quote(o))))
                 for i, (s, r, o) in enumerate(facts[:OPEN_GOALS])
