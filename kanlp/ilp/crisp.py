@@ -11,7 +11,6 @@ from kanlp.kernels import Bools
 from kanlp.logic.clauses import Negation, Predicate
 from kanlp.logic.derive import derive
 from kanlp.logic.rules import Rule
-from kanlp.logic.store import Store
 
 MAX_RULES = 8
 #: Fewer facts to a rule than this would be a list of the facts, not an explanation.
@@ -57,8 +56,7 @@ def _greedy(columns: Sequence[Scored], left: Bools, most: int) -> list[Scored] |
 
 
 def _derives_all(task: Task, cover: Sequence[Scored]) -> bool:
-    store = Store(task.store.names, task.store.relations | {task.predicate: task.rows[:0]})
-    store.codes = task.store.codes
+    store = task.store.with_relations({task.predicate: task.rows[:0]})
     derive(store, {task.predicate: [Rule(task.head, column.body.conditions) for column in cover]})
     return len(store.rows(task.predicate)) == len(task.rows)
 
@@ -70,6 +68,6 @@ def _is_plain(column: Scored, targets: Container[Predicate]) -> bool:
     return (
         body.as_rule
         and body.origin is not Origin.POPULARITY
-        and all((condition.low, condition.high) == (1, None) for condition in body.conditions)
+        and all(condition.is_plain for condition in body.conditions)
         and not any(isinstance(x, Negation) and x.atom.predicate in targets for x in literals)
     )

@@ -44,7 +44,7 @@ def evaluate_book(book: Rulebook, test: Facts, filters: Facts) -> Evaluation:
         return open_scores(store, rules.get(predicate, []), position, rows)
 
     # Numbers that only a clause mentions have codes too, but they are no rivals.
-    entities = np.count_nonzero(np.bincount(np.concatenate([rows.ravel() for rows in true.relations.values()])))
+    entities = np.count_nonzero(true.occurrences())
     evaluation = rank_facts(scorer, unknown.items(), known, true.relations, len(true.names), int(entities))
     unlearned = sum(len(rows) for (name, _), rows in unknown.items() if name not in entries)
     return replace(evaluation, already_known=len(tests) - evaluation.facts, unknown_predicate=unlearned)

@@ -144,7 +144,7 @@ def allowed_steps(task: Task, columns: Sequence[Scored], settings: Settings) -> 
 def _extension(task: Task, conditions: tuple[Condition, ...]) -> tuple[Ints, Ints] | None:
     """The keys of all atoms that meet the conditions, and the first one's counts, unless they are too many."""
     grid = task.grid
-    if len(conditions) == 1 and conditions[0][1:3] == (1, None) and grid.linking(conditions):
+    if len(conditions) == 1 and conditions[0].is_plain and grid.linking(conditions):
         return grid.cells(conditions[0].literals)[1:]
     if not grid.linking(conditions) and not all(_is_bound(task, conditions, side) for side in (BOUND, FREE)):
         return None

@@ -61,7 +61,7 @@ def search(
     types = infer_types(facts)
     if valid is None:
         held = hold_out(facts, targets, np.random.default_rng(settings.seed))
-        train = Store(facts.names, facts.relations | without(facts.relations, held))
+        train = facts.with_relations(without(facts.relations, held))
     else:
         held = without({p: valid.rows(p) for p in targets}, {p: facts.rows(p) for p in targets})
         train = facts

@@ -20,7 +20,6 @@ from kanlp.logic.join import TooLarge
 from kanlp.logic.printer import clause_text, plain_text
 from kanlp.logic.rules import Rule, head_of, reads
 from kanlp.logic.scores import ground_scores
-from kanlp.logic.store import Store
 from kanlp.logic.theory import Theory
 from kanlp.logic.unfold import Beyond
 from kanlp.logic.wording import for_user, rule_text
@@ -97,9 +96,7 @@ class _Shower:
         facts, covered = self.theory.facts, []
         crisp = [clause for clauses in self.theory.clauses.values() for clause in clauses if clause.probability is None]
         for number in range(len(task.rows)):
-            theory = Theory(
-                Store(facts.names, facts.relations | {task.predicate: np.delete(task.rows, number, axis=0)})
-            )
+            theory = Theory(facts.with_relations({task.predicate: np.delete(task.rows, number, axis=0)}))
             theory.add(crisp)
             theory.prepare(rule)
             if ground_scores(theory.store, [Rule(rule.head, rule.conditions)], task.rows[number : number + 1])[0]:

@@ -26,8 +26,7 @@ class World:
         self.store = types.added_to(facts) if store is None else store
         work = JOIN_STEPS * len(facts) + SPARE_JOIN_STEPS if store is None else join.UNLIMITED
         self.grids = {1: Grid(self.store, (), join.NO_SEEDS, X, work), 2: Grid(self.store, (X,), None, Y, work)}
-        mentions = np.concatenate([rows.ravel() for rows in facts.relations.values()])
-        self.occurrences = np.bincount(mentions, minlength=len(facts.names))
+        self.occurrences = facts.occurrences()
 
 
 class Task:
@@ -60,15 +59,15 @@ class Task:
         own = (self.rows[:, :, None] == self.rows[:, None, :]).sum(axis=2)
         return np.asarray((self.world.occurrences[self.rows] > own).all(axis=1))
 
-    def covered(self, conditions: Sequence[Condition], plain: tuple[Ints, Ints] | None = None) -> tuple[Ints, Ints]:
+    def covered(self, conditions: Sequence[Condition], plain: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
         """The examples that meet the conditions when each is hidden, and the first condition's counts.
 
-        `plain` is the same with nothing hidden, if the caller has it.
+        `plain` is the same with nothing hidden.
         """
         fixed = head_constants(conditions)
         reading = [c for c in conditions if self._may_read_example(c.literals, fixed)]
         if not reading:
-            found, counts = self.examples.meeting(conditions) if plain is None else plain
+            found, counts = plain
             keep = self._mentioned_elsewhere[found]
             return found[keep], counts[keep]
         found = np.flatnonzero(self._mentioned_elsewhere)

@@ -30,7 +30,7 @@ class Types:
     def added_to(self, store: Store) -> Store:
         """The store with each type as a unary relation."""
         members = {(name, 1): self.members(name, store)[:, None] for name in self.positions}
-        return Store(store.names, store.relations | members)
+        return store.with_relations(members)
 
 
 def infer_types(store: Store) -> Types:

@@ -37,7 +37,7 @@ def derive(store: Store, rules: Mapping[Predicate, Sequence[Rule]]) -> list[dict
 def _consequences(store: Store, rule: Rule, newest: Mapping[Predicate, Ints] | None) -> Iterator[Ints]:
     names, head = local_names(), head_variables(len(rule.head.args))
     literals = [x for c in rule.conditions if c.low > 0 for x in renamed(c.literals, rule.head, names)]
-    counted = [condition for condition in rule.conditions if condition[1:3] != (1, None)]
+    counted = [condition for condition in rule.conditions if not condition.is_plain]
     for rows in _groundings(store, literals, rule.head, newest):
         if counted:
             rows = distinct_rows(rows)

@@ -38,7 +38,7 @@ class Folder:
         body: list[Literal] = []
         names, results = local_names(), (Variable(f"N{i or ''}") for i in count())
         for condition in conditions:
-            if rule.probability is None and condition[1:3] == (1, None):
+            if rule.probability is None and condition.is_plain:
                 body += renamed(condition.literals, rule.head, names)
             else:
                 body += self._literals(condition, rule.head, results, clauses)
@@ -52,9 +52,9 @@ class Folder:
     ) -> list[Literal]:
         literals, low, high, _ = condition
         local = local_variables(literals, head)
-        if not local and (low, high) == (1, None):
+        if not local and condition.is_plain:
             return list(literals)
-        if not local and len(literals) == 1 and isinstance(literals[0], Atom) and (low, high) == (0, 1):
+        if not local and len(literals) == 1 and isinstance(literals[0], Atom) and condition.is_denial:
             return [Negation(literals[0])]
         helper = self._helper(literals, head, local, clauses)
         if not _needs_count(condition):
@@ -97,4 +97,4 @@ class Folder:
 
 
 def _needs_count(condition: Condition) -> bool:
-    return condition[1:3] not in ((1, None), (0, 1))
+    return not (condition.is_plain or condition.is_denial)

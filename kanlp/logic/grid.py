@@ -114,7 +114,7 @@ class Grid:
         """Keys among which are all that meet the conditions. None for a product of two sides above `most`."""
         if link := self.linking(conditions):
             cells = self.cells(link.literals)
-            return cells.at if link[1:3] == (1, None) else cells.at[link.holds(cells.counts)]
+            return cells.at if link.is_plain else cells.at[link.holds(cells.counts)]
         rows = self.side(conditions, BOUND)
         if not len(rows):
             return rows

@@ -36,8 +36,7 @@ class Prover:
     def __init__(self, theory: Theory, vocabulary: Vocabulary, silent: Container[str]) -> None:
         """Atoms of the `silent` predicates, the types, need no proof of their own."""
         self.theory, self.store, self.vocabulary, self.silent = theory, theory.store, vocabulary, silent
-        mentions = np.concatenate([rows.ravel() for rows in theory.facts.relations.values()])
-        self._rarity = -np.log1p(np.bincount(mentions, minlength=len(self.store.names)))
+        self._rarity = -np.log1p(theory.facts.occurrences())
         self._rounds: dict[Predicate, dict[tuple[int, ...], int]] = {}
 
     def proofs(self, predicate: Predicate, rows: Ints) -> list[Proof]:

@@ -41,6 +41,16 @@ class Condition(NamedTuple):
     high: int | None = None
     each: bool = False
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it says just that the literals hold."""
+        return self.low == 1 and self.high is None
+
+    @property
+    def is_denial(self) -> bool:
+        """Whether it says just that they do not."""
+        return self.low == 0 and self.high == 1
+
     def holds(self, counts: Ints) -> Bools:
         return counts >= self.low if self.high is None else (counts >= self.low) & (counts < self.high)
 

@@ -74,12 +74,21 @@ class Store:
         """A store that also holds these facts and names. Codes stay, and do not depend on the facts' order."""
         mentioned = {name for facts in relations.values() for fact in facts for name in fact}.union(names)
         new = sorted(mentioned.difference(self.codes))
-        store = Store([*self.names, *new] if new else self.names, self.relations)
-        if not new:
-            store.codes = self.codes
+        store = Store([*self.names, *new], self.relations) if new else self.with_relations({})
         for name, facts in sorted(relations.items()):
             store.add((name, len(facts[0])), store.encode(facts, len(facts[0])))
         return store
+
+    def with_relations(self, relations: Mapping[Predicate, Ints]) -> "Store":
+        """A store over the same names, with these relations added or in place of its own."""
+        store = Store(self.names, {**self.relations, **relations})
+        store.codes = self.codes
+        return store
+
+    def occurrences(self) -> Ints:
+        """How often each name stands in a fact."""
+        mentions = np.concatenate([rows.ravel() for rows in self.relations.values()])
+        return np.bincount(mentions, minlength=len(self.names))
 
     def rows(self, predicate: Predicate) -> Ints:
         """The facts of a predicate [facts, arity], in lexical order."""

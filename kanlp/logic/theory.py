@@ -17,8 +17,7 @@ class Theory:
     def __init__(self, facts: Store) -> None:
         self.facts = facts
         #: The facts, and each crisp predicate that a rule has needed in full.
-        self.store = Store(facts.names, facts.relations)
-        self.store.codes = facts.codes
+        self.store = facts.with_relations({})
         self.clauses: dict[Predicate, list[Clause]] = {}
         self.needs: dict[Predicate, set[Predicate]] = {}
         #: The atoms that each round of forward chaining added, in order.

@@ -18,7 +18,7 @@ def for_user(rule: Rule, vocabulary: Vocabulary) -> Rule:
     conditions = [
         c._replace(literals=tuple(literal for literal in c.literals if literal not in guards))
         for c in rule.conditions
-        if not (c[1:3] == (0, 1) and c.literals in ((rule.head,), (fixed,)))
+        if not (c.is_denial and c.literals in ((rule.head,), (fixed,)))
     ]
     return rule._replace(conditions=tuple(condition for condition in conditions if condition.literals))
 
@@ -37,11 +37,11 @@ def rule_text(rule: Rule) -> str:
 def condition_text(condition: Condition) -> str:
     literals, low, high, _ = condition
     text = conjunction_text(literals)
-    if (low, high) == (1, None):
+    if condition.is_plain:
         return text
     if len(literals) > 1 or not isinstance(literals[0], Atom):
         text = f"({text})"
-    if (low, high) == (0, 1):
+    if condition.is_denial:
         only = literals[0]
         equation = len(literals) == 1 and isinstance(only, Comparison) and only.op == "="
         return plain_text(Comparison(only.args[0], "\\=", only.args[1])) if equation else f"\\+{text}"
