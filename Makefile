@@ -4,7 +4,7 @@ READY := .venv/.ready
 # The folder with kinship/, umls/, wn18rr/ and codex-s/. docs/benchmarks.md says where they come from.
 GRAPHS ?= ../shared/data/graphs
 
-.PHONY: demo test lint bench install
+.PHONY: demo test lint bench bench-kan install
 
 demo: $(READY)
 	$(BIN)/kanlp demo
@@ -20,6 +20,12 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/graphs.py $(GRAPHS)
+
+bench-kan: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
+	$(BIN)/python benchmarks/layers.py
+	$(BIN)/python benchmarks/fitting.py
+	$(BIN)/python benchmarks/estimators.py
 
 install: $(READY)
 

@@ -72,4 +72,4 @@ class _Compilation(event.Listener):
 
 
 compilation = _Compilation()
-event.register("numba:compile", compilation)  # type: ignore[no-untyped-call]
+event.register("numba:compile", compilation)

@@ -36,6 +36,13 @@ def test_the_python_example_runs(checkout, capsys):
     assert (checkout / "mutations.pl").exists()
 
 
+def test_the_kan_examples_print_what_they_say(checkout, capsys):
+    code = "\n".join(blocks("docs/kan.md", "python"))
+    exec(code, {})
+    printed, promised = capsys.readouterr().out, re.findall(r"print\(.*  # (.*)", code)
+    assert len(promised) == 2 and all(text in printed for text in promised)
+
+
 def test_the_example_program_means_what_the_page_says():
     sisters = [(x, "sister", a) for x, a in ("ab", "ac", "db", "eb")]
     facts = [*sisters, ("b", "parent", "k"), ("c", "parent", "k"), ("e", "mother", "k"), ("f", "aunt", "k")]

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from kanlp.commands import options
-from kanlp.commands.progress import compiling_notice
+from kanlp.progress import compiling_notice
 
 
 @click.command()

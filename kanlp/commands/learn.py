@@ -5,8 +5,8 @@ import click
 
 import kanlp
 from kanlp.commands import STARTED, options
-from kanlp.commands.progress import progress
 from kanlp.ilp.settings import Settings
+from kanlp.progress import progress
 
 
 @click.command()
@@ -46,7 +46,7 @@ def learn(
     from kanlp.models import check_destination
 
     check_destination(output, force)
-    with progress() as report:
+    with progress("reading facts") as report:
         program = kanlp.learn(
             facts,
             target,

@@ -38,8 +38,12 @@ def replacing_folder(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write UTF-8 with `\\n` line ends. A reader sees the old file or the new one, never a part."""
-    data = text.encode()
+    """Write UTF-8 with `\\n` line ends."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
     with writing(path):
         if path.absolute().parent in _STREAM_FOLDERS or (path.exists() and not path.is_file()):
             with path.open("ab") as stream:

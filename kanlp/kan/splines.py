@@ -1,8 +1,10 @@
 """The one definition of a spline, for layers, rules and profiles. It needs no torch."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from kanlp.errors import KanlpError
@@ -26,19 +28,68 @@ def basis(x: ArrayLike, knots: Vector, degree: int) -> tuple[NDArray[np.intp], V
     """
     points = np.asarray(x, dtype=np.float64)
     first = interval(points, knots, degree)
-    inside = np.clip(points, knots[degree], knots[-degree - 1])[..., None]  # [..., 1]
-    values = np.ones_like(inside)
+    inside = np.clip(points, knots[degree], knots[-degree - 1])
+    return first, _cox_de_boor(points, inside, knots[first[..., None] + np.arange(1, 2 * degree + 1)])
+
+
+def _cox_de_boor(points: Vector, inside: Vector, near: Vector) -> Vector:
+    """The live B-splines' tangents at `inside` [...], read at `points`. `near` [..., 2k] has k knots on each side."""
+    degree = near.shape[-1] // 2
+    points, inside = points[..., None], inside[..., None]  # [..., 1]
+    values = np.ones(np.broadcast_shapes(inside.shape, (*near.shape[:-1], 1)))
     for order in range(1, degree + 1):
-        # Cox-de Boor: each B-spline of the order below is shared out between two neighbours.
-        ends = first[..., None] + degree + 1 + np.arange(order)  # [..., order]
-        left, right = knots[ends - order], knots[ends]
+        # Each B-spline of the order below is shared out between two neighbours.
+        left, right = near[..., degree - order : degree], near[..., degree : degree + order]  # [..., order]
         share = values / (right - left)
         # The derivative has the same form with x weighted by the order, which gives the tangent.
-        at = inside + order * (points[..., None] - inside) if order == degree else inside
-        values = np.zeros((*first.shape, order + 1))
+        at = inside + order * (points - inside) if order == degree else inside
+        values = np.zeros((*share.shape[:-1], order + 1))
         values[..., :-1] += share * (right - at)
         values[..., 1:] += share * (at - left)
-    return first, values
+    return values
+
+
+class Pieces(NamedTuple):
+    """The basis of some grids as polynomials in t = (x - centre) * zoom, for code that must be fast.
+
+    A grid of G intervals has G + 2 pieces: the first and the last are the tangents past its ends.
+    """
+
+    bounds: Vector  # [grids, G + 3], from -inf to inf
+    centres: Vector  # [grids, G + 2]
+    zooms: Vector  # [grids, G + 2]
+    powers: Vector  # [grids, G + 2, power, live B-spline]
+
+
+def pieces(knots: Vector, degree: int) -> Pieces:
+    """The polynomials of `basis`, for strictly increasing knots [grids, G + 2k + 1]."""
+    count = knots.shape[1] - 2 * degree - 1
+    edges = knots[:, degree : degree + count + 1]
+    home = np.clip(np.arange(-1, count + 1), 0, count - 1)  # The interval whose B-splines a piece uses.
+    radii = np.diff(edges)[:, home] / 2
+    centres = np.concatenate([edges[:, :1], edges[:, :-1] + radii[:, 1:-1], edges[:, -1:]], axis=1)
+    near = knots[:, home[:, None] + np.arange(1, 2 * degree + 1)]
+    near = ((near - centres[..., None]) / radii[..., None])[:, :, None]  # [grids, G + 2, 1, 2k], in units of t
+    nodes = np.cos(np.pi * (np.arange(degree + 1) + 0.5) / (degree + 1))
+    powers = np.zeros((*centres.shape, degree + 1, degree + 1))
+    powers[:, 1:-1] = np.linalg.inv(np.vander(nodes, increasing=True)) @ _cox_de_boor(nodes, nodes, near[:, 1:-1])
+    ends = _cox_de_boor(np.array([0.0, 1.0]), np.zeros(2), near[:, [0, -1]])
+    powers[:, [0, -1], :2] = np.diff(ends, axis=2, prepend=0)[:, :, : degree + 1]
+    return Pieces(np.pad(edges, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf)), centres, 1 / radii, powers)
+
+
+def extended(edges: Vector, degree: int) -> Vector:
+    """The knots of grids [..., G + 1]: k more on each side, spaced like the outer intervals."""
+    steps = np.arange(1, degree + 1)
+    below = edges[..., :1] - (edges[..., 1:2] - edges[..., :1]) * steps[::-1]
+    above = edges[..., -1:] + (edges[..., -1:] - edges[..., -2:-1]) * steps
+    return np.concatenate([below, edges, above], axis=-1)
+
+
+def greville(knots: Vector, degree: int) -> Vector:
+    """Where each coefficient acts [..., G + k]. As coefficients, these give the spline y = x from degree 1 up."""
+    windows = sliding_window_view(knots[..., 1:-1], degree, -1) if degree else sliding_window_view(knots, 2, -1)
+    return np.asarray(windows.mean(axis=-1))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ def compiling_notice(
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, float], None]]:
+def progress(first: str) -> Iterator[Callable[[str, float], None]]:
     """Yields a function that takes what is being done, and the share of the work that is done."""
     if not sys.stderr.isatty():
         said: set[str] = set()
@@ -38,6 +38,6 @@ def progress() -> Iterator[Callable[[str, float], None]]:
 
     columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), "{task.description}"
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task("reading facts", total=1)
+        task = bar.add_task(first, total=1)
         with compiling_notice(bar.console.print):
             yield lambda text, share: bar.update(task, description=text, completed=share)

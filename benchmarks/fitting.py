@@ -1,0 +1,163 @@
+"""Train KANs beside pykan and an MLP, on one thread, and draw the pictures of the docs."""
+
+import contextlib
+import io
+import time
+from pathlib import Path
+from statistics import median
+
+import kan
+import numpy as np
+import sympy
+import torch
+from measure import row, table
+
+import kanlp
+from kanlp.kan import plot_losses
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+CENTRES = np.linspace(-0.8, 0.8, 5)
+
+
+def ridge(x):
+    return np.exp(np.cos(3 * np.pi * (1.2 * x[:, 0] + 0.6 * x[:, 1])))
+
+
+def toy(x):
+    return np.exp(np.sin(np.pi * x[:, 0]) + x[:, 1] ** 2)
+
+
+def bumps(x):
+    return np.exp(-300 * (x[:, None] - CENTRES) ** 2).sum(1)
+
+
+def split(f, seed):
+    """1,000 rows to train on, and 1,000 to test."""
+    x = np.random.default_rng(seed).uniform(-1, 1, (2000, 2))
+    return x[:1000], f(x[:1000]), x[1000:], f(x[1000:])
+
+
+def error(predicted, y):
+    return float(np.mean((np.ravel(predicted) - y) ** 2))
+
+
+def timed(work, *arguments, **options):
+    start = time.perf_counter()
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        result = work(*arguments, **options)
+    return result, time.perf_counter() - start
+
+
+def for_pykan(rows):
+    names = "train_input", "train_label", "test_input", "test_label"
+    return {
+        name: torch.tensor(part, dtype=torch.float32).view(1000, -1) for name, part in zip(names, rows, strict=True)
+    }
+
+
+def ridge_table():
+    runs = {name: [] for name in ("pykan", "KAN", "ASKAN", "ASKAN, then refine(20) and 100 steps")}
+    for seed in range(5):
+        x, y, test_x, test_y = rows = split(ridge, seed)
+        result, seconds = timed(kan.KAN([2, 5, 1], 5, seed=seed, auto_save=False).fit, for_pykan(rows))
+        found = [(float(result["test_loss"][-1]) ** 2, seconds)]
+        plain, turned = kanlp.KAN([2, 5, 1], seed=seed), kanlp.ASKAN([2, 5, 1], seed=seed)
+        histories = []
+        for model in (plain, turned):
+            history, seconds = timed(model.fit, x, y)
+            found.append((error(model.predict(test_x), test_y), seconds))
+            histories.append(history)
+        if not seed:
+            labels = "plain KAN", "level 0", "level 1", "level 2", "trained rotation"
+            plot_losses(dict(zip(labels, [histories[0], *turned.levels], strict=True)), IMAGES / "ridge.png")
+        seconds += timed(turned.refine, 20)[1] + timed(turned.fit, x, y, steps=100)[1]
+        for results, one in zip(runs.values(), [*found, (error(turned.predict(test_x), test_y), seconds)], strict=True):
+            results.append(one)
+    table("The ridge", "model", "median test MSE", "least", "most", "median s")
+    for name, results in runs.items():
+        errors, seconds = zip(*results, strict=True)
+        row(name, *(f"{pick(errors):.1e}" for pick in (median, min, max)), f"{median(seconds):.2f}")
+
+
+def our_formula(rows, seed):
+    model = kanlp.KAN([2, 5, 1], seed=seed)
+    model.fit(*rows[:2], sparsity=1e-3)
+    model.prune()
+    model.auto_symbolic()
+    model.fit(*rows[:2])
+    return model.formula(["x_1", "x_2"])
+
+
+def pykans_formula(rows, seed):
+    """The steps of pykan's first tutorial, with its whole library of functions as we use ours."""
+    data, model = for_pykan(rows), kan.KAN([2, 5, 1], 3, seed=seed, auto_save=False)
+    model.fit(data, steps=50, lamb=1e-3)
+    model = model.prune()
+    model.fit(data, steps=50)
+    model = model.refine(10)
+    model.fit(data, steps=50)
+    model.auto_symbolic()
+    model.fit(data, steps=50)
+    return model.symbolic_formula()[0][0]
+
+
+def is_right(formula):
+    """It must hold well outside the training square, where no look-alike does."""
+    x = np.random.default_rng(0).uniform(-2, 2, (200, 2))
+    with np.errstate(all="ignore"):
+        return bool(np.allclose(sympy.lambdify(sympy.symbols("x_1 x_2"), formula)(*x.T), toy(x), rtol=0.01))
+
+
+def formula_table():
+    table("exp(sin(pi x) + y^2)", "tool", "right", "median s", "formula of seed 0")
+    for name, find in (("kanlp", our_formula), ("pykan", pykans_formula)):
+        formulas, seconds = zip(*(timed(find, split(toy, seed), seed) for seed in range(10)), strict=True)
+        shown = formulas[0].xreplace({number: round(number, 2) for number in formulas[0].atoms(sympy.Float)})
+        row(name, f"{sum(map(is_right, formulas))} of 10", f"{median(seconds):.2f}", f"`{shown}`")
+    model = kanlp.KAN([2, 5, 1], seed=0)
+    model.fit(*split(toy, 0)[:2], sparsity=1e-3)
+    model.plot(IMAGES / "network.png", names=["x", "y"])
+
+
+def mlp_learner(seed):
+    torch.manual_seed(seed)
+    layers = torch.nn.Linear(1, 64), torch.nn.Tanh(), torch.nn.Linear(64, 64), torch.nn.Tanh(), torch.nn.Linear(64, 1)
+    model = torch.nn.Sequential(*layers).double()
+
+    def learn(x, y):
+        adam = torch.optim.Adam(model.parameters(), 0.01)
+        for _ in range(1000):
+            adam.zero_grad()
+            (model(10 * torch.tensor(x)[:, None])[:, 0] - torch.tensor(y)).square().mean().backward()
+            adam.step()
+
+    return learn, lambda x: model(10 * torch.tensor(x)[:, None]).detach().numpy()
+
+
+def kan_learner(seed):
+    model = kanlp.KAN([1, 1], grid=100, seed=seed)
+    return model.partial_fit, model.predict
+
+
+def bumps_table():
+    table("Five bumps", "model", "MSE when learned", "MSE at the end", "worst growth of a bump's MSE", "s")
+    for name, learner in (("KAN [1, 1], grid 100", kan_learner), ("MLP [1, 64, 64, 1]", mlp_learner)):
+        errors, seconds = np.full((5, 5, 5), np.nan), 0  # [seed, stage, bump]
+        for seed in range(5):
+            (learn, predict), rng = learner(seed), np.random.default_rng(seed)
+            tests = [rng.uniform(centre - 0.2, centre + 0.2, 500) for centre in CENTRES]
+            for stage, centre in enumerate(CENTRES):
+                x = rng.uniform(centre - 0.2, centre + 0.2, 200)
+                seconds += timed(learn, x, bumps(x))[1] / 5
+                errors[seed, stage, : stage + 1] = [error(predict(test), bumps(test)) for test in tests[: stage + 1]]
+        first = errors.diagonal(axis1=1, axis2=2)
+        figures = np.median(first[:, :4]), np.median(errors[:, -1, :4])
+        row(name, *(f"{v:.1e}" for v in figures), f"{np.nanmax(errors / first[:, None]):.3g}", f"{seconds:.2f}")
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    our_formula(split(toy, 0), 0)  # Loads the kernels and SymPy.
+    ridge_table()
+    formula_table()
+    bumps_table()

@@ -1,0 +1,148 @@
+"""Choosing an optimiser, and stepping it until it stops making progress."""
+
+import copy
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
+
+import torch
+
+from kanlp import progress as display
+from kanlp.kan.descent import LBFGS, Adam
+from kanlp.kan.evidence import prior_smoothing
+from kanlp.kan.grids import DEAD, standardise
+from kanlp.kan.losses import Loss
+from kanlp.kan.marquardt import Marquardt
+from kanlp.kan.network import Network
+from kanlp.kan.objective import Objective
+from kanlp.kan.rows import Rows
+
+Optimizer = Literal["auto", "lm", "lbfgs", "adam"]
+Report = Callable[[str, float], None]
+Solver = Marquardt | LBFGS | Adam
+
+# Multiplications in one step, up to which Levenberg-Marquardt is chosen. Classes get a tenth, as they gain less.
+LM_WORK = 2e9
+LBFGS_WORK = 2e6  # Rows times edges, up to which a pass over all rows is cheap enough for each update.
+TOLERANCE = 0.005  # A loss that changes by a smaller share, over an optimiser's patience, has settled.
+LOOKS = 0, 10, 20, 40, 80, 160  # The steps before which knots may move. Each move costs some of the fit.
+OUTSIDE, SHRUNK = 1.5, 0.4  # Knots move for values this many intervals past the grid, or in only this share of it.
+HARMLESS = 1.2  # A move that multiplies the loss by more is taken back.
+WATCHED_ROWS = 8192  # The training rows on which each step's loss is reported.
+
+
+@dataclass
+class History:
+    """Losses after each step, in the user's units: the mean squared error, or the cross-entropy."""
+
+    optimizer: str
+    loss: list[float] = field(default_factory=list)
+    validation: list[float] = field(default_factory=list)
+    converged: bool = False  # Whether it stopped before its steps ran out.
+
+    def __repr__(self) -> str:
+        last = [
+            f"{name}={values[-1]:.3g}"
+            for name, values in (("loss", self.loss), ("validation", self.validation))
+            if values
+        ]
+        return f"History({self.optimizer}, {', '.join([f'steps={len(self.loss)}', *last])}, converged={self.converged})"
+
+
+def choose(optimizer: Optimizer, network: Network, loss: Loss, parameters: int, rows: int) -> Optimizer:
+    if optimizer != "auto":
+        return optimizer
+    if (rows * network.out_features + 3 * parameters) * parameters**2 <= (LM_WORK if loss.measures else LM_WORK / 10):
+        return "lm"
+    edges = sum(layer.mask.numel() for layer in network.layers)
+    return "lbfgs" if rows * edges <= LBFGS_WORK else "adam"
+
+
+@contextmanager
+def in_float64(network: Network, wanted: bool = True) -> Iterator[None]:
+    dtype = network.dtype
+    try:
+        network.to(torch.float64 if wanted else dtype)
+        yield
+    finally:
+        network.to(dtype)
+
+
+@contextmanager
+def reporting(progress: bool | Report | None) -> Iterator[Report]:
+    """True shows the progress on standard error, about once a second."""
+    if progress is not True:
+        yield progress or (lambda text, share: None)
+        return
+    with display.progress("training") as show:
+        due = 0.0
+
+        def report(text: str, share: float) -> None:
+            nonlocal due
+            if time.monotonic() >= due or share == 1:
+                due = time.monotonic() + 1
+                show(text, share)
+
+        yield report
+
+
+@torch.no_grad()
+def minimise(solver: Solver, steps: int | None, held_out: Rows | None, moves_knots: bool, report: Report) -> History:
+    """With held-out rows, the network ends as it was where they fitted best."""
+    objective, network = solver.objective, solver.objective.network
+    history, steps = History(solver.name), solver.steps if steps is None else steps
+    watched = Rows(objective.x, objective.y).take(slice(None, None, -(-len(objective.x) // WATCHED_ROWS)))
+    levels: list[float] = []
+    best, best_step, best_state = math.inf, 0, None
+    for step in range(steps):
+        if moves_knots and step in LOOKS and _move_knots(objective, watched, always=objective.resumes and not step):
+            solver.restart()
+        solver.step()
+        predicted = network.inner(watched.x)
+        history.loss.append(objective.loss.reported(predicted, watched.y, network.output_scale.spread))
+        loss = float(objective.loss(predicted, watched.y))
+        levels.append(float(objective.value()) if objective.sparsity else loss)
+        if held_out:
+            predicted = network.inner(held_out.x)
+            history.validation.append(objective.loss.reported(predicted, held_out.y, network.output_scale.spread))
+            if (loss := float(objective.loss(predicted, held_out.y))) < best:
+                best, best_step, best_state = loss, step, copy.deepcopy(network.state_dict())
+        noise = objective.loss.noise(loss, len(objective.x), network.out_features, 0) / len(objective.x)
+        if objective.tunes_smoothing and not isinstance(solver, Marquardt):
+            objective.smoothing = prior_smoothing(network, noise)
+        report(f"{solver.name} step {step + 1}, loss {history.loss[-1]:.3g}", step / steps)
+        recent = levels[-solver.patience - 1 :]
+        stalled = step >= solver.patience and max(recent) - min(recent) <= max(TOLERANCE * levels[-1], noise)
+        stalled &= not (isinstance(solver, Marquardt) and solver.evidence.rising)
+        exact = history.loss[-1] == 0 or loss < 1e-28
+        if stalled or exact or (held_out and not objective.sparsity and step - best_step >= 2 * solver.patience):
+            history.converged = True
+            break
+    if best_state is not None and not objective.sparsity:
+        network.load_state_dict(best_state)
+        del history.loss[best_step + 1 :], history.validation[best_step + 1 :]
+    network.zero_grad()
+    report(repr(history), 1.0)
+    return history
+
+
+def _move_knots(objective: Objective, rows: Rows, always: bool) -> bool:
+    """Fit the knots again if some node has left its grid or shrunk in it, unless that loses what was learned."""
+    network, strayed = objective.network, []
+    for layer, x in network.walk(rows.x):
+        start, end = layer.knots[:, layer.degree], layer.knots[:, -layer.degree - 1]
+        low, high = (x.amin(0) - start) / (end - start), (x.amax(0) - start) / (end - start)
+        off = (torch.maximum(-low, high - 1) > OUTSIDE / layer.grid) | (high - low < SHRUNK)
+        strayed.append(bool((off & (x.amax(0) - x.amin(0) > DEAD) & layer.mask.any(1)).any()))
+    if not (always or any(strayed)):
+        return False
+    state, before = copy.deepcopy(network.state_dict()), float(objective.loss(network.inner(rows.x), rows.y))
+    standardise(network, objective.x, inputs=strayed[0])
+    if not float(objective.loss(network.inner(rows.x), rows.y)) <= HARMLESS * before:
+        network.load_state_dict(state)
+        return False
+    objective.knots_moved()
+    return True
