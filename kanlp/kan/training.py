@@ -140,7 +140,7 @@ def _flatten_constant_inputs(network: Network, x: Tensor) -> None:
 def _hold_out(
     network: Network, rows: Rows, validation: Any, loss: Loss, optimizer: Optimizer, generator: torch.Generator
 ) -> tuple[Rows, Rows | None]:
-    """Levenberg-Marquardt finds its smoothing from the training rows. So does L-BFGS on classes, whose noise is known."""
+    """Levenberg-Marquardt needs none to set its smoothing. Nor does L-BFGS on classes, whose noise is known."""
     if isinstance(validation, tuple | list) and len(validation) == 2:
         return rows, read_rows(network, validation[0], validation[1], loss, ("The validation x", "the validation y"))
     if isinstance(validation, str) and validation == "auto":
