@@ -16,7 +16,7 @@ import kanlp
 
 TUNED = [([2, 5, 1], 1000), ([64, 64, 10], 1024), ([784, 64, 10], 256)]
 OTHERS = [([3, 7, 7, 2], 50), ([8, 20, 1], 20000), ([100, 100, 100], 500), ([256, 256, 4], 2048), ([784, 64, 10], 1)]
-ROUNDS, SECONDS = 5, 0.08  # The models take turns, so that all meet the same noise.
+ROUNDS, SECONDS = 5, 0.06  # The models take turns, so that all meet the same noise.
 
 
 def models(widths, grid, x, with_pykan):
@@ -72,7 +72,16 @@ def megabytes(model, x):
 
 
 def compare(title, cases, grids, device, with_pykan):
-    columns = "kanlp ms", "inkan ms", "ratio", "ratio, fitted knots", "ratio, inference", "kanlp MB", "inkan MB"
+    columns = (
+        "kanlp ms",
+        "inkan ms",
+        "ratio",
+        "ratio, fitted knots",
+        "ratio, inference",
+        "kanlp MB",
+        "fitted MB",
+        "inkan MB",
+    )
     table(title, "shape x rows", "grid", *columns, *["pykan ms"] * with_pykan)
     for widths, rows in cases:
         for grid in grids:
@@ -82,7 +91,12 @@ def compare(title, cases, grids, device, with_pykan):
             pair = {name: found[name] for name in ("kanlp", "inkan")}
             forward = milliseconds(pair, infer, x)
             ratios = step["inkan"] / step["kanlp"], step["inkan"] / step["fitted"], forward["inkan"] / forward["kanlp"]
-            figures = step["kanlp"], step["inkan"], *ratios, *(megabytes(model, x) for model in pair.values())
+            figures = (
+                step["kanlp"],
+                step["inkan"],
+                *ratios,
+                *(megabytes(model, x) for model in map(found.get, ("kanlp", "fitted", "inkan"))),
+            )
             row(
                 f"{widths} x {rows}",
                 grid,

@@ -21,7 +21,7 @@ def check_input(x: Tensor, columns: int, name: str = "x") -> None:
 
 def check_finite(x: Tensor, name: str = "x", labels: Sequence[str] | None = None) -> None:
     """Rows and columns count from 0."""
-    if x.is_meta or math.isfinite(x.detach().sum()):
+    if math.isfinite(x.detach().sum()):
         return
     for *row, column in (~x.isfinite()).nonzero()[:1].tolist():  # A sum can also overflow.
         value = x[*row, column].item()
@@ -64,9 +64,10 @@ def _numbers(data: Any, name: str) -> np.ndarray:
     return np.require(cells, np.float32 if cells.dtype == np.float32 else np.float64, ["C", "W"])
 
 
-def check_count(name: str, value: Any, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise KanlpError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+def check_count(name: str, value: Any, least: int, most: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        span = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise KanlpError(f"{name} must be a whole number {span}, not {value!r}.")
     return int(value)
 
 

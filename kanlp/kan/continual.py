@@ -8,11 +8,10 @@ from torch import Tensor, nn
 from kanlp.kan.checks import check_count, column_names
 from kanlp.kan.evidence import first_smoothing
 from kanlp.kan.grids import as_array, extend, standardise
-from kanlp.kan.losses import LOSSES
-from kanlp.kan.memory import anchor, remember
+from kanlp.kan.losses import LOSSES, Loss
 from kanlp.kan.network import Network
-from kanlp.kan.objective import Objective, even_smoothing
-from kanlp.kan.rows import Rows, read_rows, sample_of, scaled
+from kanlp.kan.objective import Objective, even_smoothing, trainable
+from kanlp.kan.rows import Rows, read_rows, scaled
 from kanlp.kan.steps import History, Optimizer, Report, in_float64, minimise, reporting
 from kanlp.kan.training import check_settings, choose_checked, has_learned, make_solver, set_scales
 
@@ -33,38 +32,53 @@ def partial_fit(
     seed: int = 0,
     progress: bool | Report = False,
 ) -> History:
-    """Train only the coefficients whose B-splines the new rows touch.
-
-    Where earlier rows touched them too, a change costs what it would have cost on those rows.
-    """
+    """Train only the coefficients whose B-splines the new rows touch, on those rows and the remembered ones."""
     check_settings(loss, optimizer, steps, smoothing, None, None)
-    generator, measure = torch.Generator().manual_seed(check_count("seed", seed, 0)), LOSSES[loss]
-    rows, first = read_rows(network, x, y, measure), network.layers[0]
-    if fresh := first.seen is None and not has_learned(network, rows, measure):
-        own_grid = _covers(network, rows)
-        set_scales(network, rows, measure, inputs=not own_grid)
-        if not own_grid:
-            standardise(network, network.scaled(rows.x), inputs=True, untrained=True)
-    extend(first, as_array(network.entering(network.scaled(rows.x))))
-    free = _touched(network, network.scaled(rows.x))
-    optimizer = choose_checked(optimizer, network, measure, free, len(rows.x))
+    memory, measure = network.memory, LOSSES[loss]
+    generator = torch.Generator().manual_seed(check_count("seed", seed, 0) + memory.count)
+    rows, splines = read_rows(network, x, y, measure), {layer.weight for layer in network.layers}
+    free = {parameter: mask for parameter, mask in trainable(network).items() if parameter in splines}
+    optimizer = choose_checked(optimizer, network, measure, free, len(rows.x) + len(memory.x))
     with in_float64(network, optimizer == "lm"), reporting(progress) as report:
+        if fresh := not memory.count and not has_learned(network, rows, measure):
+            own_grid = _covers(network, rows)
+            set_scales(network, rows, measure, inputs=not own_grid)
+            if not own_grid:
+                standardise(network, network.scaled(rows.x), inputs=True, untrained=True)
+        new = scaled(network, rows, measure)
+        both, weights = _with_remembered(network, new, measure)
+        extend(network.layers[0], as_array(network.entering(new.x)))
         amount = first_smoothing(network, fresh) if smoothing == "auto" else even_smoothing(network, smoothing)
-        anchors = [(anchor(layer, len(rows.x)), layer.spline_weight().clone()) for layer in network.layers]
         objective = Objective(
-            network, *scaled(network, rows, measure), measure, amount, smoothing == "auto", anchors=anchors, free=free
+            network, *both, measure, amount, smoothing == "auto", weights=weights, free=_touched(network, new.x)
         )
         history = minimise(make_solver(optimizer, objective, None, None, generator), steps, None, False, report)
-        remember(network, objective.x)
-    kept = rows.x if network.sample is None else torch.cat([network.sample.to(rows.x.device), rows.x])
-    network.sample, network.input_names = sample_of(kept, generator), network.input_names or column_names(x)
+    memory.keep(*rows, generator, add=True)
+    network.input_names = network.input_names or column_names(x)
     return history
+
+
+def _with_remembered(network: Network, new: Rows, loss: Loss) -> tuple[Rows, Tensor | None]:
+    """Remembered rows weigh as much as all that they stand for.
+
+    Once they are only a sample, the network's own outputs are their targets, as those hold what all rows taught.
+    """
+    memory, device = network.memory, new.x.device
+    if not memory.count:
+        return new, None
+    if memory.y is not None and memory.y.shape[1] == new.y.shape[1]:
+        old = scaled(network, Rows(memory.x.to(device), memory.y.to(device)), loss)
+    else:
+        x = network.scaled(memory.x.to(device))
+        old = Rows(x, loss.expected(network.inner(x)))
+    weights = torch.cat([new.x.new_ones(len(new.x)), new.x.new_full((len(old.x),), memory.count / len(old.x))])
+    return Rows(torch.cat([new.x, old.x]), torch.cat([new.y, old.y])), weights / weights.mean()
 
 
 def _covers(network: Network, rows: Rows) -> bool:
     """Whether the rows lie in the first grid, and are not lost in it."""
     x, edges = as_array(network.entering(network.scaled(rows.x))), network.layers[0].grid_edges
-    low, high = (bound / (edges[:, -1] - edges[:, 0]) for bound in (x.min(0) - edges[:, 0], x.max(0) - edges[:, 0]))
+    low, high = ((bound - edges[:, 0]) / (edges[:, -1] - edges[:, 0]) for bound in (x.min(0), x.max(0)))
     return bool(((low >= -1e-6) & (high <= 1 + 1e-6) & ((high - low >= LEAST_COVER) | (high == low))).all())
 
 

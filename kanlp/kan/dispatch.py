@@ -1,7 +1,6 @@
 """Sends a layer's sums to the fused kernels where they apply, and to torch elsewhere."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import torch
@@ -27,6 +26,7 @@ def features(x: Tensor, table: Table, residual: bool) -> Tensor:
     if traced() or table.arrays is None or x.requires_grad:
         return table.features(x, residual)
     grids, powers, _ = table.arrays
+    _check(_array(x), grids)
     found = x.new_zeros((*x.shape, table.size + 1))
     fill = kernels(powers.shape[2] - 1, 1, grids.itemsize).features
     fill(_array(x), _array(_gate(x, residual)), grids, powers, table.even, found.numpy())
@@ -57,7 +57,12 @@ class _Fused(torch.autograd.Function):
         (table, residual), (wants_x, wants_weight, _, _) = ctx.basis, ctx.needs_input_grad
         if torch.is_grad_enabled() or not torch._C._has_storage(dy):
             # Higher derivatives are on their way, or vmap has batched the gradient.
-            return *torch.func.vjp(partial(table.sums, residual=residual), x, weight)[1](dy), None, None
+            higher = torch.is_grad_enabled()
+            with torch.enable_grad():
+                # Aliases, since x itself may depend on the weight.
+                parts = [t.view_as(t) if t.requires_grad else t.detach().requires_grad_() for t in (x, weight)]
+                y = table.sums(parts[0], parts[1], residual)
+            return *torch.autograd.grad(y, parts, dy, create_graph=higher), None, None
         grids, powers, slopes = table.arrays
         values, gates, gradient = _array(x), _array(gate), _array(dy)
         sweep, weight_gradient, _ = kernels(powers.shape[2] - 1, gradient.shape[1], values.itemsize)
@@ -85,19 +90,19 @@ def _forward(x: Tensor, weight: Tensor, table: Table, residual: bool) -> tuple[T
     assert table.arrays is not None
     (grids, powers, _), values, weights = table.arrays, _array(x), _array(weight)
     inputs, depth, outputs = weights.shape
-    # The kernels check no index, so weights that were put in by hand must be checked here.
-    if (
-        (inputs, depth) != (values.shape[1], table.size + 1)
-        or len(grids) not in (1, inputs)
-        or weights.dtype != grids.dtype
-    ):
-        raise RuntimeError(f"Weights of shape {weights.shape} and type {weights.dtype} do not match the knots.")
+    _check(values, grids, (inputs, depth, weights.dtype) == (values.shape[1], table.size + 1, grids.dtype))
     gate = _gate(x, residual)
     y = x.new_empty((len(values), outputs))
     sweep = kernels(powers.shape[2] - 1, outputs, values.itemsize).sweep
     arguments = values, _array(gate), grids, powers, table.even, weights, y.numpy(), values[:0]
     spread(sweep, arguments, len(values), values.size)
     return y, gate
+
+
+def _check(x: Any, grids: Any, weights_fit: bool = True) -> None:
+    """The kernels check no index, so tensors that were put in by hand must be checked here."""
+    if not (weights_fit and x.ndim == 2 and len(grids) in (1, x.shape[1]) and x.dtype == grids.dtype):
+        raise RuntimeError("The shapes or types of the inputs, the weights and the knots do not match.")
 
 
 def _gate(x: Tensor, residual: bool) -> Tensor:

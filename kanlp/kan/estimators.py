@@ -79,11 +79,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         settings |= {"seed": seed, "progress": bool(self.verbose)} | (
             {} if self.steps is None else {"steps": self.steps}
         )
-        if partial:
+        if partial and (model.memory.count or not self.rotate):  # The first rows must give the directions.
             self.history_ = model.partial_fit(x, y, **settings)
         else:
             self.history_ = model.fit(x, y, sparsity=self.sparsity, **settings)
-        scores = model.importance().inputs.numpy()
+        scores = model.importance(x if model.memory.sample is None else None).inputs.numpy()
         self.model_, self.feature_importances_ = model, scores / (scores.sum() or 1)
         return self
 

@@ -47,6 +47,7 @@ def prior_smoothing(network: Network, noise: float) -> list[Tensor]:
 class Evidence:
     def __init__(self, objective: Objective) -> None:
         self.objective = objective
+        self.freedom = 0.0  # The effective number of parameters, at the last look.
         self.rising = False  # Whether the last look asked for much more smoothing than it was allowed.
 
     def retune(
@@ -55,7 +56,7 @@ class Evidence:
         """Move each amount to noise * freedom / roughness. `used` and `rough` have those [kinds, in] by layer."""
         objective, network, rows = self.objective, self.objective.network, len(self.objective.x)
         noise = objective.loss.noise(loss, rows, network.out_features, freedom) / rows
-        misses_signal = self._misses_signal(loss)
+        self.freedom, misses_signal = freedom, self._misses_signal(loss)
         wanted = granted = 0.0
         for depth in used:
             amounts = objective.smoothing[depth]
@@ -83,7 +84,7 @@ class Evidence:
         if loss < POOR_FIT * objective.loss.guess(objective.y) or self._neighbours is None:
             return False
         first, second = (
-            objective.loss.errors(objective.network.inner(objective.x[r]), objective.y[r]) for r in self._neighbours
+            objective.loss.expected(objective.network.inner(objective.x[r])) - objective.y[r] for r in self._neighbours
         )
         return bool((first * second).sum() > SHARED_ERROR * (first * first + second * second).sum() / 2)
 

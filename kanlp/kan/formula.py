@@ -18,6 +18,8 @@ from kanlp.kan.layer import Layer
 from kanlp.kan.network import Network
 from kanlp.kan.splines import Spline
 
+LARGEST_SHIFT = 20  # In an exponent, up to which it is written as a factor.
+
 
 @torch.no_grad()
 def formula(network: Network, names: Sequence[str] | None, tolerance: float | None) -> Any:
@@ -71,6 +73,9 @@ def _fixed(layer: Layer, i: int, j: int, node: Any) -> Any:
         # The phase goes to the nearest quarter turn, which SymPy turns into a sign and a choice of sin or cos.
         quarters = round(float(constant) / (math.pi / 2))
         return c * chosen.write(rest + (float(constant) - quarters * math.pi / 2) + quarters * sympy.pi / 2) + d
+    if name == "exp" and abs(shift := round(float(constant) + math.log(abs(c)))) > LARGEST_SHIFT:
+        # SymPy turns a float in the exponent into a factor, which would overflow. A whole number stays.
+        return c * math.exp(float(constant) - shift) * chosen.write(rest + shift) + d
     if chosen.scale_free:
         # f(s u) = slope f(u) + shift, so the argument's largest term needs no factor.
         s = max((float(term.as_coeff_Mul()[0]) for term in sympy.Add.make_args(rest)), key=abs)

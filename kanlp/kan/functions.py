@@ -69,9 +69,13 @@ FUNCTIONS = {
 _BUILT_IN = frozenset(FUNCTIONS)
 
 
+class UnknownFunction(KanlpError):
+    """No function has been added under a name."""
+
+
 def function(name: str) -> Function:
     if name not in FUNCTIONS:
-        raise KanlpError(
+        raise UnknownFunction(
             f"There is no function {name!r}.{near_match(str(name), FUNCTIONS)} "
             f"Add it with add_function, or choose from {', '.join(FUNCTIONS)}."
         )

@@ -24,11 +24,12 @@ def importance(network: Network, x: Any = None) -> Importance:
     return measure(network, network.scaled_sample(x))
 
 
+@torch.inference_mode(False)
 @torch.no_grad()
 def measure(network: Network, x: Tensor) -> Importance:
     stages: list[Stage] = []
     with torch.enable_grad():
-        y = network.inner(x.detach().requires_grad_(), stages)
+        y = network.inner(x.detach().clone().requires_grad_(), stages)
     leverage = [torch.zeros_like(stage.outputs) for stage in stages]  # The squared gradient of y [rows, out].
     live = [
         (total, stage.outputs) for total, stage in zip(leverage, stages, strict=True) if stage.outputs.requires_grad

@@ -27,14 +27,17 @@ def normal_equations(objective: Objective, chosen: Tensor | None) -> NormalEquat
     loss, curvature, slope = 0.0, objective.x.new_zeros(size, size), objective.x.new_zeros(size)
     step, half = max(64, CELLS // everything), size // 2
     for start in range(0, rows, step):
-        x, y = objective.x[start : start + step], objective.y[start : start + step]
+        part = slice(start, start + step)
+        x, y, weights = objective.x[part], objective.y[part], objective.weights_of(part)
         stages: list[Stage] = []
         with torch.enable_grad():
             predicted = objective.network.inner(x.detach().requires_grad_(), stages)
-        loss += float(objective.loss(predicted, y)) * len(x) / rows
+        loss += float(objective.loss(predicted, y, weights)) * len(x) / rows
         for residual, blocks in _rows(objective, x, y, stages, predicted):
             jacobian = torch.cat([blocks[parameter].flatten(1) for parameter in objective.free], dim=1)
             jacobian = jacobian if chosen is None else jacobian[:, chosen]
+            if weights is not None:
+                jacobian, residual = jacobian * weights.sqrt()[:, None], residual * weights.sqrt()
             # torch has no symmetric product, so one quarter is left out here and mirrored below.
             curvature[:half, :half].addmm_(jacobian.T[:half], jacobian[:, :half], alpha=1 / rows)
             curvature[half:].addmm_(jacobian.T[half:], jacobian, alpha=1 / rows)

@@ -9,13 +9,14 @@ import torch
 from torch import Tensor, nn
 
 from kanlp.errors import KanlpError
-from kanlp.kan import dispatch
+from kanlp.kan import dispatch, shapes
 from kanlp.kan.checks import check_count, check_finite, check_input
 from kanlp.kan.functions import function
 from kanlp.kan.splines import Vector, extended, greville
 from kanlp.kan.table import Table
 
 Edge = tuple[int, int]
+MAX_DEGREE = 20  # Past this, float64 cannot tell the B-splines apart.
 
 
 class Layer(nn.Module):
@@ -45,7 +46,11 @@ class Layer(nn.Module):
     ) -> None:
         super().__init__()
         inputs, outputs = check_count("in_features", in_features, 1), check_count("out_features", out_features, 1)
-        grid, self.degree, self.residual = check_count("grid", grid, 1), check_count("degree", degree, 0), residual
+        grid, self.degree, self.residual = (
+            check_count("grid", grid, 1),
+            check_count("degree", degree, 0, MAX_DEGREE),
+            residual,
+        )
         if len(grid_range) != 2 or not -math.inf < grid_range[0] < grid_range[1] < math.inf:
             raise KanlpError(f"grid_range must be a lower and a higher number, not {grid_range!r}.")
         self.weight = nn.Parameter(torch.empty(inputs, grid + degree + 1, outputs, device=device, dtype=dtype))
@@ -55,8 +60,6 @@ class Layer(nn.Module):
         self.register_buffer("bias", self.weight.new_zeros(outputs))
         self.register_parameter("affine", None)
         self.symbols: dict[Edge, str] = {}
-        # Where earlier training rows fell, as places and counts [2, bins, in]. `partial_fit` protects them.
-        self.seen: Vector | None = None
         self.refresh()
         self.reset_parameters(generator)
 
@@ -96,11 +99,11 @@ class Layer(nn.Module):
         """Each edge starts as a gentle random curve, which is the same on any grid."""
         edges = self.grid_edges
         place = 2 * (greville(self.knot_array, self.degree) - edges[:, :1]) / np.ptp(edges, axis=1, keepdims=True) - 1
-        shapes = torch.from_numpy(np.stack([place, place**2 - 1 / 3], axis=2)).to(self.weight)  # [in, G + k, 2]
+        curves = torch.from_numpy(np.stack([place, place**2 - 1 / 3], axis=2)).to(self.weight)  # [in, G + k, 2]
         shape = self.in_features, 3, self.out_features
         drawn = torch.randn(shape, generator=generator, device="cpu", dtype=torch.float32).to(self.weight)
         drawn /= math.sqrt(self.in_features)
-        self.coefficients.copy_(shapes @ (drawn[:, :2] * drawn.new_tensor([[0.6], [0.2]])))
+        self.coefficients.copy_(curves @ (drawn[:, :2] * drawn.new_tensor([[0.6], [0.2]])))
         self.base_weight.copy_(0.3 * drawn[:, 2] * self.residual)
         self.weight.mul_(self.mask[:, None])
 
@@ -110,12 +113,13 @@ class Layer(nn.Module):
 
     def sums(self, x: Tensor) -> Tensor:
         """`forward` for x [rows, in] that needs no checks."""
+        table = self.table
         if self._whole:
-            return dispatch.sums(x, self.weight, self.table, self.residual)
+            return dispatch.sums(x, self.weight, table, self.residual)
         y = self.bias.expand(len(x), -1)
         if self._has_splines:
-            y = y + dispatch.sums(x, self.spline_weight(), self.table, self.residual)
-        return y.index_add(1, self.fixed_at[1], self.fixed_edges(x)) if self.symbols else y.contiguous()
+            y = y + dispatch.sums(x, self.spline_weight(), table, self.residual)
+        return y.index_add(1, self.fixed_at[1], self.fixed_edges(x)) if self.symbols else y.clone()
 
     def spline_weight(self) -> Tensor:
         """The weight, with zeros for the edges that are fixed or cut."""
@@ -173,7 +177,7 @@ class Layer(nn.Module):
         splines = self.mask.sum(0)
         self.coefficients.detach().add_((self.mask * constants / splines.clamp(min=1))[:, None])
         self.bias += constants * (splines == 0)
-        self._whole = self._whole and not self.bias.any()
+        self.refresh()
 
     def set_splines(self, knots: Tensor, weight: Tensor) -> None:
         """The parameter stays the same object if its shape does, so that an optimiser goes on working."""
@@ -184,24 +188,44 @@ class Layer(nn.Module):
             self.weight = nn.Parameter(weight.to(self.knots).contiguous(), self.weight.requires_grad)
         self.refresh()
 
+    @property
+    def table(self) -> Table:
+        """torch's tools swap buffers and write to them behind a module's back, so each use looks for changes."""
+        if not torch.compiler.is_compiling() and self._stamp() != self._stamped:
+            self.refresh()
+        return self._table
+
     def refresh(self) -> None:
-        """Work out what follows from the knots, the mask and the bias. Call it after changing one in place."""
+        """Work out what follows from the knots, the mask and the bias."""
         if not (self.knots.diff() > 0).all():
             raise KanlpError(f"Knots must increase, and {self.knots.dtype} cannot tell them apart. Use float64.")
-        self.table = Table.of(self.knots, self.degree)
+        self._table = Table.of(self.knots, self.degree)
         self.fixed_at = torch.tensor(list(self.symbols), dtype=torch.long, device=self.knots.device).view(-1, 2).T
         self._whole, self._has_splines = bool(self.mask.all() and not self.bias.any()), bool(self.mask.any())
+        # While the buffers are held, no other tensor can get their addresses.
+        self._stamped, self._held = self._stamp(), [buffer.detach() for buffer in self.buffers()]
+
+    def _stamp(self) -> list[tuple[int, int]]:
+        return [(b.data_ptr(), 0 if b.is_inference() else b._version) for b in self._buffers.values() if b is not None]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)  # type: ignore[no-untyped-call]
+        self.refresh()
 
     def _apply(self, fn: Any, recurse: bool = True) -> Self:
-        knots = self.knots
         super()._apply(fn, recurse)  # type: ignore[no-untyped-call]
-        if self.knots is not knots:
-            self.refresh()
+        _ = self.table
         return self
 
-    def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
-        super()._load_from_state_dict(*args, **kwargs)
+    def get_extra_state(self) -> Tensor:
+        return shapes.as_tensor([[*edge, name] for edge, name in self.symbols.items()])
+
+    def set_extra_state(self, state: Tensor) -> None:
         self.refresh()
+
+    def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any, **kwargs: Any) -> None:
+        shapes.adopt_layer(self, state_dict, prefix)
+        super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
 
     def extra_repr(self) -> str:
         return f"{self.in_features}, {self.out_features}, grid={self.grid}, degree={self.degree}"

@@ -12,6 +12,7 @@ import torch
 from torch import nn
 
 from kanlp.kan.layer import Layer
+from kanlp.kan.memory import Memory
 from kanlp.kan.network import Network
 from kanlp.kan.pruning import prune
 from kanlp.kan.steps import History, Report
@@ -23,6 +24,8 @@ LAST_STEPS = 160
 TRIAL_STEPS = 10  # For dropped directions to show that they matter.
 # A level cannot be trusted on a share of the gradient below the share of variance that it misses, within these bounds.
 QUIET = 0.01, 0.15
+GAP = 30  # Noise gives many small eigenvalues of about one size, which together can pass those bounds.
+HIDDEN_COST = 1.5  # Hidden layers fit noise better than their count of free parameters says.
 CLEAR_GAIN = 0.7  # More directions must lower the loss to this share.
 WELL_FITTED = 1e-3  # A share of variance so small that a gain from idle directions does not count.
 
@@ -33,8 +36,11 @@ class Level(NamedTuple):
 
     @property
     def missed(self) -> float:
-        """The loss in scaled units, on held-out rows if there are any."""
+        """The loss to expect on new rows, in scaled units: as held out, or else by generalised cross-validation."""
         loss = (self.history.validation or self.history.loss or [np.inf])[-1]
+        if not self.history.validation and self.history.freedom:
+            values = self.network.memory.count * self.network.out_features
+            loss /= max(1 - HIDDEN_COST * self.history.freedom / values, 0.1) ** 2
         return loss / float(self.network.output_scale.spread.square().mean())
 
     @property
@@ -43,6 +49,11 @@ class Level(NamedTuple):
 
     def active(self, quiet: float) -> int:
         return count_active(scaled_subspace(self.network).eigenvalues, quiet)
+
+    def before_gap(self, least: int) -> int:
+        """How many directions come before the first wide gap in the eigenvalues, from `least` on."""
+        values = scaled_subspace(self.network).eigenvalues
+        return next((n for n in range(least, len(values)) if values[n - 1] > GAP * values[n]), len(values))
 
 
 @dataclass
@@ -75,16 +86,19 @@ class Search:
         idle = whole.active(WELL_FITTED) <= narrow.kept and narrow.missed < WELL_FITTED
         return [*levels, narrow if idle or CLEAR_GAIN * narrow.missed <= whole.missed else whole]
 
-    def _narrowed(self, level: Level, quiet: float) -> Level | None:
+    def _narrowed(self, level: Level, quiet: float, least: int = 1) -> Level | None:
         """A new network on the active directions, if they are fewer. The others then get a trial."""
-        if (active := level.active(quiet)) >= level.kept:
+        if (active := max(min(level.active(quiet), level.before_gap(least)), least)) >= level.kept:
             return None
         narrow = self._train(self._turned(level.network, active).requires_grad_(), "rotation", self.steps)
         wider = self._train(_widened(narrow.network), "other directions", TRIAL_STEPS)
         if wider.missed >= CLEAR_GAIN * narrow.missed:
             return narrow
         wider = self._train(wider.network, "all directions", self.steps)
-        return narrow if narrow.missed < WELL_FITTED and wider.active(WELL_FITTED**2) <= active else wider
+        if narrow.missed < WELL_FITTED and wider.active(WELL_FITTED**2) <= active:
+            return narrow
+        between = self._narrowed(wider, WELL_FITTED**2, active + 1)
+        return between if between and CLEAR_GAIN * between.missed <= max(wider.missed, WELL_FITTED**2) else wider
 
     def _train(self, network: Network, name: str, steps: int) -> Level:
         """The number of runs is not known ahead, so each takes a share of the progress that is left."""
@@ -99,15 +113,21 @@ class Search:
     def _turned(self, network: Network, count: int) -> Network:
         """An untrained network of the same shape, on the leading directions, which are held still."""
         found = scaled_subspace(network)
-        fresh = copy.deepcopy(network)
-        for depth, layer in enumerate(network.layers):
-            fresh.layers[depth] = _like(layer, layer.in_features if depth else count, self.generator)
-        first, shares = fresh.layers[0], found.eigenvalues[:count] + 1e-300
+        fresh, shares = untrained(network, self.generator), found.eigenvalues[:count] + 1e-300
+        first = fresh.layers[0] = _like(fresh.layers[0], count, self.generator)
         # The hidden nodes start out along the directions that matter.
         first.weight.detach().mul_(first.knots.new_tensor(np.sqrt(shares / shares.mean()))[:, None, None])
-        fresh.columns = None
         fresh.rotation = nn.Parameter(first.knots.new_tensor(found.directions[:count].T.copy()), requires_grad=False)
         return fresh
+
+
+def untrained(network: Network, generator: torch.Generator) -> Network:
+    """A new network of the same shape, on the user's own axes."""
+    fresh = copy.deepcopy(network)
+    for depth, layer in enumerate(network.layers):
+        fresh.layers[depth] = _like(layer, layer.in_features if depth else network.in_features, generator)
+    fresh.columns, fresh.rotation, fresh.memory = None, None, Memory(network.in_features)
+    return fresh
 
 
 def _like(layer: Layer, inputs: int, generator: torch.Generator) -> Layer:
@@ -125,7 +145,6 @@ def _widened(network: Network) -> Network:
     wider.rotation = nn.Parameter(torch.cat([network.rotation, others], dim=1))
     new = wider.layers[0] = _like(old, network.in_features, torch.Generator())
     new.set_splines(torch.cat([old.knots, new.knots[kept:]]), torch.cat([old.weight, 0 * new.weight[kept:]]))
-    new.seen = np.zeros((2, 1, network.in_features))  # It is no longer untrained.
     return wider
 
 

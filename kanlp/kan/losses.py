@@ -15,12 +15,13 @@ class Loss(Protocol):
     measures: bool  # Whether the targets are quantities, with a scale and an unknown noise.
 
     def read(self, y: Any, outputs: int, name: str) -> Tensor:
-        """The user's targets [..., columns], checked."""
+        """The user's targets [..., columns], checked. Classes become probabilities."""
 
-    def __call__(self, predicted: Tensor, y: Tensor) -> Tensor: ...
+    def __call__(self, predicted: Tensor, y: Tensor, weights: Tensor | None = None) -> Tensor:
+        """The mean over the rows, whose weights have a mean of 1."""
 
-    def errors(self, predicted: Tensor, y: Tensor) -> Tensor:
-        """Expected less observed [rows, columns]."""
+    def expected(self, predicted: Tensor) -> Tensor:
+        """The targets that these outputs fit best."""
 
     def residuals(self, predicted: Tensor, y: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
         """The loss as a sum of squares near `predicted`: each residual [rows], and its gradient [rows, out]."""
@@ -41,11 +42,12 @@ class Squared:
     def read(self, y: Any, outputs: int, name: str) -> Tensor:
         return as_rows(y, outputs, name)
 
-    def __call__(self, predicted: Tensor, y: Tensor) -> Tensor:
-        return (predicted - y).square().sum() / len(y)
+    def __call__(self, predicted: Tensor, y: Tensor, weights: Tensor | None = None) -> Tensor:
+        squares = (predicted - y).square()
+        return (squares if weights is None else weights @ squares).sum() / len(y)
 
-    def errors(self, predicted: Tensor, y: Tensor) -> Tensor:
-        return predicted - y
+    def expected(self, predicted: Tensor) -> Tensor:
+        return predicted
 
     def residuals(self, predicted: Tensor, y: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
         for residual, direction in zip((predicted - y).T, torch.eye(y.shape[1]).to(y), strict=True):
@@ -71,16 +73,18 @@ class CrossEntropy:
         flat = labels.flatten()
         for row in ((flat < 0) | (flat >= classes) | (flat != flat.round())).nonzero()[:1, 0].tolist():
             raise KanlpError(f"{name} has {flat[row]:g} in row {row}, but the classes are 0 to {classes - 1}.")
-        return labels.long()
+        return one_hot(labels[..., 0].long(), classes).float()
 
-    def __call__(self, predicted: Tensor, y: Tensor) -> Tensor:
-        return 2 * cross_entropy(logits(predicted), y[:, 0])
+    def __call__(self, predicted: Tensor, y: Tensor, weights: Tensor | None = None) -> Tensor:
+        each = 2 * cross_entropy(logits(predicted), y, reduction="none")
+        return (each if weights is None else weights * each).mean()
 
-    def errors(self, predicted: Tensor, y: Tensor) -> Tensor:
-        return logits(predicted).softmax(1) - one_hot(y[:, 0], max(predicted.shape[1], 2))
+    def expected(self, predicted: Tensor) -> Tensor:
+        return logits(predicted).softmax(1)
 
     def residuals(self, predicted: Tensor, y: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-        p, errors = logits(predicted).softmax(1).clamp(min=1e-30), self.errors(predicted, y)
+        p = self.expected(predicted).clamp(min=1e-30)
+        errors = p - y
         if predicted.shape[1] == 1:
             root = p.prod(1, keepdim=True).sqrt()
             yield errors[:, 1] / root[:, 0], root
@@ -92,7 +96,7 @@ class CrossEntropy:
         return 1.0
 
     def guess(self, y: Tensor) -> float:
-        return 2 * float(torch.special.entr(y.unique(return_counts=True)[1] / len(y)).sum())
+        return 2 * float(torch.special.entr(y.mean(0)).sum())
 
     def reported(self, predicted: Tensor, y: Tensor, spread: Tensor) -> float:
         return float(self(predicted, y)) / 2

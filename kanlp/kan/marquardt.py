@@ -1,6 +1,6 @@
 """Levenberg-Marquardt, which also tunes the smoothing by MacKay's evidence rule."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import torch
@@ -47,20 +47,12 @@ class Marquardt:
     @torch.no_grad()
     def restart(self) -> None:
         """Take note of new knots."""
-        objective, start = self.objective, self._read()
-        weights = [layer.spline_weight() for layer in self.layers]
+        objective = self.objective
         self.rough_forms = [  # [kinds, in, R, R]
             torch.stack([rough.form(layer) for rough in kinds])
             for kinds, layer in zip(objective.roughness, self.layers, strict=True)
         ]
         self.rough = self._smoothing(objective.smoothing)
-        self.anchor = None
-        if objective.anchors:
-            forms = [
-                anchor.form(layer)[..., None] for (anchor, _), layer in zip(objective.anchors, self.layers, strict=True)
-            ]
-            moves = [weight - earlier for weight, (_, earlier) in zip(weights, objective.anchors, strict=True)]
-            self.anchor = self._quadratic(forms, moves, start)
         sizes = self._flat({layer.weight: torch.full_like(layer.weight, 1 / layer.grid) for layer in self.layers}, 1)
         self.metric = torch.diag(sizes) + SMOOTH_STEPS * self._smoothing(even_smoothing(objective.network, 1)).matrix
 
@@ -74,15 +66,19 @@ class Marquardt:
         for _ in range(RESUMING_LOOKS if objective.tunes_smoothing and objective.resumes and self.taken == 1 else 0):
             self._tune(data, gently=False)
         penalty, pull = self.rough.matrix, self.rough.slope_at(start)
-        for other in self._other_penalties(start):
-            penalty, pull = penalty + other.matrix, pull + other.slope_at(start)
+        if objective.sparsity:
+            walk = objective.network.walk(objective.x)
+            sparse = self._quadratic(
+                [objective.sparsity * sparsity_form(layer, x, objective.entropy) for layer, x in walk]
+            )
+            penalty, pull = penalty + sparse.matrix, pull + sparse.slope
         curvature, slope, growth = data.curvature + penalty, data.slope + pull, 2.0
         for _ in range(TRIES):
             factor, failed = torch.linalg.cholesky_ex(torch.add(curvature, self.metric, alpha=self.damping))
             if not failed:
                 move = -torch.cholesky_solve(slope[:, None], factor)[:, 0]
                 self._write(start + move)
-                trial = float(objective.loss(objective.network.inner(objective.x), objective.y))
+                trial = float(objective.loss(objective.network.inner(objective.x), objective.y, objective.weights))
                 gain = data.loss - trial - float(move @ torch.addmv(pull, penalty, move, beta=2))
                 promised = -float(move @ torch.addmv(slope, curvature, move, beta=2))
                 if gain > 0 and promised > 0:
@@ -93,18 +89,9 @@ class Marquardt:
         self._write(start)
         self.damping = FIRST_DAMPING
 
-    def _other_penalties(self, start: Tensor) -> Iterable[_Quadratic]:
-        objective = self.objective
-        if self.anchor:
-            yield self.anchor
-        if objective.sparsity:
-            walk = objective.network.walk(objective.x)
-            forms = [objective.sparsity * sparsity_form(layer, x, objective.entropy) for layer, x in walk]
-            yield self._quadratic(forms, [layer.spline_weight() for layer in self.layers], start)
-
     def _smoothing(self, amounts: list[Tensor]) -> _Quadratic:
         forms = [(a[..., None, None] * f).sum(0)[..., None] for a, f in zip(amounts, self.rough_forms, strict=True)]
-        return self._quadratic(forms, [layer.spline_weight() for layer in self.layers], self._read())
+        return self._quadratic(forms)
 
     def _tune(self, data: NormalEquations, gently: bool) -> None:
         objective = self.objective
@@ -140,11 +127,12 @@ class Marquardt:
                 flat[self.places[parameter]] = value
         return flat[:-1]
 
-    def _quadratic(self, forms: list[Tensor], weights: list[Tensor], start: Tensor) -> _Quadratic:
-        """The sum of w'Fw over the edges, for each layer's forms [in, R, R, 1 or out] and its w at `start`."""
+    def _quadratic(self, forms: list[Tensor]) -> _Quadratic:
+        """The sum of w'Fw over the edges, for each layer's forms [in, R, R, 1 or out]."""
+        start = self._read()
         matrix, slopes = start.new_zeros(self.size + 1, self.size + 1), {}
-        for layer, form, weight in zip(self.layers, forms, weights, strict=True):
+        for layer, form in zip(self.layers, forms, strict=True):
             if (places := self.places.get(layer.weight)) is not None:
                 matrix[places[:, :, None], places[:, None]] = form
-                slopes[layer.weight] = (form * weight[:, None]).sum(2)
+                slopes[layer.weight] = (form * layer.spline_weight()[:, None]).sum(2)
         return _Quadratic(start, self._flat(slopes), matrix[:-1, :-1])

@@ -1,41 +1,58 @@
-"""Where each layer's training rows fell, so that later training can leave the curves alone there."""
+"""What a network keeps of its training rows: enough to measure its edges, and to protect them from new rows."""
 
-import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from kanlp.kan.grids import as_array
-from kanlp.kan.layer import Layer
-from kanlp.kan.network import Network
-from kanlp.kan.penalties import Squares
-
-BINS = 4  # For each interval and each end. Four places pin a cubic down.
-MOST_ROWS = 1 << 16
+SAMPLE = 2048  # Rows, besides those with a column's extremes.
+GROUP = 4  # A saved outline holds means of at least so many values of one column, and never a row.
 
 
-def remember(network: Network, x: Tensor, forget: bool = False) -> None:
-    """Count the scaled rows x in bins, each of which keeps only its mean."""
-    stride = -(-len(x) // MOST_ROWS)
-    for layer, inputs in network.walk(x[::stride]):
-        places = as_array(inputs)
-        counts = np.full_like(places, stride)
-        if layer.seen is not None and not forget:
-            places, counts = np.concatenate([np.stack([places, counts]), layer.seen], axis=1)
-        size = BINS * layer.grid + 2
-        layer.seen = np.empty((2, size, layer.in_features))
-        for i, edges in enumerate(layer.grid_edges):
-            bins = np.interp(places[:, i], edges, BINS * np.arange(layer.grid + 1) + 1, left=0).astype(np.intp)
-            total = np.bincount(bins, counts[:, i], size)
-            layer.seen[:, :, i] = np.bincount(bins, counts[:, i] * places[:, i], size) / np.maximum(total, 1), total
+class Memory(nn.Module):
+    """All is in the user's units, on the CPU. Only the count and an outline of each column are saved."""
 
+    count: int  # Of all training rows.
+    x: Tensor
+    true: bool  # Whether x holds true rows, and none made up from an outline.
+    y: Tensor | None  # Their targets, while no row has been left out.
 
-def anchor(layer: Layer, rows: int) -> Squares:
-    """How much a change of weights moves the edges on the earlier rows, on the scale of a mean over new ones."""
-    seen = np.zeros((2, 1, layer.in_features)) if layer.seen is None else layer.seen
-    places, counts = torch.from_numpy(seen).to(layer.knots)
-    index, values = layer.table.basis(places)  # [bins, in, k + 1]
-    inputs, values = (
-        torch.arange(layer.in_features, device=index.device)[:, None],
-        values * (counts / rows).sqrt()[..., None],
-    )
-    return Squares(lambda change: (change[inputs, index] * values[..., None]).sum(2).transpose(0, 1))
+    def __init__(self, columns: int) -> None:
+        super().__init__()
+        self.set_extra_state(torch.zeros(1, columns, dtype=torch.float64, device="cpu"))
+
+    @property
+    def sample(self) -> Tensor | None:
+        """A fair sample of the true rows, unless there are none or they were left behind in saving."""
+        return self.x if self.count and self.true else None
+
+    def keep(self, x: Tensor, y: Tensor, generator: torch.Generator, add: bool = False) -> None:
+        """Keep these rows in place of the earlier ones, or beside them in proportion to their numbers."""
+        x, y, earlier = x.to("cpu", torch.float64), y.to("cpu", torch.float64), self.count if add else 0
+        weights = torch.cat(
+            [x.new_full((len(self.x) * bool(earlier),), earlier / max(len(self.x), 1)), x.new_ones(len(x))]
+        )
+        self.count, self.true = earlier + len(x), self.true or not earlier
+        targets = y.clone() if not earlier else None if self.y is None else torch.cat([self.y, y])
+        rows = torch.cat([self.x, x]) if earlier else x.clone()
+        if len(rows) > SAMPLE:
+            # Each row stays with a chance in proportion to the number of rows that it stands for.
+            draws = torch.rand(len(rows), generator=generator, dtype=torch.float64) / weights
+            rows, targets = rows[torch.cat([draws.argsort()[:SAMPLE], rows.argmin(0), rows.argmax(0)]).unique()], None
+        self.x, self.y = rows, targets
+
+    def get_extra_state(self) -> Tensor:
+        """The count, and then the outline [1 + groups, in]."""
+        outline = self.x
+        if self.true and self.count:
+            groups = self.x.sort(0).values.tensor_split(max(1, len(self.x) // GROUP))
+            outline = torch.stack([group.mean(0) for group in groups])
+        return torch.cat([outline.new_full((1, outline.shape[1]), self.count), outline])
+
+    def set_extra_state(self, state: Tensor) -> None:
+        state = state.to("cpu", torch.float64)
+        self.count, self.true = int(state[0, 0]), False
+        if self.count < 0 or bool(self.count) != (len(state) > 1):
+            raise RuntimeError("the count of training rows does not fit their outline")
+        # Rows made up from the outline: each column's values, paired by chance.
+        order = torch.rand(state[1:].shape, generator=torch.Generator().manual_seed(0), device="cpu").argsort(0)
+        self.x = state[1:].gather(0, order)
+        self.y = None

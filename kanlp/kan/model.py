@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from kanlp import models
+from kanlp.errors import KanlpError
 from kanlp.kan import continual, grids, importance, penalties, pruning, storage, subspace, symbolic, training
 from kanlp.kan.layer import Layer
 from kanlp.kan.network import Network
@@ -55,6 +56,8 @@ class KAN(Network):
         """The outputs [..., out] without gradients: a tensor for a tensor, and an array for anything else."""
         rows = self.rows_of(x)
         y = torch.cat([self(part) for part in rows.reshape(-1, self.in_features).split(PREDICTED_ROWS)])
+        for row in (~y.isfinite()).nonzero()[:1, 0].tolist():
+            raise KanlpError(f"Row {row} of x is so far from the training rows that the output overflows.")
         y = y.reshape(*rows.shape[:-1], self.out_features)
         return y.to(x.device) if isinstance(x, Tensor) else y.cpu().numpy()
 

@@ -9,8 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from kanlp.errors import KanlpError
+from kanlp.kan import shapes
 from kanlp.kan.checks import as_rows, check_choice, check_count, check_index, check_input, column_names
 from kanlp.kan.layer import Layer, on_rows
+from kanlp.kan.memory import Memory
 
 Knots = Literal["fitted", "uniform"]
 SPREAD_ROWS = 512
@@ -91,8 +93,7 @@ class Network(nn.Module):
         self.layers = cast(list[Layer], nn.ModuleList(layers))
         self.output_scale = Scale(sum(shape[-1]))
         self.input_names: list[str] | None = None
-        # Some of the training rows, in the user's units, for measuring and drawing edges. They are never saved.
-        self.sample: Tensor | None = None
+        self.memory = Memory(self.in_features)
 
     layer_class: type[Layer] = Layer
 
@@ -102,7 +103,7 @@ class Network(nn.Module):
 
     @property
     def dtype(self) -> torch.dtype:
-        return next(iter(self.layers)).table.grids.dtype
+        return next(iter(self.layers)).knots.dtype
 
     @property
     def widths(self) -> list[int | Width]:
@@ -118,6 +119,16 @@ class Network(nn.Module):
         sums = self.width(depth).sums
         start = sums + (node - sums) * self.arity
         return range(node, node + 1) if node < sums else range(start, start + self.arity)
+
+    def get_extra_state(self) -> Tensor:
+        return shapes.as_tensor(self.products)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self.products = shapes.from_tensor(state)
+
+    def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any, **kwargs: Any) -> None:
+        shapes.adopt_network(self, state_dict, prefix)
+        super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
 
     def become(self, other: "Network") -> None:
         """Take over the parts of a changed copy."""
@@ -163,7 +174,7 @@ class Network(nn.Module):
     def entering(self, x: Tensor) -> Tensor:
         """The first layer's inputs."""
         if self.rotation is not None:
-            return x @ self.rotation
+            return (x @ self.rotation).to(x.dtype)  # Autocast would narrow it.
         return x if self.columns is None else x[:, self.columns]
 
     def nodes(self, y: Tensor, products: int) -> Tensor:
@@ -193,18 +204,18 @@ class Network(nn.Module):
 
     def scaled_sample(self, x: Any = None) -> Tensor:
         """The given rows, or else those that training kept, scaled."""
-        if x is None and self.sample is None:
+        if x is None and self.memory.sample is None:
             raise KanlpError(
                 "This needs rows to look at, and the model has not been fitted since it was made or loaded. Pass x."
             )
-        rows = self.rows_of(self.sample if x is None else x).reshape(-1, self.in_features)
+        rows = self.rows_of(self.memory.sample if x is None else x).reshape(-1, self.in_features)
         if not len(rows):
             raise KanlpError("x has no rows.")
         return self.scaled(rows)
 
     def any_rows(self, x: Any = None) -> Tensor:
         """`scaled_sample` if there is one, for uses that can do without true rows."""
-        return self.spread_rows() if x is None and self.sample is None else self.scaled_sample(x)
+        return self.spread_rows() if x is None and self.memory.sample is None else self.scaled_sample(x)
 
     def spread_rows(self) -> Tensor:
         """Scaled rows that lie all over the first grid. They are the same each time."""

@@ -25,8 +25,7 @@ class Objective:
     sparsity: float = 0.0
     entropy: float = 0.0
     resumes: bool = False  # Whether the network starts near its best, from an earlier fit.
-    # For each layer, a penalty on moving away from some earlier weight.
-    anchors: list[tuple[Squares, Tensor]] = field(default_factory=list)
+    weights: Tensor | None = None  # Of the rows, with a mean of 1.
     # The entries that may change. A parameter that is not here stays as it is.
     free: dict[nn.Parameter, Tensor] = field(default_factory=dict)
     roughness: list[tuple[Squares, Squares]] = field(init=False)
@@ -38,16 +37,17 @@ class Objective:
     def knots_moved(self) -> None:
         self.roughness = [roughness(layer) for layer in self.network.layers]
 
+    def weights_of(self, rows: Tensor | slice) -> Tensor | None:
+        return None if self.weights is None else self.weights[rows]
+
     def value(self, rows: Tensor | slice = slice(None)) -> Tensor:
         x, weights = self.x[rows], [layer.spline_weight() for layer in self.network.layers]
-        total = self.loss(self.network.inner(x), self.y[rows])
+        total = self.loss(self.network.inner(x), self.y[rows], self.weights_of(rows))
         for amounts, kinds, weight in zip(self.smoothing, self.roughness, weights, strict=True):
             total = total + sum(amount @ rough(weight) for amount, rough in zip(amounts, kinds, strict=True))
         if self.sparsity:
             some = x[:: -(-len(x) // PENALTY_ROWS)]
             total = total + self.sparsity * layers_sparsity(self.network, some, self.entropy)
-        for (anchor, earlier), weight in zip(self.anchors, weights, strict=False):
-            total = total + anchor(weight - earlier).sum()
         return total
 
 
@@ -60,4 +60,6 @@ def trainable(network: Network) -> dict[nn.Parameter, Tensor]:
     for layer in network.layers:
         free[layer.weight] &= layer.mask[:, None]
         free[layer.weight][:, -1] &= layer.residual
+    if network.rotation is not None:
+        free[network.rotation] &= network.rotation.any(1, keepdim=True)  # An input that was cut stays so.
     return {parameter: mask for parameter, mask in free.items() if parameter.requires_grad and mask.any()}

@@ -69,9 +69,12 @@ def plot_network(network: Network, path: PathLike | None, x: Any, names: Sequenc
         if (hidden := int(layer.live().sum()) - len(edges[depth])) > 0:
             note = f"{hidden:,} more edges are not shown"
             axes.text(-0.25, HEIGHT * (depth + 0.9), note, size=8, color="grey", backgroundcolor="white")
+    for node, (left, top) in spots[-1].items() if network.out_features > 1 else ():
+        axes.text(left, top + 0.16, f"output {node}", size=9, ha="center", color="grey")
+    longest = max(len(line) for node in spots[0] for line in labels[node].split("\n"))
+    tilted = 0.09 * longest > span / len(spots[0])
     for node, (left, bottom) in spots[0].items():
         _node(axes, (left, bottom), "")
-        tilted = 0.09 * max(map(len, labels[node].splitlines() or [""])) > span / len(spots[0])
         style: dict[str, Any] = (
             {"rotation": 25, "ha": "right", "rotation_mode": "anchor"} if tilted else {"ha": "center"}
         )

@@ -164,6 +164,6 @@ def _select(layer: Layer, inputs: Sequence[int], outputs: Sequence[int]) -> None
         (inputs.index(i), outputs.index(j)): f for (i, j), f in layer.fixed().items() if i in inputs and j in outputs
     }
     layer.mask, layer.bias = layer.mask[inputs][:, outputs], layer.bias[outputs]
-    layer.seen = None if layer.seen is None else layer.seen[:, :, inputs]
+    layer.symbols = {}
     layer.set_splines(layer.knots[inputs], layer.weight[inputs][:, :, outputs])
     layer.set_fixed(fixed)

@@ -9,12 +9,10 @@ from kanlp.errors import KanlpError
 from kanlp.kan.losses import Loss
 from kanlp.kan.network import Network, Scale
 
-SAMPLE = 2048  # Training rows that a network keeps in memory.
-
 
 class Rows(NamedTuple):
     x: Tensor  # [rows, in]
-    y: Tensor  # [rows, out], or [rows, 1] of classes
+    y: Tensor  # [rows, out], or the probabilities of classes
 
     def take(self, index: Tensor | slice) -> "Rows":
         return Rows(self.x[index], self.y[index])
@@ -36,8 +34,8 @@ def read_rows(network: Network, x: Any, y: Any, loss: Loss, names: tuple[str, st
 
 
 def scaled(network: Network, rows: Rows, loss: Loss) -> Rows:
-    y = network.output_scale.inward(rows.y).to(network.dtype) if loss.measures else rows.y
-    return Rows(network.scaled(rows.x), y)
+    y = network.output_scale.inward(rows.y) if loss.measures else rows.y
+    return Rows(network.scaled(rows.x), y.to(network.dtype))
 
 
 def set_scale(scale: Scale, values: Tensor, width: float, centred: int | None = None) -> None:
@@ -53,11 +51,3 @@ def set_scale(scale: Scale, values: Tensor, width: float, centred: int | None = 
     if centred is not None:
         spread[centred:], shift[centred:] = torch.hypot(spread, shift)[centred:], 0
     scale.set_extra_state(torch.stack([shift, spread]))
-
-
-def sample_of(x: Tensor, generator: torch.Generator) -> Tensor:
-    """Some rows, with each column's extremes among them."""
-    if len(x) <= SAMPLE:
-        return x.clone()
-    chosen = torch.randperm(len(x), generator=generator)[:SAMPLE].to(x.device)
-    return x[torch.cat([chosen, x.argmin(0), x.argmax(0)]).unique()]

@@ -1,6 +1,5 @@
 """Choosing an optimiser, and stepping it until it stops making progress."""
 
-import copy
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import torch
+from torch import Tensor
 
 from kanlp import progress as display
 from kanlp.kan.descent import LBFGS, Adam
@@ -42,6 +42,7 @@ class History:
     loss: list[float] = field(default_factory=list)
     validation: list[float] = field(default_factory=list)
     converged: bool = False  # Whether it stopped before its steps ran out.
+    freedom: float | None = None  # The effective number of parameters, where it is known.
 
     def __repr__(self) -> str:
         last = [
@@ -91,12 +92,20 @@ def reporting(progress: bool | Report | None) -> Iterator[Report]:
 
 @torch.no_grad()
 def minimise(solver: Solver, steps: int | None, held_out: Rows | None, moves_knots: bool, report: Report) -> History:
-    """With held-out rows, the network ends as it was where they fitted best."""
+    """With held-out rows, the network ends as it was where they fitted best, which may be where it started."""
     objective, network = solver.objective, solver.objective.network
     history, steps = History(solver.name), solver.steps if steps is None else steps
     watched = Rows(objective.x, objective.y).take(slice(None, None, -(-len(objective.x) // WATCHED_ROWS)))
     levels: list[float] = []
+    # Adam wanders, so it is judged on the training rows if on no others. Sparsity is worth some loss.
+    judged = (
+        None
+        if objective.sparsity
+        else held_out or (watched if isinstance(solver, Adam) and objective.weights is None else None)
+    )
     best, best_step, best_state = math.inf, 0, None
+    if judged and objective.resumes:
+        best, best_step, best_state = float(objective.loss(network.inner(judged.x), judged.y)), -1, _snapshot(network)
     for step in range(steps):
         if moves_knots and step in LOOKS and _move_knots(objective, watched, always=objective.resumes and not step):
             solver.restart()
@@ -108,8 +117,9 @@ def minimise(solver: Solver, steps: int | None, held_out: Rows | None, moves_kno
         if held_out:
             predicted = network.inner(held_out.x)
             history.validation.append(objective.loss.reported(predicted, held_out.y, network.output_scale.spread))
-            if (loss := float(objective.loss(predicted, held_out.y))) < best:
-                best, best_step, best_state = loss, step, copy.deepcopy(network.state_dict())
+            loss = float(objective.loss(predicted, held_out.y))
+        if judged and loss < best:
+            best, best_step, best_state = loss, step, _snapshot(network)
         noise = objective.loss.noise(loss, len(objective.x), network.out_features, 0) / len(objective.x)
         if objective.tunes_smoothing and not isinstance(solver, Marquardt):
             objective.smoothing = prior_smoothing(network, noise)
@@ -118,31 +128,45 @@ def minimise(solver: Solver, steps: int | None, held_out: Rows | None, moves_kno
         stalled = step >= solver.patience and max(recent) - min(recent) <= max(TOLERANCE * levels[-1], noise)
         stalled &= not (isinstance(solver, Marquardt) and solver.evidence.rising)
         exact = history.loss[-1] == 0 or loss < 1e-28
-        if stalled or exact or (held_out and not objective.sparsity and step - best_step >= 2 * solver.patience):
+        if stalled or exact or (judged and step - best_step >= 2 * solver.patience):
             history.converged = True
             break
-    if best_state is not None and not objective.sparsity:
-        network.load_state_dict(best_state)
+    if best_state is not None:
+        _restore(network, best_state)
         del history.loss[best_step + 1 :], history.validation[best_step + 1 :]
     network.zero_grad()
+    history.freedom = solver.evidence.freedom if isinstance(solver, Marquardt) else None
     report(repr(history), 1.0)
     return history
 
 
+def _snapshot(network: Network) -> list[Tensor]:
+    return [tensor.clone() for tensor in (*network.parameters(), *network.buffers())]
+
+
+def _restore(network: Network, snapshot: list[Tensor]) -> None:
+    for tensor, value in zip((*network.parameters(), *network.buffers()), snapshot, strict=True):
+        tensor.copy_(value)
+    for layer in network.layers:
+        layer.refresh()
+
+
 def _move_knots(objective: Objective, rows: Rows, always: bool) -> bool:
     """Fit the knots again if some node has left its grid or shrunk in it, unless that loses what was learned."""
-    network, strayed = objective.network, []
-    for layer, x in network.walk(rows.x):
+    network, strayed, span = objective.network, [], objective.x
+    if objective.resumes and network.memory.count:  # The knots go on covering the rows of earlier fits.
+        span = torch.cat([span, network.scaled(network.memory.x.to(span.device))])
+    for layer, x in network.walk(span[:: -(-len(span) // WATCHED_ROWS)]):
         start, end = layer.knots[:, layer.degree], layer.knots[:, -layer.degree - 1]
         low, high = (x.amin(0) - start) / (end - start), (x.amax(0) - start) / (end - start)
         off = (torch.maximum(-low, high - 1) > OUTSIDE / layer.grid) | (high - low < SHRUNK)
         strayed.append(bool((off & (x.amax(0) - x.amin(0) > DEAD) & layer.mask.any(1)).any()))
     if not (always or any(strayed)):
         return False
-    state, before = copy.deepcopy(network.state_dict()), float(objective.loss(network.inner(rows.x), rows.y))
-    standardise(network, objective.x, inputs=strayed[0])
+    state, before = _snapshot(network), float(objective.loss(network.inner(rows.x), rows.y))
+    standardise(network, span, inputs=strayed[0])
     if not float(objective.loss(network.inner(rows.x), rows.y)) <= HARMLESS * before:
-        network.load_state_dict(state)
+        _restore(network, state)
         return False
     objective.knots_moved()
     return True

@@ -1,5 +1,6 @@
 """The active subspace: the directions along which a function changes (equations 20 and 21 of the asKAN paper)."""
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -20,10 +21,12 @@ class Subspace(NamedTuple):
     directions: Vector  # [in, in]: one of length 1 in each row
 
 
+@torch.inference_mode(False)
 def active_subspace(network: Network, x: Any = None) -> Subspace:
     """The model's directions of change, in the units of the user's inputs and targets."""
     spread = network.output_scale.spread
-    found = _gradients(lambda rows: network.inner(rows) * spread.to(rows.device), network.scaled_sample(x))
+    exact = copy.deepcopy(network).double()  # Columns of very different scales magnify rounding errors.
+    found = _gradients(lambda rows: exact.inner(rows) * spread.to(rows.device), exact.scaled_sample(x))
     return _decompose(found / as_array(network.input_scale.spread))
 
 

@@ -38,7 +38,8 @@ def suggest_symbolic(
 
 def fix_symbolic(network: Network, layer: int, i: int, j: int, f: str, x: Any = None) -> Match:
     """Make an edge c f(ax + b) + d, as close to its present curve as can be. `fit` then trains these four."""
-    found = match(f, *_curve(network, layer, i, j, network.scaled_sample(x)))
+    rows = network.scaled_sample(x) if network.memory.count else network.any_rows(x)
+    found = match(f, *_curve(network, layer, i, j, rows))
     _fix(network, layer, i, j, found)
     return _in_users_units(network, layer, i, found)
 

@@ -14,11 +14,11 @@ from kanlp.kan.evidence import first_smoothing
 from kanlp.kan.grids import standardise
 from kanlp.kan.losses import LOSSES, Loss
 from kanlp.kan.marquardt import Marquardt
-from kanlp.kan.memory import remember
 from kanlp.kan.network import Network
 from kanlp.kan.objective import Objective, even_smoothing, trainable
-from kanlp.kan.rows import Rows, read_rows, sample_of, scaled, set_scale
+from kanlp.kan.rows import Rows, read_rows, scaled, set_scale
 from kanlp.kan.steps import History, Optimizer, Report, Solver, choose, in_float64, minimise, reporting
+from kanlp.kan.symbolic import fix_symbolic, unfix_symbolic
 
 HELD_OUT = 0.1  # The share of rows that tells Adam and L-BFGS when to stop.
 FEWEST_HELD_OUT = 10
@@ -50,34 +50,39 @@ def fit(
     sparsity, entropy = check_amount("sparsity", sparsity), check_amount("entropy", entropy)
     generator, measure = torch.Generator().manual_seed(check_count("seed", seed, 0)), LOSSES[loss]
     rows = everything = read_rows(network, x, y, measure)
-    optimizer = choose_checked(optimizer, network, measure, trainable(network), len(rows.x))
+    first = choose_checked(optimizer, network, measure, trainable(network), len(rows.x))
     update_grid = update_grid and all(layer.weight.requires_grad for layer in network.layers)
-    rows, held_out = _hold_out(network, rows, validation, measure, optimizer, generator)
-    with torch.no_grad(), in_float64(network, optimizer == "lm"), reporting(progress) as report:
-        if fresh := not has_learned(network, rows, measure):
-            if scale:
-                set_scales(network, everything, measure)
-            if update_grid:
-                standardise(
-                    network, network.scaled(everything.x), inputs=True, untrained=network.layers[0].seen is None
-                )
-        amount = first_smoothing(network, fresh) if smoothing == "auto" else even_smoothing(network, smoothing)
-        objective = Objective(
-            network,
-            *scaled(network, rows, measure),
-            measure,
-            amount,
-            smoothing == "auto",
-            sparsity,
-            entropy,
-            resumes=not fresh,
-        )
-        solver = make_solver(optimizer, objective, learning_rate, batch_size, generator)
-        history = minimise(solver, steps, held_out and scaled(network, held_out, measure), update_grid, report)
-        if fresh:
-            _flatten_constant_inputs(network, objective.x)
-        remember(network, objective.x, forget=True)
-    network.sample, network.input_names = sample_of(everything.x, generator), network.input_names or column_names(x)
+    rows, held_out = _hold_out(network, rows, validation, measure, first, generator)
+
+    def train(report: Report, sparsity: float) -> History:
+        chosen = choose_checked(optimizer, network, measure, trainable(network), len(rows.x))
+        with in_float64(network, chosen == "lm"):
+            if fresh := not has_learned(network, rows, measure):
+                if scale:
+                    set_scales(network, everything, measure)
+                if update_grid:
+                    standardise(network, network.scaled(everything.x), inputs=True, untrained=not network.memory.count)
+            amount = first_smoothing(network, fresh) if smoothing == "auto" else even_smoothing(network, smoothing)
+            problem = *scaled(network, rows, measure), measure, amount, smoothing == "auto", sparsity, entropy
+            objective = Objective(network, *problem, resumes=not fresh)
+            solver = make_solver(chosen, objective, learning_rate, batch_size, generator)
+            history = minimise(solver, steps, held_out and scaled(network, held_out, measure), update_grid, report)
+            if fresh:
+                _flatten_constant_inputs(network, network.scaled(everything.x))
+        network.memory.keep(*everything, generator)
+        return history
+
+    with torch.no_grad(), reporting(progress) as report:
+        fixed = {(depth, *edge): f for depth, layer in enumerate(network.layers) for edge, f in layer.symbols.items()}
+        if fixed and not network.memory.count and not has_learned(network, rows, measure):
+            # a and b have many poor minima. Splines find the curves first, and the functions are matched to those.
+            for edge in fixed:
+                unfix_symbolic(network, *edge)
+            train(lambda text, share: None, 0.0)
+            for edge, name in fixed.items():
+                fix_symbolic(network, *edge, name)
+        history = train(report, sparsity)
+    network.input_names = network.input_names or column_names(x)
     return history
 
 
@@ -114,9 +119,11 @@ def make_solver(
 
 
 def has_learned(network: Network, rows: Rows, loss: Loss) -> bool:
-    """Whether the network is ahead of a constant: well ahead, if it may be luck. If not, new scales lose nothing."""
+    """Whether the network is worth going on from. An untrained one must be well ahead of a constant, or it is luck."""
     x, y = scaled(network, rows, loss)
-    return float(loss(network.inner(x), y)) < (0.5 if network.layers[0].seen is None else 1) * loss.guess(y) < math.inf
+    # New rows may vary little, so a trained network is also held against the spread of its earlier targets.
+    bar = max(loss.guess(y), network.out_features) if network.memory.count else loss.guess(y) / 2
+    return float(loss(network.inner(x), y)) < bar < math.inf
 
 
 def set_scales(network: Network, rows: Rows, loss: Loss, inputs: bool = True) -> None:
@@ -149,7 +156,9 @@ def _hold_out(
             0 if optimizer == "lm" or (optimizer == "lbfgs" and not loss.measures) or count < FEWEST_HELD_OUT else count
         )
     else:
-        count = min(math.ceil(check_amount("validation", validation, 1) * len(rows.x)), len(rows.x) - 1)
+        count = math.ceil(check_amount("validation", validation, 1) * len(rows.x))
+        if count >= len(rows.x):
+            raise KanlpError(f"validation={validation} leaves none of the {len(rows.x)} rows to train on.")
     if not count:
         return rows, None
     order = torch.randperm(len(rows.x), generator=generator).to(rows.x.device)

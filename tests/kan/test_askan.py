@@ -70,3 +70,24 @@ def test_a_second_fit_goes_on_after_refining(rng):
     coarse = model.fit(x, y).loss[-1]
     model.refine(30)
     assert model.fit(x, y).loss[-1] < coarse / 1000
+
+
+@pytest.mark.parametrize("active", [1, 2])
+def test_noise_is_no_direction(rng, active):
+    x, turn = rng.uniform(-1, 1, (1500, 7)), np.linalg.qr(rng.normal(size=(7, 2)))[0]
+    y = np.sin(3 * x @ turn[:, 0]) + (active - 1) * (x @ turn[:, 1]) ** 2
+    model = ASKAN([7, 3, 1], seed=0)
+    model.fit(x[:700], y[:700] + 0.1 * rng.normal(size=700), steps=50)
+    assert len(model.directions) == active and error(model, x[700:], y[700:]) < 3e-3
+
+
+def test_other_rows_get_other_directions_and_a_cut_input_stays_cut(rng):
+    x, model = rng.uniform(-1, 1, (400, 3)), ASKAN([3, 2, 1], seed=0)
+    model.fit(x, np.sin(2 * x[:, 0] + x[:, 1]), steps=40)
+    model.fit(x, y := np.sin(2 * x[:, 2] - x[:, 1] / 4), steps=40)
+    assert error(model, x, y) < 1e-4
+    model.cut_input(1)
+    model.fit(x, y, steps=5)
+    assert np.array_equal(model.predict(x * [1, 0, 1]), model.predict(x))
+    with torch.autocast("cpu"):
+        torch.testing.assert_close(model(torch.tensor(x)), torch.tensor(model.predict(x)), atol=0.05, rtol=0)

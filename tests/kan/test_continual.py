@@ -55,3 +55,22 @@ def test_a_deep_network_keeps_the_old_region(rng):
     model.partial_fit(new, f(new))
     for x in (old, new):
         assert np.mean((model.predict(x)[:, 0] - f(x)) ** 2) < 0.01 * f(x).var()
+
+
+@pytest.mark.parametrize(("widths", "batch"), [([2, 1], 1), ([2, 3, 1], 10)])
+def test_small_shuffled_batches(rng, widths, batch):
+    x, model = rng.uniform(0, 10, (700, 2)), KAN(widths, grid=10, seed=0)
+    y = np.sin(x[:, 0]) + np.cos(x[:, 1])
+    for start in range(0, 200, batch):
+        model.partial_fit(x[start : start + batch], y[start : start + batch], steps=10)
+    assert np.mean((model.predict(x[200:])[:, 0] - y[200:]) ** 2) < 0.01
+
+
+def test_each_batch_keeps_its_share_of_the_sample(rng):
+    model = KAN([1, 1], grid=20)
+    for batch in range(8):
+        x = rng.uniform(batch / 8, (batch + 1) / 8, 2000)
+        model.partial_fit(x, np.sin(6 * x) + 0.1 * rng.normal(size=2000), steps=5)
+    np.testing.assert_allclose(np.histogram(model.memory.sample, 8, (0, 1))[0], 256, rtol=0.25)
+    x = np.linspace(0, 1, 100)
+    assert np.mean((model.predict(x)[:, 0] - np.sin(6 * x)) ** 2) < 1e-4

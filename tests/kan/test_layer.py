@@ -138,7 +138,9 @@ def test_the_result_does_not_depend_on_the_threads(monkeypatch, openmp):
     assert all(map(torch.equal, *results))
 
 
-def test_an_error_on_another_thread_reaches_the_caller():
+def test_an_error_on_another_thread_reaches_the_caller(monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+
     def kernel(begin, end):
         if end == 10:
             raise MemoryError
@@ -153,11 +155,39 @@ def test_copies_compute_the_same(motley):
         assert np.array_equal(twin.predict(x), model.predict(x))
 
 
-def test_a_state_dict_carries_knots_scales_and_cuts(sparse, toy):
-    sparse.cut_edge(0, 1, 2)
-    fresh = KAN([2, 5, 1], dtype=torch.float64)
-    fresh.load_state_dict(sparse.state_dict())
-    assert np.array_equal(fresh.predict(toy[0]), sparse.predict(toy[0]))
+def test_a_state_dict_carries_all_that_training_and_simplifying_did(motley):
+    (model, x), fresh = motley, KAN([4, (2, 1), 2], dtype=torch.float64)
+    model.refine(7)
+    fresh.load_state_dict(model.state_dict())
+    assert np.array_equal(fresh.predict(x), model.predict(x))
+    for other in (KAN([3, (2, 1), 2]), KAN([4, 2]), KAN([4, (2, 1), 2], degree=2)):
+        with pytest.raises(RuntimeError, match="does not fit"):
+            other.load_state_dict(model.state_dict())
+
+
+def test_knots_that_torchs_tools_change_take_effect():
+    layer, x = random_layer(2, 3), 3 * torch.randn(50, 2, dtype=torch.float64)
+    other, averaged = copy.deepcopy(layer), torch.optim.swa_utils.AveragedModel(layer)
+    layer.update_grid(x)
+    averaged.update_parameters(layer)
+    torch.testing.assert_close(averaged(x), layer(x))
+    torch.testing.assert_close(torch.func.functional_call(other, layer.state_dict(), x), layer(x))
+    np.testing.assert_allclose(other(x).detach(), by_scipy(other, x))
+
+
+def test_a_layer_used_twice_has_second_derivatives():
+    layer, x = random_layer(2, 2), torch.randn(3, 2, dtype=torch.float64)
+    (plain,), (higher,) = (
+        torch.autograd.grad(layer(layer(x)).sum(), layer.weight, create_graph=c) for c in (False, True)
+    )
+    torch.testing.assert_close(plain, higher)
+
+
+def test_scores_work_in_inference_mode(sparse):
+    with torch.inference_mode():
+        scores, subspace = sparse.importance(), sparse.active_subspace()
+    torch.testing.assert_close(scores.inputs, sparse.importance().inputs)
+    np.testing.assert_allclose(subspace.eigenvalues, sparse.active_subspace().eigenvalues)
 
 
 def test_a_seed_leaves_the_global_generator_and_the_disk_alone(toy, tmp_path, monkeypatch):

@@ -223,3 +223,21 @@ def test_users_add_functions(rng, monkeypatch):
 def test_mistakes_are_named(sparse, call, message):
     with pytest.raises(KanlpError, match=message):
         call(sparse)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_form_that_is_known_ahead(rng, seed):
+    model, x = KAN([2, 1], seed=seed), rng.uniform(1, 5, (300, 2))
+    model.fix_symbolic(0, 0, 0, "x^2")
+    model.fix_symbolic(0, 1, 0, "log")
+    model.fit(x, x[:, 0] ** 2 + np.log(x[:, 1]))
+    assert model.formula(tolerance=1e-4) == sympy.sympify("x0**2 + log(Abs(x1))")
+
+
+@pytest.mark.parametrize("rate", [-0.4, 0.4])
+def test_an_exponential_of_years_does_not_overflow(rng, rate):
+    model, x = KAN([1, 1], grid=10), rng.uniform(1990, 2020, (300, 1))
+    model.fit(x, y := np.exp(rate * (x[:, 0] - 2000)))
+    model.fix_symbolic(0, 0, 0, "exp")
+    model.fit(x, y)
+    np.testing.assert_allclose(by_formula(model, x), y, atol=1e-4 * y.max())

@@ -26,11 +26,13 @@ def test_a_pruned_and_fixed_model_reloads_exactly(motley, tmp_path, dtype):
     assert str(twin.formula()) == str(model.formula())
 
 
-def test_continual_learning_goes_on_after_loading(sparse, toy, tmp_path):
-    twin, (x, y) = reloaded(sparse, tmp_path), toy
-    for model in (sparse, twin):
-        model.partial_fit(x[:20], y[:20] + 1, steps=3)
-    assert np.array_equal(twin.predict(x), sparse.predict(x))
+def test_continual_learning_goes_on_after_loading(tmp_path):
+    model, old, new = KAN([1, 1], grid=50), np.linspace(-1, 0, 400), np.linspace(0, 1, 400)
+    model.partial_fit(old, np.sin(10 * old))
+    twin = reloaded(model, tmp_path)
+    twin.partial_fit(new, np.sin(10 * new))
+    for x in (old, new):
+        assert np.mean((twin.predict(x)[:, 0] - np.sin(10 * x)) ** 2) < 1e-7
 
 
 def test_an_askan_keeps_its_directions(toy, tmp_path):
@@ -53,7 +55,8 @@ def test_estimators_reload_exactly(estimator, toy, tmp_path):
 
 def test_no_training_row_is_saved(sparse, toy, tmp_path):
     twin = reloaded(sparse, tmp_path)
-    assert sum(file.stat().st_size for file in (tmp_path / "model").iterdir()) < toy[0].nbytes
+    saved = load_arrays(tmp_path / "model" / "network.safetensors").values()
+    assert np.isin(toy[0], np.concatenate([array.ravel() for array in saved])).sum() <= 2  # The medians.
     with pytest.raises(KanlpError, match="Pass x"):
         twin.prune()
 
@@ -71,9 +74,13 @@ def test_a_users_function_must_be_added_before_loading(sparse, tmp_path, monkeyp
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda saved, arrays: saved["layers"].pop(),
-        lambda saved, arrays: saved["layers"][0].update(degree=10**9),
-        lambda saved, arrays: saved["layers"][0]["fixed"][0].__setitem__(0, 99),
+        lambda saved, arrays: [arrays.pop(name) for name in list(arrays) if name.startswith("layers.1")],
+        lambda saved, arrays: saved.update(degree=10**9),
+        lambda saved, arrays: saved.update(degree=2),
+        lambda saved, arrays: arrays.update({"layers.1._extra_state": np.frombuffer(b'[[-1,0,"x"]]', np.uint8)}),
+        lambda saved, arrays: arrays["input_scale._extra_state"].fill(0),
+        lambda saved, arrays: arrays["memory._extra_state"].fill(-1),
+        lambda saved, arrays: arrays["columns"].fill(-1),
         lambda saved, arrays: saved.update(arity=3),
         lambda saved, arrays: saved.update(input_names=["one"]),
         lambda saved, arrays: arrays.pop("layers.1.knots"),

@@ -20,8 +20,14 @@ def test_the_normal_equations_match_autograd(loss, outputs):
     model, x = KAN([3, (1, 1), outputs], 3, dtype=torch.float64), torch.randn(20, 3, dtype=torch.float64)
     model.rotation = torch.nn.Parameter(torch.randn(3, 3, dtype=torch.float64))
     model.fix_symbolic(0, 1, 2, "x^2", x)
-    y = torch.randn(20, 2, dtype=torch.float64) if loss == "squared" else torch.randint(max(outputs, 2), (20, 1))
-    objective = Objective(model, x, y, LOSSES[loss], even_smoothing(model, 0), False)
+    y = (
+        torch.randn(20, 2, dtype=torch.float64)
+        if loss == "squared"
+        else LOSSES[loss].read(torch.randint(max(outputs, 2), (20,)), outputs, "y").double()
+    )
+    objective = Objective(
+        model, x, y, LOSSES[loss], even_smoothing(model, 0), False, weights=(weights := 2 * torch.rand(20).double())
+    )
     with torch.no_grad():
         found = normal_equations(objective, None)
     predicted = model.inner(x)
@@ -32,7 +38,7 @@ def test_the_normal_equations_match_autograd(loss, outputs):
     jacobian, flat = torch.stack(rows), predicted.detach().flatten()
 
     def half(values):
-        return LOSSES[loss](values.view_as(predicted), y) / 2
+        return LOSSES[loss](values.view_as(predicted), y, weights) / 2
 
     live = torch.cat([mask.flatten() for mask in objective.free.values()])
     torch.testing.assert_close(found.slope[live], (jacobian.T @ torch.func.grad(half)(flat))[live])
@@ -160,6 +166,25 @@ def test_fitting_goes_on_from_training_by_hand(toy):
     assert missed(model, *toy) < before < 0.05
 
 
+def test_a_narrow_batch_keeps_what_was_learned(sparse, toy):
+    x, y = toy
+    for rows in (slice(1), np.abs(x - 0.3).max(1) < 0.1):
+        sparse.fit(x[rows], y[rows] + 0.1, steps=0)
+        assert missed(sparse, x, y) < 1e-3
+
+
+@pytest.mark.parametrize("validation", [0, 0.2])
+def test_adam_does_not_spoil_a_closer_fit(sparse, toy, validation):
+    before = missed(sparse, *toy)
+    sparse.fit(*toy, optimizer="adam", validation=validation, steps=2)
+    assert missed(sparse, *toy) < 1.2 * before
+
+
+def test_an_overflow_is_no_answer(sparse):
+    with pytest.raises(KanlpError, match="Row 1 of x is so far"):
+        sparse.float().predict([[0, 0], [1e300, 0]])
+
+
 def test_frozen_parameters_stay(sparse, toy):
     frozen = sparse.layers[0].weight.requires_grad_(False).clone()
     sparse.fit(toy[0], toy[1] + 0.1, steps=3)
@@ -205,6 +230,7 @@ GOOD = [[0.0, 1.0], [2.0, 3.0], [4.0, 5.0]]
         (GOOD, [0, 1, 2], {"loss": "cross_entropy"}, "2 in row 2, but the classes are 0 to 1"),
         (GOOD, [1, 2, 3], {"validation": (GOOD, [1, np.nan, 3])}, "validation y has NaN in row 1"),
         (GOOD, [1, 2, 3], {"optimizer": "LBFGS"}, "Did you mean 'lbfgs'"),
+        (GOOD, [1, 2, 3], {"validation": 1.0}, "leaves none"),
         (GOOD, [1, 2, 3], {"sparsity": -1}, "sparsity must be"),
     ],
 )
