@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,23 +18,23 @@ from kanlp.commands import options
     help="True facts that must not count as wrong answers. Can be repeated.",
 )
 @options.facts
-@options.encoding
+@options.reading
 @options.as_json
 def evaluate(
     model: Path,
     test: Path,
     filters: tuple[Path, ...],
     facts: tuple[Path, ...],
-    encoding: str | None,
     as_json: bool,
+    **reading: Any,
 ) -> None:
     """Score a model on test facts: filtered MRR and Hits."""
     from kanlp.models import ability, load
 
     program = load(model)
     if facts:
-        program = ability(program, "with_facts")(facts, encoding)
-    evaluation = ability(program, "evaluate")(test, filters, encoding)
+        program = ability(program, "with_facts")(facts, **reading)
+    evaluation = ability(program, "evaluate")(test, filters, **reading)
     if as_json:
         options.print_json([evaluation])
     else:

@@ -27,7 +27,7 @@ from kanlp.progress import progress
 )
 @options.settings(Settings)
 @click.option("--force", is_flag=True, help="Overwrite a model even if its rules.pl has been edited.")
-@options.encoding
+@options.reading
 @options.as_json
 def learn(
     facts: tuple[Path, ...],
@@ -35,7 +35,6 @@ def learn(
     target: tuple[str, ...],
     valid: tuple[Path, ...],
     force: bool,
-    encoding: str | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -51,7 +50,6 @@ def learn(
             facts,
             target,
             valid=valid or None,
-            encoding=encoding,
             progress=report,
             started=STARTED,
             **settings,

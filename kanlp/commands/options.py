@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 
 import click
 
+from kanlp.files.reading import Reading
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)
 
 model = click.argument("model", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-encoding = click.option("--encoding", help="The encoding of text files, where it is not UTF-8, UTF-16 or Windows-1252.")
 facts = click.option(
     "--facts",
     multiple=True,
@@ -46,6 +47,9 @@ def settings(kind: type) -> Callable[[F], F]:
         return command
 
     return decorate
+
+
+reading = settings(Reading)
 
 
 def print_json(objects: Iterable[Any]) -> None:

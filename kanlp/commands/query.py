@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from kanlp.commands import options
+from kanlp.files.reading import Reading
 from kanlp.ilp.settings import TOP
 
 
@@ -22,14 +23,13 @@ from kanlp.ilp.settings import TOP
 )
 @click.option("--new", is_flag=True, help="Leave out known facts.")
 @click.option("--why", is_flag=True, help="Show the rules and facts behind each answer.")
-@options.encoding
+@options.reading
 @options.as_json
 def query(
     model: Path,
     goals: tuple[str, ...],
     file: Path | None,
     facts: tuple[Path, ...],
-    encoding: str | None,
     as_json: bool,
     **asked: Any,
 ) -> None:
@@ -44,13 +44,14 @@ def query(
 
     if not goals and file is None:
         raise click.UsageError("Give a goal, or a file of goals with --file.")
+    reading = Reading.take(asked)
     program = load(model)
     if facts:
-        program = ability(program, "with_facts")(facts, encoding)
+        program = ability(program, "with_facts")(facts, **vars(reading))
     query_all = ability(program, "query_all")
     results = query_all(goals, strict=True, **asked)
     if file is not None:
-        lines = read_lines(file, encoding)
+        lines = read_lines(file, reading.encoding)
         results += query_all(lines.values(), places=[place(str(file), line) for line in lines], **asked)
     for result in results:
         if result.note:

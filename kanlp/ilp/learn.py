@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.files.reading import Reading
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.compose import compose
 from kanlp.ilp.conjoin import Conjunctions
@@ -27,7 +28,6 @@ def learn(
     targets: str | Iterable[str] = (),
     *,
     valid: Source | None = None,
-    encoding: str | None = None,
     progress: Progress | None = None,
     started: float | None = None,
     **settings: Any,
@@ -35,22 +35,23 @@ def learn(
     """Learn rules for some predicates, or for all that are unary or binary.
 
     `valid` facts guide settings and never enter the program. Without them some facts are held out,
-    and return at the end. `settings` are the fields of `Settings`; `time` counts from `started`, a
+    and return at the end. `settings` are the fields of `Settings` and `Reading`; `time` counts from `started`, a
     reading of `time.monotonic`, or from now.
     """
+    reading = Reading.take(settings)
     names = [setting.name for setting in fields(Settings)]
     for name in set(settings).difference(names):
         raise KanlpError(f"There is no setting {name!r}.{near_match(name, names)}")
     chosen = Settings(**settings)
     clock = Clock.of(chosen.time, started)
-    given = read_facts(facts, encoding)
+    given = read_facts(facts, reading)
     if not given.relations:
         raise KanlpError("There are no facts to learn from.")
     store = Store().with_facts(given.relations)
     predicates = _targets([targets] if isinstance(targets, str) else list(targets), given.arities)
     held = None
     if valid is not None:
-        validation = read_facts(valid, encoding)
+        validation = read_facts(valid, reading)
         check_arities(validation, given.arities)
         held = Store(store.names).with_facts(validation.relations)
     outcome = search(store, predicates, held, chosen, clock, progress or (lambda name, share: None))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from kanlp import models
 from kanlp.errors import KanlpError
 from kanlp.files.folders import write_text
+from kanlp.files.reading import Reading
 from kanlp.ilp import export, storage
 from kanlp.ilp.evaluate import evaluate_book
 from kanlp.ilp.ranking import Evaluation
@@ -44,9 +45,9 @@ class Program:
         """The program that an edit of `rules.pl` gives."""
         return Program(self._contents._replace(text=text))
 
-    def with_facts(self, facts: Source, encoding: str | None = None) -> "Program":
+    def with_facts(self, facts: Source, **reading: Any) -> "Program":
         """The same rules over more facts, which may name new entities."""
-        given, vocabulary = read_facts(facts, encoding), self._contents.vocabulary
+        given, vocabulary = read_facts(facts, Reading.of(**reading)), self._contents.vocabulary
         stored = {}
         for name, rows in given.relations.items():
             try:
@@ -112,9 +113,10 @@ class Program:
         names = self._names(predicate)
         return [matrix for matrix in self._contents.matrices if matrix.target in names]
 
-    def evaluate(self, test: Source, filters: Source = (), encoding: str | None = None) -> Evaluation:
+    def evaluate(self, test: Source, filters: Source = (), **reading: Any) -> Evaluation:
         """Rank the test facts. Known facts, test facts and `filters` do not count as rivals."""
-        return evaluate_book(self._book, read_facts(test, encoding), read_facts(filters, encoding))
+        how = Reading.of(**reading)
+        return evaluate_book(self._book, read_facts(test, how), read_facts(filters, how))
 
     def export(
         self,

@@ -7,6 +7,7 @@ from numbers import Integral
 from pathlib import Path
 
 from kanlp.errors import KanlpError, place
+from kanlp.files.reading import Reading
 from kanlp.files.text import ending
 from kanlp.logic.clauses import Atom
 from kanlp.logic.readers import Fact, read_by_content
@@ -33,11 +34,11 @@ class Facts:
         return {name: len(rows[0]) for name, rows in self.relations.items() if rows}
 
 
-def read_facts(sources: Source, encoding: str | None = None) -> Facts:
+def read_facts(sources: Source, reading: Reading | None = None) -> Facts:
     """The facts of one file, or of any mix of files, (subject, relation, object) tuples and atoms."""
     relations: dict[str, list[tuple[str, ...]]] = {}
     places: dict[str, str] = {}
-    for source, facts in _opened(sources, encoding):
+    for source, facts in _opened(sources, reading or Reading()):
         name = None
         for name, args, line in facts:
             rows = relations.get(name)
@@ -55,7 +56,7 @@ def read_facts(sources: Source, encoding: str | None = None) -> Facts:
     return Facts(relations, places)
 
 
-def _opened(sources: Source, encoding: str | None) -> Iterator[tuple[str, Iterable[Fact]]]:
+def _opened(sources: Source, reading: Reading) -> Iterator[tuple[str, Iterable[Fact]]]:
     """Each source's name in messages, and its facts."""
     items: Iterable[object] = [sources]
     if isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Atom):
@@ -64,7 +65,7 @@ def _opened(sources: Source, encoding: str | None) -> Iterator[tuple[str, Iterab
         if isinstance(item, str | os.PathLike):
             path = Path(item)
             plugin = registered("readers").get(ending(path))
-            yield str(path), (plugin.load() if plugin else read_by_content)(path, encoding)
+            yield str(path), (plugin.load() if plugin else read_by_content)(path, reading)
         else:
             source = f"item {number} of the facts"
             yield source, [_in_memory(item, source)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanlp.errors import KanlpError, place
+from kanlp.files.reading import Reading
 from kanlp.files.tables import read_rows
 from kanlp.files.text import read_text
 from kanlp.logic.tokens import NUMBER, is_name, is_variable, statements, token_text, unbalanced
@@ -39,19 +40,19 @@ class Fact(NamedTuple):
     line: int | None
 
 
-def read_triples(path: Path, encoding: str | None = None) -> Iterable[Fact]:
+def read_triples(path: Path, reading: Reading) -> Iterable[Fact]:
     """Rows of subject, relation and object, or of those three in the order that a header names."""
-    return _triples(read_text(path, encoding), str(path))
+    return _triples(read_text(path, reading.encoding), str(path))
 
 
-def read_prolog(path: Path, encoding: str | None = None) -> Iterable[Fact]:
+def read_prolog(path: Path, reading: Reading) -> Iterable[Fact]:
     """Ground facts of any arity. Directives are passed over, never run."""
-    return _prolog(read_text(path, encoding), str(path))
+    return _prolog(read_text(path, reading.encoding), str(path))
 
 
-def read_by_content(path: Path, encoding: str | None = None) -> Iterable[Fact]:
+def read_by_content(path: Path, reading: Reading) -> Iterable[Fact]:
     """Prolog facts or triples, for a file whose ending does not say which."""
-    text = read_text(path, encoding)
+    text = read_text(path, reading.encoding)
     return (_prolog if _PROLOG_OPENING.match(text) else _triples)(text, str(path))
 
 

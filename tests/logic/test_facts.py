@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from kanlp.errors import KanlpError
+from kanlp.files.reading import Reading
 from kanlp.logic.clauses import Atom, Variable
 from kanlp.logic.facts import read_facts
 from kanlp.logic.readers import Fact
@@ -35,11 +36,11 @@ def test_files_and_memory_together(tmp_path):
 
 
 def test_a_plugin_reads_its_ending(monkeypatch):
-    def reader(path, encoding):
-        return [Fact("read", (path.name, encoding), None)]
+    def reader(path, reading):
+        return [Fact("read", (path.name, reading.encoding), None)]
 
     monkeypatch.setitem(registered("readers"), "own", SimpleNamespace(load=lambda: reader))
-    assert read_facts("a.own", "koi8-r").relations == {"read": [("a.own", "koi8-r")]}
+    assert read_facts("a.own", Reading("koi8-r")).relations == {"read": [("a.own", "koi8-r")]}
 
 
 def test_two_arities_name_both_places(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from kanlp.errors import KanlpError
+from kanlp.files.reading import Reading
 from kanlp.logic.readers import Fact, read_by_content, read_prolog, read_triples
 
 
