@@ -25,6 +25,7 @@ from kanlp.progress import progress
     metavar="FILE",
     help="Facts that guide settings and never enter the model.",
 )
+@click.option("--names", type=options.PATH, metavar="FILE", help="A table of ids and the labels to show for them.")
 @options.settings(Settings)
 @click.option("--force", is_flag=True, help="Overwrite a model even if its rules.pl has been edited.")
 @options.reading

@@ -8,19 +8,29 @@ from kanlp.commands import options
 @click.command()
 @options.model
 @click.argument("predicate", metavar="[PRED]", required=False)
+@click.option("--plain", is_flag=True, help="Put the rules into English.")
+@click.option("--dropped", is_flag=True, help="Print the best rules that were dropped, with the reason for each.")
+@click.option("--score", "rules", multiple=True, metavar="RULE", help="Rate a rule of your own. Can be repeated.")
 @click.option("--matrix", is_flag=True, help="Print the rule matrix instead of the rules.")
 @options.as_json
-def show(model: Path, predicate: str | None, matrix: bool, as_json: bool) -> None:
+def show(
+    model: Path, predicate: str | None, plain: bool, dropped: bool, rules: tuple[str, ...], matrix: bool, as_json: bool
+) -> None:
     """Print a model's rules, most useful first."""
     from kanlp.models import ability, load
 
-    items = ability(load(model), "matrices" if matrix else "show")(predicate)
+    if dropped + bool(rules) + matrix > 1:
+        raise click.UsageError("Choose one of --dropped, --score and --matrix.")
+    loaded = load(model)
+    if rules:
+        items = list(map(ability(loaded, "score_rule"), rules))
+    else:
+        items = ability(loaded, "matrices" if matrix else "dropped" if dropped else "show")(predicate)
     if not items:
-        click.echo(
-            f"No {'rule matrix' if matrix else 'rules'} to show.",
-            err=True,
-        )
+        click.echo(f"No {'rule matrix' if matrix else 'dropped rules' if dropped else 'rules'} to show.", err=True)
     elif as_json:
         options.print_json(items)
+    elif matrix or plain:
+        click.echo("\n\n".join(str(item) if matrix else item.plain() for item in items))
     else:
-        click.echo("\n\n".join(map(str, items)) if matrix else "\n".join([items[0].HEADING, *map(str, items)]))
+        click.echo("\n".join([items[0].HEADING, *map(str, items)]))

@@ -4,8 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from pathlib import Path
 
 from kanlp.errors import KanlpError, place
+from kanlp.files.reading import Reading
+from kanlp.files.text import read_text
 
 # On a tie the earlier one wins, as it is the less likely to be part of a name.
 _SEPARATORS = {"\t": "tabs", "|": "'|'", ";": "semicolons", ",": "commas"}
@@ -109,3 +112,11 @@ def _fault(cells: list[str], line: str, separator: str, columns: int) -> str:
     # The tab also wins when no row holds any separator.
     name = "tabs, commas, '|' or semicolons" if width == 1 and separator == "\t" else _SEPARATORS[separator]
     return f"expected {columns} cells separated by {name}, but found {width} in {shown}.{advice}"
+
+
+def read_table(path: Path, reading: Reading) -> list[tuple[int, list[str]]]:
+    """Each row that is not empty, with its line number. A header, if there is one, is the first."""
+    text = read_text(path, reading.encoding)
+    lines = text.split("\n")
+    separator = _separator(lines, 2)
+    return [(number, _cells(line, separator, 2)) for number, line in enumerate(lines, 1) if line.strip()]

@@ -5,8 +5,10 @@ from kanlp.ilp.listing import Listing, Note
 from kanlp.ilp.search import Outcome
 from kanlp.logic.clauses import Atom, Clause, Predicate, Variable
 from kanlp.logic.fold import Folder
+from kanlp.logic.labels import Labels
+from kanlp.logic.names import visible
 from kanlp.logic.printer import clause_text
-from kanlp.logic.rules import X, head_of, reads, with_names
+from kanlp.logic.rules import Rule, X, head_of, reads, with_names
 from kanlp.logic.vocabulary import Vocabulary, unused_name
 
 # By whether the program is crisp.
@@ -38,7 +40,7 @@ def compose(outcome: Outcome, vocabulary: Vocabulary) -> Listing:
         rules = [with_names(finding.rule, entry.name, name_of) for finding in findings]
         folder = Folder(rules, entry.stored, taken)
         for finding, rule in zip(findings, rules, strict=True):
-            lines += ["", _comment(finding), *map(clause_text, folder.clauses(rule))]
+            lines += ["", _comment(finding), *_legend(rule, vocabulary.labels), *map(clause_text, folder.clauses(rule))]
             listing.notes[len(lines)] = Note(str(finding.origin), finding.record)
         listing.helpers += folder.names
         listing.sections[user] = start, len(lines)
@@ -54,6 +56,12 @@ def compose(outcome: Outcome, vocabulary: Vocabulary) -> Listing:
         listing.sections = {}
     listing.text = "\n".join(lines) + "\n"
     return listing
+
+
+def _legend(rule: Rule, labels: Labels) -> list[str]:
+    """Clauses hold ids, so a comment says what those in a rule stand for."""
+    ids = {term: None for c in rule.conditions for x in c.literals for term in x.args if term in labels.given}
+    return [f"% {visible(str(name))} is {visible(labels.given[str(name)])}" for name in ids]
 
 
 def _comment(finding: Finding) -> str:

@@ -11,9 +11,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape, Step
+from kanlp.ilp.calibration import tally
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions, conjoin_bodies, conjoin_literals, literals_over
 from kanlp.ilp.crisp import crisp_cover
+from kanlp.ilp.dropped import Drops, record_drops
 from kanlp.ilp.filters import Scored, allowed_steps, best_forms, counts_of, distinct, score
 from kanlp.ilp.findings import Finding, by_usefulness, record_of
 from kanlp.ilp.holdout import POWERS, ranking_likelihoods
@@ -49,6 +51,8 @@ class Fit:
     findings: Mapping[Step, Finding] = field(default_factory=dict)
     #: How well it ranks the held-out facts, as `ranking_likelihoods` gives it.
     held_out: Floats = field(default_factory=lambda: np.zeros((len(POWERS), 0)))
+    #: How many of them, and of all unknown atoms, it puts at each level of probability.
+    levels: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class Draft:
     crisp: Sequence[Finding] = ()
     #: The scores that take little room, for the next round to reuse.
     scores: Mapping[Body, Scored] = field(default_factory=dict)
+    drops: Drops = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,7 @@ class Pipeline:
             *self.proposer.new(task, number, draft.evidence or Evidence.none(task), best, random),
             *(body for matrix in matrices for body in matrix.bodies),
         ]
-        columns, allowed = self._filter(task, bodies, draft.scores)
+        columns, allowed, drops = self._filter(task, bodies, draft)
         cover = crisp_cover(task, columns, self.targets) or []
         if cover and number == ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out):
             # Nothing is missing from this target. Weighing would only share out these rules among their likes.
@@ -123,7 +128,7 @@ class Pipeline:
         spare = [*(column.body for column in cover), *_runners_up(task, columns, last)]
         staying = {*spare, *standing, *(step.body for step in last.findings)}
         scores = {c.body: c for c in columns if c.body in staying and (c.others is None or c.n_b[1] <= KEPT_CELLS)}
-        return Draft(fits, Evidence.of(task, table, predicted, random), spare, matrices, crisp, scores)
+        return Draft(fits, Evidence.of(task, table, predicted, random), spare, matrices, crisp, scores, drops)
 
     def _wants_literal_matrix(self, task: Task, number: int) -> bool:
         """Alone it starts afresh in each round. Beside proposals it runs once, if all literals fit in it."""
@@ -131,18 +136,24 @@ class Pipeline:
             return False
         return not self.settings.proposals or (number == 1 and len(literals_over(task)) <= MAX_COLUMNS)
 
-    def _filter(self, task: Task, bodies: list[Body], known: Mapping[Body, Scored]) -> tuple[list[Scored], Bools]:
+    def _filter(self, task: Task, bodies: list[Body], draft: Draft) -> tuple[list[Scored], Bools, Drops]:
         def scored(body: Body) -> Scored | None:
             self.clock.check()
             try:
-                return known.get(body) or score(task, body)
+                return draft.scores.get(body) or score(task, body)
             except TooLarge:
                 return None
 
-        columns = best_forms(task, (c for c in self.spread(scored, distinct(bodies)) if c and c.n_b[1]))
+        bodies = distinct(bodies)
+        scores = list(self.spread(scored, bodies))
+        fitting = [c for c in scores if c and c.n_b[1]]
+        columns = best_forms(task, fitting)
+        heavy = (body for body, found in zip(bodies, scores, strict=True) if found is None)
+        bar = task.base_rate if self.settings.soundness is None else self.settings.soundness
+        drops = record_drops(task, draft.drops, heavy, fitting, {c.body.conditions for c in columns}, bar)
         allowed = allowed_steps(task, columns, self.settings)
         kept = allowed.any(axis=(1, 2))
-        return [columns[i] for i in np.flatnonzero(kept)], allowed[kept]
+        return [columns[i] for i in np.flatnonzero(kept)], allowed[kept], drops
 
 
 def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held_out: Ints) -> Fit:
@@ -152,7 +163,12 @@ def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held
         record = record_of(task, columns[table.numbers[step.body]], step.level, step.exception)
         proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
         findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
-    return Fit(network, findings, ranking_likelihoods(task, table, network, held_out))
+    return Fit(
+        network,
+        findings,
+        ranking_likelihoods(task, table, network, held_out),
+        tally(table, network(table), held_out) if len(held_out) else None,
+    )
 
 
 def _merits(task: Task, columns: list[Scored]) -> Floats:

@@ -1,6 +1,7 @@
 """A learned program over its facts: the model kind `rules`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -9,14 +10,22 @@ from kanlp.errors import KanlpError
 from kanlp.files.folders import write_text
 from kanlp.files.reading import Reading
 from kanlp.ilp import export, storage
+from kanlp.ilp.calibration import track_record
 from kanlp.ilp.evaluate import evaluate_book
 from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.reports import Matrix, ShownRule, Summary
 from kanlp.ilp.rulebook import Rulebook
-from kanlp.ilp.settings import TOP
-from kanlp.logic.answers import Answer, Answerer, Goal, Result, UnknownName, read_goal
-from kanlp.logic.clauses import atoms_of
+from kanlp.logic.answers import Answerer
+from kanlp.logic.asking import Asking
+from kanlp.logic.candidates import Table, rank_candidates, table_rows
+from kanlp.logic.clauses import Predicate, atoms_of
 from kanlp.logic.facts import Source, read_facts
+from kanlp.logic.names import quote
+from kanlp.logic.printer import plain_text
+from kanlp.logic.resolve import Goal, UnknownName, read_goal
+from kanlp.logic.results import Answer, Result, TrackRecord
+from kanlp.logic.rules import head_of
+from kanlp.logic.wording import Wording
 
 
 class Program:
@@ -60,27 +69,18 @@ class Program:
             else self
         )
 
-    def query(self, goal: str, *, top: int = TOP, new: bool = False, why: bool = False) -> list[Answer]:
-        """The best `top` answers, or all for 0. `new` leaves out known facts, and `why` adds proofs."""
-        return self.query_all([goal], top=top, new=new, why=why, strict=True)[0].answers
+    def query(self, goal: str, **asking: Any) -> list[Answer]:
+        """The best answers. The settings are `top`, `each`, `min_probability`, `new` and `why`."""
+        return self.query_all([goal], strict=True, **asking)[0].answers
 
     def query_all(
-        self,
-        goals: Iterable[str],
-        *,
-        top: int = TOP,
-        new: bool = False,
-        why: bool = False,
-        strict: bool = False,
-        places: Sequence[str] | None = None,
+        self, goals: Iterable[str], *, strict: bool = False, places: Sequence[str] | None = None, **asking: Any
     ) -> list[Result]:
         """Answer many goals at once. Unless `strict`, one with an unknown name gets a note and no answers.
 
         `places` says where each goal comes from, for messages.
         """
-        if top < 0:
-            raise KanlpError(f"top must be at least 0, not {top}.")
-        texts, book = list(goals), self._book
+        settings, texts, book = Asking.of(**asking), list(goals), self._book
         parsed: dict[int, Goal] = {}
         results: dict[int, Result] = {}
         for number, text in enumerate(texts):
@@ -91,22 +91,52 @@ class Program:
                 if strict or not isinstance(error, UnknownName):
                     raise KanlpError(message) from None
                 results[number] = Result(text, [], message)
-        terms = {term for goal in parsed.values() for literal in goal for term in literal.args if isinstance(term, str)}
-        if bounds := terms.difference(book.theory([]).store.codes):  # numbers that a goal compares with
-            book = Program(self._contents._replace(facts=book.given.with_facts({}, sorted(bounds))), self._source)._book
-        names = {book.vocabulary.user_name(atom.predicate) for goal in parsed.values() for atom in atoms_of(goal)}
-        answerer = Answerer(book.theory(names), book.vocabulary, book.listing.types)
-        for number, found in zip(parsed, answerer.answer(list(parsed.values()), top, new, why), strict=True):
-            results[number] = Result(texts[number], *found)
+        found = self._answerer(parsed.values()).results([texts[n] for n in parsed], list(parsed.values()), settings)
+        results |= dict(zip(parsed, found, strict=True))
         return [results[number] for number in range(len(texts))]
+
+    def score(self, candidates: Table, goal: str | None = None, **settings: Any) -> Result:
+        """Rank given values for a goal's variables, also those that no rule derives.
+
+        The goal may be left out if the program has one target. The note lists the rows with unknown names.
+        """
+        reading, book = Reading.take(settings), self._book
+        asking, store = Asking.of(**{"top": 0, **settings}), book.theory([]).store
+        goal = goal or self._only_goal()
+        rows = table_rows(candidates, reading, "candidates")
+        try:
+            parsed = read_goal(goal, book.vocabulary, store)
+            answers, notes = rank_candidates(self._answerer([parsed]), parsed, rows, asking)
+        except KanlpError as error:
+            raise KanlpError(f"Goal {goal!r}: {error}") from None
+        return Result(goal, answers, "\n".join(notes) or None)
+
+    def words(self) -> tuple[list[str], list[str]]:
+        """The predicates and the entities, as they can be typed in a goal."""
+        labels, names = self._book.vocabulary.labels, self._book.theory([]).store.names
+        predicates = [f"{quote(labels(name))}(" for name in self._book.vocabulary.entries]
+        return predicates, [quote(text) for name in names for text in {name, labels(name)}]
 
     def show(self, predicate: str | None = None) -> list[ShownRule]:
         """The clauses of one predicate or of all, as `rules.pl` orders them: most useful first, exceptions last."""
         from kanlp.ilp.show import shown_rules  # loads the learner, which a query does without
 
-        facts, vocabulary, listing, *_ = self._contents
-        learned = Rulebook(listing.text, self._source, listing, facts, vocabulary) if self._book.edited else self._book
-        return shown_rules(self._book, self._names(predicate), learned, self.summary.facts)
+        return shown_rules(self._book, self._names(predicate), self._as_learned(), self.summary.facts)
+
+    def score_rule(self, rule: str) -> ShownRule:
+        """Count how often a rule of the user's holds, and say which filter would drop it, if any."""
+        from kanlp.ilp.show import rate_rule
+
+        return rate_rule(self._book, rule, self._as_learned(), self.summary.facts, self.summary.settings["soundness"])
+
+    def dropped(self, predicate: str | None = None) -> list[ShownRule]:
+        """The best rules that the learner proposed and did not keep, with the reason as their `verdict`."""
+        names = self._names(predicate)
+        try:
+            found = json.loads(self._contents.dropped)
+            return [ShownRule(**rule) for name in names for rule in found.get(name, [])]
+        except (ValueError, TypeError, AttributeError):
+            raise KanlpError(f"The model's {storage.DROPPED} is damaged.") from None
 
     def matrices(self, predicate: str | None = None) -> list[Matrix]:
         """The rule matrices as they were trained. Edits do not change them."""
@@ -163,5 +193,37 @@ class Program:
         vocabulary = self._book.vocabulary
         if predicate is None:
             return list(vocabulary.entries)
-        vocabulary.entry(predicate)
-        return [predicate]
+        entry = vocabulary.entry(predicate)
+        return [vocabulary.user_name((entry.name, entry.arity))]
+
+    def _as_learned(self) -> Rulebook:
+        facts, vocabulary, listing, *_ = self._contents
+        return Rulebook(listing.text, self._source, listing, facts, vocabulary) if self._book.edited else self._book
+
+    def _only_goal(self) -> str:
+        book = self._book
+        theory = book.theory(book.vocabulary.entries)
+        entries = {
+            name: e
+            for name, e in book.vocabulary.entries.items()
+            if len(theory.clauses.get((e.name, e.arity), [])) > (e.name != e.stored)
+        }
+        if len(entries) != 1:
+            raise KanlpError(
+                f"The model has rules for {len(entries)} predicates, so give a goal too, such as 'treats(X, Y)'."
+            )
+        ((name, entry),) = entries.items()
+        return plain_text(head_of(name, entry.arity))
+
+    def _answerer(self, goals: Collection[Goal]) -> Answerer:
+        book = self._book
+        terms = {term for goal in goals for literal in goal for term in literal.args if isinstance(term, str)}
+        if bounds := terms.difference(book.theory([]).store.codes):  # numbers that a goal compares with
+            book = Program(self._contents._replace(facts=book.given.with_facts({}, sorted(bounds))), self._source)._book
+        vocabulary, levels = book.vocabulary, {} if book.edited else self._contents.calibration
+        names = {vocabulary.user_name(atom.predicate) for goal in goals for atom in atoms_of(goal)}
+
+        def records(predicate: Predicate, probability: float) -> TrackRecord | None:
+            return track_record(levels.get(vocabulary.user_name(predicate)) or levels.get("", []), probability)
+
+        return Answerer(book.theory(names), Wording(vocabulary, book.listing.types), records)

@@ -20,7 +20,8 @@ class ShownRule:
     """One weighted or crisp clause. An exception's precision and support count the atoms that are no facts."""
 
     rule: str
-    probability: float
+    #: None for a rule that is not in the program.
+    probability: float | None
     precision: float | None
     support: int | None
     origin: str
@@ -28,6 +29,11 @@ class ShownRule:
     exception: bool
     #: Where it stands in `rules.pl`.
     line: int | None
+    english: str = ""
+    #: How many atoms its body fits.
+    fits: int | None = None
+    #: Why a rule is not in the program, or what would become of it.
+    verdict: str | None = None
 
     HEADING = f"{'p':<9} {'precision':>9} {'support':>9}  {'origin':<10}  rule"
 
@@ -37,7 +43,21 @@ class ShownRule:
             precision = ">0.999"
         support = "-" if self.support is None else self.support
         example = f"  % e.g. {'not ' * self.exception}{self.example}" if self.example else ""
-        return f"{short(self.probability):<9} {precision:>9} {support:>9}  {self.origin:<10}  {self.rule}{example}"
+        probability = "-" if self.probability is None else short(self.probability)
+        verdict = f"\n{'':<43}{self.verdict}" if self.verdict else ""
+        return f"{probability:<9} {precision:>9} {support:>9}  {self.origin:<10}  {self.rule}{example}{verdict}"
+
+    def plain(self) -> str:
+        """The same for someone who does not read Prolog."""
+        notes = (
+            []
+            if self.probability in (None, 1)
+            else [f"It {'takes away' if self.exception else 'gives'} a probability of {short(self.probability or 0)}."]
+        )
+        if self.fits and self.support is not None:
+            facts = self.fits - self.support if self.exception else self.support
+            notes.append(f"Known facts are {facts:,} of the {self.fits:,} cases that it fits.")
+        return "\n    ".join(filter(None, [self.english, " ".join(notes), self.verdict]))
 
 
 @dataclass(frozen=True)
@@ -76,6 +96,8 @@ class Summary:
     held_out: Evaluation | None
     out_of_time: bool
     settings: dict[str, Any]
+    #: How many entities have a label, if any were given.
+    labelled: int | None = None
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
@@ -86,6 +108,8 @@ class Summary:
             clauses += f" and {_counted(self.exceptions, 'exception')}"
         targets = _counted(self.targets, "predicate")
         yield f"Learned {clauses} for {targets}, from {_counted(self.facts, 'fact')} about {self.names:,} entities."
+        if self.labelled is not None:
+            yield f"{self.labelled:,} of the entities have names."
         if self.unexplained:
             more = f" and {len(self.unexplained) - 5} more" if len(self.unexplained) > 5 else ""
             yield f"No rule was found for {', '.join(map(quote, self.unexplained[:5]))}{more}."

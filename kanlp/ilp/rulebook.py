@@ -1,6 +1,7 @@
 """`rules.pl` as it now stands, parsed as far as is needed, over the facts."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from kanlp.errors import KanlpError, place
@@ -47,7 +48,7 @@ class Rulebook:
             for c in self.clauses
             if c.head.name not in taken
         }
-        self.vocabulary = Vocabulary(vocabulary.entries | own)
+        self.vocabulary = replace(vocabulary, entries=vocabulary.entries | own)
 
     @cached_property
     def clauses(self) -> list[Clause]:

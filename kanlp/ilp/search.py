@@ -7,8 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kanlp.errors import KanlpError
+from kanlp.ilp.bodies import Body
+from kanlp.ilp.calibration import Levels, calibrate
 from kanlp.ilp.clock import Clock, OutOfTime
 from kanlp.ilp.conjoin import Conjunctions
+from kanlp.ilp.dropped import Drop, best_drops
 from kanlp.ilp.findings import Finding
 from kanlp.ilp.holdout import Relations, best_penalty, hold_out, rank_held_out, without
 from kanlp.ilp.pipeline import ROUNDS, Draft, Fit, Pipeline
@@ -20,6 +23,7 @@ from kanlp.ilp.tidy import Tidier
 from kanlp.ilp.types import Types, infer_types
 from kanlp.ilp.workers import Workers
 from kanlp.logic.clauses import Predicate
+from kanlp.logic.rules import Condition
 from kanlp.logic.store import Store
 
 #: The search uses the first L1 penalty. Held-out facts then choose among all.
@@ -47,6 +51,8 @@ class Outcome:
     penalty: float
     held_out: Evaluation | None
     out_of_time: bool
+    calibration: dict[str, Levels]
+    dropped: dict[Predicate, list[tuple[Body, Drop]]]
 
 
 def search(
@@ -83,6 +89,8 @@ def search(
             last = number == ROUNDS - 1
             rounds.run(name, number, penalties if last else penalties[:1], held if last else {})
         penalty = rounds.choose(penalties)
+        tallies = {name: draft.fits[penalty].levels for (name, _), draft in rounds.drafts.items()}
+        calibration = calibrate({name: levels for name, levels in tallies.items() if levels is not None})
         evaluation = rank_held_out(world, rounds.findings(), held, (valid or facts).names, clocks["rank"])
         if refit:
             world = rounds.enter(World(facts, types), settings, clocks["refit"])
@@ -95,9 +103,20 @@ def search(
             return [f if clocks["tidy"].late else f._replace(rule=tidier(f.rule)) for f in findings]
 
         findings = {p: list(draft.crisp) for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
+        dropped = {p: best_drops(rounds.drafts[p].drops, rounds.kept(p, crisp)) for p in findings}
         findings = dict(zip(findings, workers.map(tidied, list(findings.values())), strict=True))
     matrices = {predicate: draft.matrices for predicate, draft in rounds.drafts.items()}
-    return Outcome(findings, crisp, types, matrices, penalty, evaluation, rounds.out_of_time or clocks["tidy"].late)
+    return Outcome(
+        findings,
+        crisp,
+        types,
+        matrices,
+        penalty,
+        evaluation,
+        rounds.out_of_time or clocks["tidy"].late,
+        {} if crisp else calibration,
+        dropped,
+    )
 
 
 class _Rounds:
@@ -125,7 +144,7 @@ class _Rounds:
             fit = draft.fits[self.penalty]
             stale = {step: finding._replace(record=None) for step, finding in fit.findings.items()}
             self.drafts[predicate] = Draft(
-                {self.penalty: Fit(fit.network, stale)}, spare=draft.spare, matrices=draft.matrices
+                {self.penalty: Fit(fit.network, stale)}, spare=draft.spare, matrices=draft.matrices, drops=draft.drops
             )
         return world
 
@@ -150,6 +169,13 @@ class _Rounds:
         tried = [penalty for penalty in penalties if all(penalty in d.fits for d in self.drafts.values())]
         self.penalty = best_penalty({p: [draft.fits[p].held_out for draft in self.drafts.values()] for p in tried})
         return self.penalty
+
+    def kept(self, predicate: Predicate, crisp: bool) -> set[tuple[Condition, ...]]:
+        """The bodies of a target's rules."""
+        draft = self.drafts[predicate]
+        if crisp:
+            return {finding.rule.conditions for finding in draft.crisp}
+        return {step.body.conditions for step in draft.fits[self.penalty].findings if not step.exception}
 
     def findings(self) -> dict[Predicate, list[Finding]]:
         return {p: list(draft.fits[self.penalty].findings.values()) for p, draft in self.drafts.items()}

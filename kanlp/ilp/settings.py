@@ -7,8 +7,6 @@ from typing import Any
 from kanlp.errors import KanlpError
 
 RULE_FILTERS = tuple(tenth / 10 for tenth in range(1, 10))
-#: How many answers a goal gets unless the user says otherwise.
-TOP = 20
 
 
 def _setting(default: Any, kind: type, help: str, low: float = 0, high: float = math.inf) -> Any:

@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from kanlp.errors import KanlpError
 from kanlp.ilp.bodies import Body, Origin
+from kanlp.ilp.dropped import Drop, Filter, reason, verdict
 from kanlp.ilp.filters import Scored, score
 from kanlp.ilp.findings import record_of
 from kanlp.ilp.listing import Note, Record
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.ilp.task import Task, World
+from kanlp.ilp.typed import read_rule
 from kanlp.ilp.types import infer_types
-from kanlp.logic.clauses import Atom, Clause, Predicate
+from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.dependencies import reachable
 from kanlp.logic.join import TooLarge
-from kanlp.logic.printer import clause_text, plain_text
-from kanlp.logic.rules import Rule, head_of, reads
+from kanlp.logic.printer import clause_text
+from kanlp.logic.rules import Rule, reads
 from kanlp.logic.scores import ground_scores
 from kanlp.logic.theory import Theory
 from kanlp.logic.unfold import Beyond
-from kanlp.logic.wording import for_user, rule_text
+from kanlp.logic.wording import Wording
 
 #: A rule is not scored if that takes deriving again from more facts than this, over all its examples.
 REDERIVED_FACTS = 3_000_000
@@ -34,15 +38,25 @@ def shown_rules(book: Rulebook, names: Sequence[str], learned: Rulebook, facts: 
     return [rule for name in names for rule in shower.rules(name)]
 
 
+def rate_rule(book: Rulebook, text: str, learned: Rulebook, facts: int, soundness: float | None) -> ShownRule:
+    try:
+        rule = read_rule(text, book)
+        name = book.vocabulary.user_name(rule.head.predicate)
+        return _Shower(book, [name], learned, facts).rate(rule, name, soundness)
+    except KanlpError as error:
+        raise KanlpError(f"Rule {text!r}: {error}") from None
+
+
 class _Shower:
     def __init__(self, book: Rulebook, names: Sequence[str], learned: Rulebook, facts: int) -> None:
         self.book, self.learned, self.theory = book, learned, book.theory(names)
         self.same_facts = len(self.theory.facts) == facts
+        self.wording = Wording(book.vocabulary, book.listing.types)
         self._tasks: dict[Predicate, Task] = {}
 
     def rules(self, name: str) -> list[ShownRule]:
         entry = self.book.vocabulary.entries[name]
-        predicate, head = (entry.name, entry.arity), head_of(entry.name, entry.arity)
+        predicate = entry.name, entry.arity
         notes = self._notes(name, predicate)
         shown = []
         for clause in self.theory.clauses.get(predicate, []):
@@ -50,10 +64,18 @@ class _Shower:
                 rule = self.theory.unfolded(clause)
             except Beyond:
                 text = clause_text(clause)
-                shown.append(_shown(text.partition("::")[2] or text, clause, Note(Origin.EDITED, None), name))
+                text, probability = (
+                    text.partition("::")[2] or text,
+                    clause.probability or float(clause.probability is None),
+                )
+                shown.append(
+                    ShownRule(
+                        text, probability, None, None, Origin.EDITED.value, None, clause.exception, clause.line, text
+                    )
+                )
                 continue
-            if rule.probability is None and [c.literals for c in rule.conditions] == [(Atom(entry.stored, head.args),)]:
-                continue  # the facts themselves
+            if self.wording.restates_facts(rule):
+                continue
             note = notes.get((rule.conditions, rule.exception), Note(Origin.EDITED, None))
             if (
                 note.record is None
@@ -61,8 +83,35 @@ class _Shower:
                 or (self.book.edited and not reads(rule).isdisjoint(self.theory.clauses))
             ):
                 note = note._replace(record=self._record(rule, (entry.stored, entry.arity)))
-            shown.append(_shown(rule_text(for_user(rule, self.book.vocabulary)), clause, note, name))
+            shown.append(shown_rule(self.wording, rule, note))
         return shown
+
+    def rate(self, rule: Rule, name: str, soundness: float | None) -> ShownRule:
+        stored = self.book.vocabulary.stored[rule.head.predicate], len(rule.head.args)
+        if (record := self._record(rule, stored)) is None:
+            raise KanlpError(
+                "it cannot be scored: its head has no facts of one or two arguments, or its join is too large."
+            )
+        shown, base = shown_rule(self.wording, rule, Note(Origin.EDITED, record)), self._tasks[stored].base_rate
+        facts = record.fits - record.support if rule.exception else record.support
+        drop = Drop(
+            verdict(facts, record.fits, bar := base if soundness is None else soundness), facts, record.fits, bar=bar
+        )
+        said = (
+            f"A case that it fits is a fact {facts / record.fits / base:,.3g} times as often as any other."
+            if record.fits
+            else "It fits no case."
+        )
+        if same := next((other for other in self.rules(name) if other.rule == shown.rule), None):
+            return replace(same, verdict=f"{said} It is in the program, on line {same.line}.")
+        if not rule.exception:
+            passes = f"It passes the filters, and would add {record.fits - facts:,} answers."
+            said += (
+                f" {passes}"
+                if drop.filter is Filter.WEIGHING
+                else f" The {drop.filter} filter would drop it: {reason(drop)}."
+            )
+        return replace(shown, probability=None, verdict=said)
 
     def _notes(self, name: str, predicate: Predicate) -> dict[object, Note]:
         """The learner's notes by what each rule says, as an edit moves lines and may change a helper."""
@@ -106,15 +155,17 @@ class _Shower:
         return scored._replace(n_r=scored.n_r + change, n_b=scored.n_b + change, examples=examples)
 
 
-def _shown(text: str, clause: Clause, note: Note, name: str) -> ShownRule:
-    fits, support, example = note.record or (0, None, None)
+def shown_rule(wording: Wording, rule: Rule, note: Note) -> ShownRule:
+    fits, support, example = note.record or (None, None, None)
     return ShownRule(
-        rule=text,
-        probability=1.0 if clause.probability is None else clause.probability,
+        rule=wording.rule(rule),
+        probability=1.0 if rule.probability is None else rule.probability,
         precision=support / fits if fits and support is not None else None,
         support=support,
         origin=str(note.origin),
-        example=plain_text(Atom(name, example)) if example else None,
-        exception=clause.exception,
-        line=clause.line,
+        example=wording.text([Atom(rule.head.name, example)]) if example else None,
+        exception=rule.exception,
+        line=rule.line,
+        english=wording.rule_sentence(rule),
+        fits=fits,
     )

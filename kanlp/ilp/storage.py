@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,13 +11,16 @@ import numpy as np
 from kanlp.errors import KanlpError
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.text import read_text
+from kanlp.ilp.calibration import Levels
 from kanlp.ilp.listing import Listing, Note, Record
 from kanlp.ilp.ranking import Evaluation, Metrics
 from kanlp.ilp.reports import Matrix, Summary
+from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Entry, Vocabulary
 
 RULES, FACTS, LEARNED, MATRICES = "rules.pl", "facts.safetensors", "learned.json", "matrices.safetensors"
+NAMES, DROPPED = "names.json", "dropped.json"
 
 
 class Contents(NamedTuple):
@@ -27,17 +30,22 @@ class Contents(NamedTuple):
     summary: Summary
     matrices: list[Matrix]
     text: str
+    calibration: dict[str, Levels]
+    #: JSON, which only `show --dropped` needs to parse.
+    dropped: str
 
 
 def write(folder: Path, contents: Contents) -> dict[str, Any]:
-    facts, vocabulary, listing, summary, matrices, text = contents
+    facts, vocabulary, listing, summary, matrices, text, calibration, dropped = contents
     (folder / RULES).write_text(text, encoding="utf-8", newline="\n")
     entries = vocabulary.entries.values()
     arrays = {str(number): facts.rows((entry.stored, entry.arity)) for number, entry in enumerate(entries)}
     save_arrays(folder / FACTS, {"names": np.frombuffer(json.dumps(facts.names).encode(), dtype=np.uint8), **arrays})
     save_arrays(folder / MATRICES, {str(number): matrix.values for number, matrix in enumerate(matrices)})
     learned = {**vars(listing), "matrices": [(matrix.target, matrix.columns) for matrix in matrices]}
-    (folder / LEARNED).write_text(json.dumps(learned), encoding="utf-8")
+    (folder / LEARNED).write_text(json.dumps({**learned, "calibration": calibration}), encoding="utf-8")
+    (folder / NAMES).write_text(json.dumps(vocabulary.labels.given, indent=0), encoding="utf-8")
+    (folder / DROPPED).write_text(dropped, encoding="utf-8")
     details = asdict(summary)
     predicates = {name: asdict(entry) for name, entry in vocabulary.entries.items()}
     return {"settings": details.pop("settings"), "summary": details, "predicates": predicates}
@@ -62,9 +70,23 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
     if held := summary["held_out"]:
         metrics = {key: {way: Metrics(**m) for way, m in held[key].items()} for key in ("program", "popularity")}
         summary["held_out"] = Evaluation(**(held | metrics))
+    calibration = {
+        name: [(float(p), int(r), int(n)) for p, r, n in levels] for name, levels in learned.pop("calibration").items()
+    }
+    store, given = Store(names, relations), json.loads(read_text(folder / NAMES, "utf-8"))
+    if not all(isinstance(label, str) for label in given.values()):
+        raise KanlpError(f"{folder / NAMES}: the file is damaged.")
+    vocabulary = replace(vocabulary, labels=Labels(given, store.codes if given else ()))
     listing = Listing(**learned, notes=notes)
     return Contents(
-        Store(names, relations), vocabulary, listing, Summary(**summary), matrices, read_text(folder / RULES)
+        store,
+        vocabulary,
+        listing,
+        Summary(**summary),
+        matrices,
+        read_text(folder / RULES),
+        calibration,
+        read_text(folder / DROPPED, "utf-8"),
     )
 
 

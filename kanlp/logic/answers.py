@@ -1,16 +1,17 @@
-"""From goals as users type them to answers in their own names."""
+"""From goals to answers in the user's own names, with proofs or with the reason why there are none."""
 
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from kanlp.errors import KanlpError, near_match
+from kanlp.errors import KanlpError
+from kanlp.logic.asking import Asking
 from kanlp.logic.bridge import run_problog
 from kanlp.logic.clauses import (
     Atom,
     Comparison,
-    Literal,
+    Negation,
+    Predicate,
     Term,
     Variable,
     atoms_of,
@@ -21,114 +22,51 @@ from kanlp.logic.clauses import (
 )
 from kanlp.logic.dependencies import reachable
 from kanlp.logic.dump import facts_text, query_lines
-from kanlp.logic.goals import parse_goal
-from kanlp.logic.names import visible
+from kanlp.logic.misses import nearest_rules
 from kanlp.logic.printer import clause_text
-from kanlp.logic.proofs import Proof, short
+from kanlp.logic.proofs import Proof
 from kanlp.logic.prover import Prover
-from kanlp.logic.rules import with_name
+from kanlp.logic.resolve import Goal
+from kanlp.logic.results import Answer, Failure, Result, TrackRecord
+from kanlp.logic.rules import head_variables
+from kanlp.logic.scores import possible_names
 from kanlp.logic.solve import Solutions, only_facts, solve
-from kanlp.logic.store import Store
 from kanlp.logic.theory import Theory
-from kanlp.logic.tokens import NUMBER
 from kanlp.logic.unfold import Beyond
-from kanlp.logic.vocabulary import Vocabulary, unused_name
-from kanlp.logic.wording import conjunction_text
+from kanlp.logic.vocabulary import unused_name
+from kanlp.logic.wording import Wording
 
-Goal = tuple[Literal, ...]
-
-
-@dataclass(frozen=True)
-class Answer:
-    #: Every argument of the goal's atoms, as the data spells them.
-    args: tuple[str, ...]
-    probability: float
-    #: The value of each named variable.
-    bindings: dict[str, str]
-    goal: Goal = field(repr=False)
-    #: One for each atom of the goal, when asked for.
-    proofs: tuple[Proof, ...] = ()
-
-    @property
-    def text(self) -> str:
-        """The goal with its variables filled in."""
-        return conjunction_text(self.goal)
-
-    def __str__(self) -> str:
-        lines = [f"{short(self.probability):<9} {self.text}"]
-        alone = len(self.goal) == 1 and isinstance(self.goal[0], Atom)
-        for proof in self.proofs:
-            lines += proof.lines() if alone else str(proof).splitlines()
-        return "\n    ".join(lines)
-
-
-@dataclass(frozen=True)
-class Result:
-    """One goal of a batch. `note` says why it has no answers, or no proofs."""
-
-    goal: str
-    answers: list[Answer]
-    note: str | None = None
-
-    def __str__(self) -> str:
-        return "\n".join(
-            [
-                f"?- {visible(self.goal.removeprefix('?-').strip())}",
-                *(map(str, self.answers) if self.answers else ["no answers"]),
-            ]
-        )
-
-    def as_dict(self) -> dict[str, object]:
-        """The form that `--json` prints."""
-        answers = [
-            {"args": answer.args, "probability": answer.probability, "bindings": answer.bindings}
-            | ({"proofs": answer.proofs} if answer.proofs else {})
-            for answer in self.answers
-        ]
-        return {"goal": self.goal, "answers": answers} | ({"note": self.note} if self.note else {})
-
-
-class UnknownName(KanlpError):
-    """A goal is well formed, but names something that the program lacks."""
-
-
-def read_goal(text: str, vocabulary: Vocabulary, store: Store) -> Goal:
-    """The goal in the program's names."""
-    goal = parse_goal(text, store.codes)
-    try:
-        goal = tuple(with_name(literal, lambda predicate: vocabulary.entry(*predicate).name) for literal in goal)
-    except KanlpError as error:
-        raise UnknownName(str(error)) from None
-    for literal in goal:
-        ordering = isinstance(literal, Comparison) and literal.op not in ("=", "\\=")
-        for term in (term for term in literal.args if isinstance(term, str)):
-            if ordering and not NUMBER.fullmatch(term):
-                raise KanlpError(f"only numbers can be ordered, and {term!r} is none.")
-            if not ordering and term not in store.codes:
-                raise UnknownName(f"unknown constant {term!r}.{near_match(term, store.names) or _variable_hint(term)}")
-    return goal
-
-
-def _variable_hint(name: str) -> str:
-    shaped = name.isidentifier() and name[0].isupper() and name[-2:].isdigit()
-    return " A variable's name cannot have two digits in a row." if shaped else ""
+#: Gives the record of a predicate's answers at a probability.
+Records = Callable[[Predicate, float], TrackRecord | None]
 
 
 class Answerer:
-    def __init__(self, theory: Theory, vocabulary: Vocabulary, types: Container[str]) -> None:
-        self.theory, self.vocabulary, self.types = theory, vocabulary, types
+    def __init__(self, theory: Theory, wording: Wording, records: Records) -> None:
+        self.theory, self.wording, self.vocabulary, self.records = theory, wording, wording.vocabulary, records
 
-    def answer(self, goals: Sequence[Goal], top: int, new: bool, why: bool) -> list[tuple[list[Answer], str | None]]:
+    def results(self, texts: Sequence[str], goals: Sequence[Goal], asking: Asking) -> list[Result]:
+        if asking.each is None:
+            found = self.answer(goals, asking)
+        else:
+            found = [self._for_each(goal, Variable(asking.each), asking) for goal in goals]
+        return [
+            Result(text, answers, note, self.failure(goal, asking) if asking.why and not answers else None)
+            for text, goal, (answers, note) in zip(texts, goals, found, strict=True)
+        ]
+
+    def answer(self, goals: Sequence[Goal], asking: Asking) -> list[tuple[list[Answer], str | None]]:
         """Each goal's answers and note. Goals that differ only in their constants share their joins."""
         results: list[tuple[list[Answer], str | None]] = [([], None) for _ in goals]
+        top, new, why = asking.top, asking.new, asking.why
         for (shape, given), (numbers, constants) in _by_shape(goals).items():
-            store = self.theory.store
-            seeds, note = store.encode(constants, len(given)), None
+            seeds, note = self.theory.store.encode(constants, len(given)), None
             try:
-                columns, found = solve(self.theory, shape, given, seeds, top, self.vocabulary.stored if new else None)
+                known = self.vocabulary.stored if new else None
+                columns, found = solve(self.theory, shape, given, seeds, top, known, asking.min_probability)
             except Beyond as beyond:
                 note = f"ProbLog answered, without proofs, because of the clause on line {beyond.line}: {beyond}."
                 columns, found = self._by_problog(shape, given, constants, top, new)
+                found = found.take(found.probabilities >= asking.min_probability)
             proofs = self._proofs(shape, columns, found) if why and not note else [()] * len(found.goals)
             for number in numbers:
                 results[number] = [], note if why else None
@@ -136,21 +74,88 @@ class Answerer:
                 results[numbers[goal]][0].append(answer)
         return results
 
+    def bound(
+        self, goal: Goal, bindings: Sequence[Mapping[Variable, Term]], asking: Asking
+    ) -> list[tuple[list[Answer], str | None]]:
+        """The answers of one goal under each of many values for its variables."""
+        found = self.answer([tuple([substitute(x, binding) for x in goal]) for binding in bindings], asking)
+        for binding, (answers, _) in zip(bindings, found, strict=True):
+            for answer in answers:
+                answer.bindings.update({variable.name: str(value) for variable, value in binding.items()})
+        return found
+
+    def unproved(self, goal: Goal, binding: Mapping[Variable, Term]) -> Answer:
+        """A candidate that no rule derives."""
+        return self._answer(goal, {v: str(binding.get(v, "_")) for v in variables(goal)}, 0.0, ())
+
+    def failure(self, goal: Goal, asking: Asking) -> Failure:
+        if asking.new or asking.min_probability:
+            if self.answer([goal], Asking(top=1, new=asking.new))[0][0]:
+                return Failure(f"none has a probability of {asking.min_probability:g} or more.")
+            if asking.new and self.answer([goal], Asking(top=1))[0][0]:
+                return Failure("all are known facts.")
+        for literal in goal:
+            atom = next(iter(atoms_of([literal])), None)
+            if atom is None or (isinstance(literal, Negation) and variables([atom])):
+                continue
+            if not self.answer([(literal,)], Asking(top=1))[0][0]:
+                claim = self.wording.sentence([atom])
+                return (
+                    Failure(f"it is certain that {claim}.")
+                    if isinstance(literal, Negation)
+                    else self._unsupported(atom, claim)
+                )
+        return Failure("the parts of the goal never hold together.")
+
+    def _unsupported(self, atom: Atom, claim: str) -> Failure:
+        try:
+            if not variables([atom]):
+                rows = self.theory.store.encode([tuple(map(str, atom.args))], len(atom.args))
+                (proof,) = Prover(self.theory, self.wording).proofs(atom.predicate, rows)
+                if proof.exceptions and (proof.known or proof.rules):
+                    return Failure(f"line {proof.exceptions[0].line} rules it out. {proof.exceptions[0].english}")
+            nearest = tuple(nearest_rules(self.theory, self.wording, atom))
+        except Beyond:
+            nearest = ()
+        return Failure(f"no fact or rule says that {claim}.", nearest)
+
+    def _for_each(self, goal: Goal, variable: Variable, asking: Asking) -> tuple[list[Answer], str | None]:
+        """The entities with the best answers come first."""
+        atom = next((x for x in goal if isinstance(x, Atom) and variable in x.args), None)
+        if atom is None:
+            names = ", ".join(v.name for v in variables(goal) if "#" not in v.name) or "none"
+            raise KanlpError(f"each must name a variable of the goal, not {variable.name!r}. It has {names}.")
+        store, position = self.theory.store, head_variables(len(atom.args))[atom.args.index(variable)]
+        try:
+            codes = possible_names(store, self.theory.rules(atom.predicate), position)
+        except Beyond:
+            codes = np.arange(len(store.names))
+        found = self.bound(goal, [{variable: name} for name in store.decode(codes)], asking)
+        groups = sorted((answers for answers, _ in found if answers), key=lambda answers: -answers[0].probability)
+        return [answer for answers in groups for answer in answers], found[0][1] if found else None
+
     def _answers(
         self, shape: Goal, columns: list[Variable], found: Solutions, proofs: Sequence[tuple[Proof, ...]]
     ) -> Iterator[Answer]:
         names = self.theory.store.names
-        plain = [with_name(literal, self.vocabulary.user_name) for literal in shape]
-        named = [variable for variable in variables(shape) if "#" not in variable.name]
         for values, probability, proof in zip(found.values.tolist(), found.probabilities.tolist(), proofs, strict=True):
             binding = {variable: names[code] for variable, code in zip(columns, values, strict=True)}
-            goal = tuple([substitute(literal, binding) for literal in plain])
-            args = tuple([str(arg) for literal in goal if not isinstance(literal, Comparison) for arg in literal.args])
-            yield Answer(args, probability, {variable.name: binding[variable] for variable in named}, goal, proof)
+            yield self._answer(shape, binding, probability, proof)
+
+    def _answer(
+        self, shape: Goal, binding: Mapping[Variable, str], probability: float, proofs: tuple[Proof, ...]
+    ) -> Answer:
+        goal, labels = [substitute(literal, binding) for literal in shape], self.vocabulary.labels
+        args = tuple([str(arg) for literal in goal if not isinstance(literal, Comparison) for arg in literal.args])
+        named = {variable.name: value for variable, value in binding.items() if "#" not in variable.name}
+        guessed = len(goal) == 1 and isinstance(goal[0], Atom) and 0 < probability < 1
+        record = self.records(atoms_of(goal)[0].predicate, probability) if guessed else None
+        shown = tuple(map(self.wording.shown, goal))
+        return Answer(args, probability, named, shown, proofs, tuple(map(labels, args)) if labels else None, record)
 
     def _proofs(self, shape: Goal, columns: list[Variable], found: Solutions) -> Sequence[tuple[Proof, ...]]:
         atoms = atoms_of(shape)
-        prover = Prover(self.theory, self.vocabulary, self.types)
+        prover = Prover(self.theory, self.wording)
         each = [prover.proofs(atom.predicate, found.arguments(atom.args, columns)) for atom in atoms]
         return list(zip(*each, strict=True)) or [()] * len(found.goals)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from typing import NamedTuple
 
 from kanlp.errors import KanlpError
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable
@@ -20,6 +21,8 @@ _ARGUMENT = re.compile(rf"{_QUOTED}|{_NOT_QUOTED}(?:[^(),]|\((?:[^()]|\([^()]*\)
 _COMPARISON = re.compile(_OPERATOR)
 _NEGATION = re.compile(r"\\\+|not(?=\s*\(|\s+[^\s=<>\\,])")
 _OPEN, _CLOSE, _COMMA = re.compile(r"\("), re.compile(r"\)"), re.compile(",")
+_COUNT, _DENIAL = re.compile(r"(at_least|fewer_than)\(\s*(\d{1,9})\s*,"), re.compile(r"\\\+\s*\(")
+_PROBABILITY, _REMARK = re.compile(r"^[0-9.]+\s*::"), re.compile(r"(?<=\.)\s+% .*$")
 _WORD = re.compile(r"\w+")
 _TWO_DIGITS = re.compile(r"\d\d")
 
@@ -37,11 +40,56 @@ def parse_goal(text: str, constants: Container[str]) -> tuple[Literal, ...]:
     return tuple(literals)
 
 
+class Bounded(NamedTuple):
+    """`at_least(low, ...)`, `fewer_than(high, ...)` or `\\+(...)`, as `show` prints them."""
+
+    literals: tuple[Literal, ...]
+    low: int
+    high: int | None
+
+
+def parse_rule(text: str, constants: Container[str]) -> tuple[Literal, list[Literal], list[Bounded]]:
+    """The head, the plain literals and the counts of a rule. A probability in front is passed over."""
+    head, neck, body = _PROBABILITY.sub("", text.strip()).partition(":-")
+    if not neck:
+        raise KanlpError("a rule needs ':-', as in aunt(X, Y) :- sister(X, A), parent(A, Y).")
+    first, *others = parse_goal(head, constants)
+    if others or isinstance(first, Comparison):
+        raise KanlpError("the head of a rule is one atom.")
+    rest = _Goal(_REMARK.sub("", body).strip().removesuffix(".").strip(), constants)
+    parts = [rest.part()]
+    while rest.take(_COMMA):
+        parts.append(rest.part())
+    if rest.rest:
+        raise rest.expected("a comma or the end")
+    return first, [x for x in parts if not isinstance(x, Bounded)], [x for x in parts if isinstance(x, Bounded)]
+
+
 class _Goal:
     def __init__(self, text: str, constants: Container[str]) -> None:
         self.text = self.rest = text
         self.constants = constants
         self.anonymous = 0
+
+    def part(self) -> Literal | Bounded:
+        if count := _COUNT.fullmatch(self.take(_COUNT)):
+            bracketed = self.take(_OPEN)
+            literals = self.closed() if bracketed else (self.literal(),)
+            self.need(_CLOSE, "')' after the count")
+            return (
+                Bounded(literals, int(count[2]), None)
+                if count[1] == "at_least"
+                else Bounded(literals, 0, int(count[2]))
+            )
+        return Bounded(self.closed(), 0, 1) if self.take(_DENIAL) else self.literal()
+
+    def closed(self) -> tuple[Literal, ...]:
+        """Literals up to a closing bracket."""
+        literals = [self.literal()]
+        while self.take(_COMMA):
+            literals.append(self.literal())
+        self.need(_CLOSE, "a comma or ')'")
+        return tuple(literals)
 
     def literal(self) -> Literal:
         if not self.take(_NEGATION):

@@ -18,6 +18,8 @@ class Evidence:
     groundings: tuple[str, ...]
     #: Whether the condition asks for few ways or none, and not for many.
     scarce: bool = False
+    #: The groundings in English, or the condition if it is scarce.
+    sentences: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Reason:
     line: int | None
     probability: float
     evidence: tuple[Evidence, ...]
+    english: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Proof:
         for kind, reasons in (("rule", self.rules), ("exception", self.exceptions)):
             shown, rest = reasons[:SHOWN_RULES], reasons[SHOWN_RULES:]
             for reason in shown:
-                yield f"{kind} {short(reason.probability)}  {reason.rule}  (line {reason.line})"
+                yield f"{kind} {short(reason.probability)}  {reason.english}  (line {reason.line})"
                 yield from (f"    {line}" for evidence in reason.evidence for line in _evidence_lines(evidence))
             if rest:
                 yield f"{len(rest)} weaker {kind}{'s' * (len(rest) > 1)}, together {short(_any(rest))}"
@@ -85,8 +88,9 @@ def _any(reasons: tuple[Reason, ...]) -> float:
 
 def _evidence_lines(evidence: Evidence) -> Iterator[str]:
     if evidence.scarce:
-        yield f"{f'only {evidence.ways}' if evidence.ways else 'no'} {evidence.condition}"
+        cases = "no case" if not evidence.ways else f"only {evidence.ways} case{'s' * (evidence.ways > 1)}"
+        yield f"{cases} where {evidence.sentences[0]}"
         return
-    yield from evidence.groundings
+    yield from evidence.sentences
     if evidence.ways > len(evidence.groundings):
         yield f"... {evidence.ways} ways in all"

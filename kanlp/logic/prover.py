@@ -1,7 +1,7 @@
 """Find the rules and exceptions that fire on an atom, and the facts that they rest on."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,10 +21,9 @@ from kanlp.logic.clauses import (
 )
 from kanlp.logic.grid import Frame, Grid
 from kanlp.logic.proofs import Evidence, Proof, Reason
-from kanlp.logic.rules import Condition, Rule, head_variables, local_variables, with_name
+from kanlp.logic.rules import Rule, head_variables, local_variables
 from kanlp.logic.theory import Theory
-from kanlp.logic.vocabulary import Vocabulary
-from kanlp.logic.wording import conjunction_text, for_user, rule_text
+from kanlp.logic.wording import Wording
 
 #: How many groundings of a condition are shown, and among how many they are chosen.
 SHOWN_GROUNDINGS, TRIED_GROUNDINGS = 3, 300
@@ -33,9 +32,9 @@ MAX_LEMMAS = 50
 
 
 class Prover:
-    def __init__(self, theory: Theory, vocabulary: Vocabulary, silent: Container[str]) -> None:
-        """Atoms of the `silent` predicates, the types, need no proof of their own."""
-        self.theory, self.store, self.vocabulary, self.silent = theory, theory.store, vocabulary, silent
+    def __init__(self, theory: Theory, wording: Wording) -> None:
+        self.theory, self.store, self.wording, self.vocabulary = theory, theory.store, wording, wording.vocabulary
+        self.silent = wording.types  # Their atoms need no proof of their own.
         self._rarity = -np.log1p(theory.facts.occurrences())
         self._rounds: dict[Predicate, dict[tuple[int, ...], int]] = {}
 
@@ -60,7 +59,7 @@ class Prover:
         known: set[int] = set()
         fired: list[list[Rule]] = [[] for _ in rows]
         for rule in self.theory.rules(predicate):
-            states = rule.probability is None and rule.conditions == (Condition((fact,)),)
+            states = self.wording.restates_facts(rule)
             for row in frame.meeting(rule.conditions)[0].tolist() if rule.weight else ():
                 if not states:
                     fired[row].append(rule)
@@ -76,7 +75,7 @@ class Prover:
             reasons.sort(key=lambda entry: -entry[1].probability)
             kinds = [tuple(reason for exception, reason, _ in reasons if exception == kind) for kind in (False, True)]
             derived = list(dict.fromkeys(atom for *_, atoms in reasons for atom in atoms))
-            results.append((Proof(self._text([atom]), row in known, kinds[0], kinds[1]), derived))
+            results.append((Proof(self.wording.text([atom]), row in known, kinds[0], kinds[1]), derived))
         return results
 
     def _reason(self, rule: Rule, atom: Atom, row: Ints) -> tuple[Reason, list[Atom]] | None:
@@ -99,14 +98,19 @@ class Prover:
             derived += [x for x in (groundings[0] if ways else []) if isinstance(x, Atom) and self._round(x) >= 0]
             evidence.append(
                 Evidence(
-                    self._text(anonymous_singletons(atom, shown)),
+                    self.wording.text(anonymous_singletons(atom, shown)),
                     ways,
-                    tuple(map(self._text, groundings)),
+                    tuple(map(self.wording.text, groundings)),
                     condition.low == 0,
+                    tuple(
+                        map(self.wording.sentence, groundings if condition.low else [anonymous_singletons(atom, shown)])
+                    ),
                 )
             )
         chance = rule.probability if coins == 1 and rule.probability else -math.expm1(-rule.weight * coins)
-        return Reason(rule_text(for_user(rule, self.vocabulary)), rule.line, chance, tuple(evidence)), derived
+        return Reason(
+            self.wording.rule(rule), rule.line, chance, tuple(evidence), self.wording.rule_sentence(rule)
+        ), derived
 
     def _groundings(self, literals: list[Literal], shown: Sequence[Literal], atom: Atom) -> list[list[Literal]]:
         local = local_variables(literals, atom)
@@ -141,6 +145,3 @@ class Prover:
 
     def _encoded(self, atom: Atom) -> Ints:
         return self.store.encode([tuple(map(str, atom.args))], len(atom.args))
-
-    def _text(self, literals: Sequence[Literal]) -> str:
-        return conjunction_text([with_name(literal, self.vocabulary.user_name) for literal in literals])

@@ -52,13 +52,16 @@ def solve(
     seeds: Ints,
     top: int,
     known: Stored | None,
+    least: float = 0.0,
 ) -> tuple[list[Variable], Solutions]:
     """Solve many goals of one shape, whose constants are the `seeds` of the `given` variables.
 
     Returns the variables in the order of their columns, and up to `top` solutions for each goal, or all
-    for 0, by goal and then best first. With `known`, solutions made only of known facts are left out.
+    for 0, by goal and then best first, down to the probability `least`.
+    With `known`, solutions made only of known facts are left out.
     """
     search = _Search(theory, literals, given, len(seeds), top, known)
+    search.bars[:] = least
     search.descend(0, Solutions(np.arange(len(seeds)), seeds, np.ones(len(seeds))))
     return search.columns, _joined(search.found).best(top)
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.logic.clauses import Predicate
+from kanlp.logic.labels import Labels
 from kanlp.logic.names import is_reserved
 
 # ProbLog splits a predicate with a negative head in two, and names the halves with these endings.
@@ -27,6 +28,8 @@ class Vocabulary:
     """The entries, by the names that the user's data spells."""
 
     entries: dict[str, Entry]
+    #: For entities and predicates alike.
+    labels: Labels = field(default_factory=Labels)
 
     @classmethod
     def of(cls, arities: Mapping[str, int], weighted: bool) -> "Vocabulary":
@@ -61,9 +64,9 @@ class Vocabulary:
 
     def entry(self, name: str, arity: int | None = None) -> Entry:
         """The entry for a name that a user typed."""
-        entry = self.entries.get(name)
+        entry = self.entries.get(name) or self.entries.get(self.labels.id_of(name, self.entries) or "")
         if entry is None:
-            raise KanlpError(f"unknown predicate {name!r}.{near_match(name, self.entries)}")
+            raise KanlpError(f"unknown predicate {name!r}.{near_match(name, map(self.labels, self.entries))}")
         if arity not in (None, entry.arity):
             raise KanlpError(f"{name!r} takes {arguments(entry.arity)}, not {arity}.")
         return entry

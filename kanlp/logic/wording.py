@@ -1,11 +1,61 @@
 """Rules and conditions on one line each, in the user's own names."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, anonymous_singletons
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, anonymous_singletons, with_args
+from kanlp.logic.english import English
 from kanlp.logic.printer import plain_text
-from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants, with_names
+from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants, with_name, with_names
 from kanlp.logic.vocabulary import Vocabulary
+
+
+class Wording:
+    """Turns a program's literals and rules into text, formal or English, with the user's names and labels."""
+
+    def __init__(self, vocabulary: Vocabulary, types: Container[str] = ()) -> None:
+        self.vocabulary, self.types, self._english = vocabulary, types, English(types)
+
+    def shown(self, literal: Literal) -> Literal:
+        return self._labelled(with_name(literal, self.vocabulary.user_name))
+
+    def text(self, literals: Sequence[Literal]) -> str:
+        return conjunction_text(list(map(self.shown, literals)))
+
+    def sentence(self, literals: Sequence[Literal]) -> str:
+        return self._english.conjunction(list(map(self.shown, literals)))
+
+    def condition(self, condition: Condition) -> str:
+        return condition_text(condition._replace(literals=tuple(map(self.shown, condition.literals))))
+
+    def condition_sentence(self, condition: Condition) -> str:
+        return self._english.condition(condition._replace(literals=tuple(map(self.shown, condition.literals))))
+
+    def rule(self, rule: Rule) -> str:
+        return rule_text(self._shown_rule(rule))
+
+    def rule_sentence(self, rule: Rule) -> str:
+        return self._english.rule(self._shown_rule(rule))
+
+    def restates_facts(self, rule: Rule) -> bool:
+        """Whether it says just that known facts hold."""
+        fact = Atom(self.vocabulary.stored.get(rule.head.predicate, rule.head.name), rule.head.args)
+        return rule.probability is None and rule.conditions == (Condition((fact,)),)
+
+    def _shown_rule(self, rule: Rule) -> Rule:
+        rule = for_user(rule, self.vocabulary)
+        if not self.vocabulary.labels:
+            return rule
+        conditions = tuple(c._replace(literals=tuple(map(self._labelled, c.literals))) for c in rule.conditions)
+        return rule._replace(
+            head=rule.head._replace(name=self.vocabulary.labels(rule.head.name)), conditions=conditions
+        )
+
+    def _labelled(self, literal: Literal) -> Literal:
+        labels = self.vocabulary.labels
+        if not labels or (isinstance(literal, Comparison) and literal.op not in ("=", "\\=")):
+            return literal
+        args = tuple([labels(term) if isinstance(term, str) else term for term in literal.args])
+        return with_name(with_args(literal, args), lambda predicate: labels(predicate[0]))
 
 
 def for_user(rule: Rule, vocabulary: Vocabulary) -> Rule:

@@ -9,7 +9,7 @@ from kanlp.logic.readers import Fact, read_by_content, read_prolog, read_triples
 def read(tmp_path):
     def read(reader, text):
         (tmp_path / "facts").write_text(text, encoding="utf-8")
-        return list(reader(tmp_path / "facts", None))
+        return list(reader(tmp_path / "facts", Reading()))
 
     return read
 

@@ -1,0 +1,46 @@
+"""Reading labels for a program's ids."""
+
+from collections.abc import Container, Mapping
+
+from kanlp.errors import KanlpError
+from kanlp.files.reading import Reading
+from kanlp.logic.candidates import Row, Table, table_rows
+
+Names = Table | Mapping[str, str]
+_HEADINGS = ("name", "label", "title", "preferred name", "preferred label")
+
+
+def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str, str]:
+    """From a mapping, or a table with a column of ids and a column of labels. Rows for other ids are not needed."""
+    rows = table_rows(list(names.items()) if isinstance(names, Mapping) else names, reading, "names")
+    if not rows:
+        raise KanlpError("There are no names.")
+    width = max(len(cells) for _, cells in rows)
+    rows = [(where, cells + [""] * (width - len(cells))) for where, cells in rows]
+    hits = [sum(cells[column] in ids for _, cells in rows) for column in range(width)]
+    if width < 2 or not any(hits):
+        example = rows[min(1, len(rows) - 1)]
+        cause = "a row needs an id and a name" if width < 2 else "no column holds ids of the facts"
+        raise KanlpError(f"{example[0]}: {cause}, but this row has {example[1]}.")
+    key = hits.index(max(hits))
+    column = _label_column(rows[0], key, ids)
+    labels: dict[str, str] = {}
+    places: dict[str, str] = {}
+    for where, cells in rows:
+        name, label = cells[key], " ".join(cells[column].split())
+        if name in ids and label and labels.setdefault(name, label) != label:
+            raise KanlpError(f"{where}: {name!r} is named {label!r} here, but {labels[name]!r} at {places[name]}.")
+        places.setdefault(name, where)
+    return labels
+
+
+def _label_column(first: Row, key: int, ids: Container[str]) -> int:
+    where, cells = first
+    others = [column for column in range(len(cells)) if column != key]
+    if len(others) == 1:
+        return others[0]
+    headings = [cell.casefold().replace("_", " ") for cell in cells] if cells[key] not in ids else []
+    for heading in _HEADINGS:
+        if heading in headings and headings.index(heading) != key:
+            return headings.index(heading)
+    raise KanlpError(f"{where}: there are {len(cells)} columns. Add a header that calls the one to show 'name'.")

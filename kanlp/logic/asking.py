@@ -1,0 +1,35 @@
+"""What a user can choose about answers."""
+
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, Self
+
+from kanlp.errors import KanlpError, near_match
+
+#: How many answers a goal gets unless the user says otherwise.
+TOP = 20
+
+
+@dataclass(frozen=True)
+class Asking:
+    #: The most answers for each goal, or for each value of `each`. 0 means all.
+    top: int = TOP
+    #: Whether to leave out known facts.
+    new: bool = False
+    why: bool = False
+    min_probability: float = 0.0
+    #: A variable of the goal, whose values each get their own best answers.
+    each: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.top, Integral) or self.top < 0:
+            raise KanlpError(f"top must be at least 0, not {self.top!r}.")
+        if not isinstance(self.min_probability, Real) or not 0 <= self.min_probability <= 1:
+            raise KanlpError(f"min_probability must be a number from 0 to 1, not {self.min_probability!r}.")
+
+    @classmethod
+    def of(cls, **settings: Any) -> Self:
+        names = [setting.name for setting in fields(cls)]
+        for name in set(settings).difference(names):
+            raise KanlpError(f"There is no setting {name!r}.{near_match(name, names)}")
+        return cls(**settings)

@@ -1,0 +1,122 @@
+"""Given values for a goal's variables, from a table or from Python."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from numbers import Integral
+from pathlib import Path
+
+from kanlp.errors import KanlpError, place
+from kanlp.files.reading import Reading
+from kanlp.files.tables import read_table
+from kanlp.logic.answers import Answerer
+from kanlp.logic.asking import Asking
+from kanlp.logic.clauses import Atom, Term, Variable, variables
+from kanlp.logic.resolve import Goal, UnknownName, resolve_name
+from kanlp.logic.results import Answer
+from kanlp.logic.store import Store
+from kanlp.logic.vocabulary import Vocabulary
+
+#: Rows whose unknown names get a suggestion. Each takes a search through all names.
+HINTS = 10
+Table = str | os.PathLike[str] | Iterable[str | Sequence[str | int]]
+Row = tuple[str, list[str]]  # Its place, and its cells.
+_HEADINGS = frozenset({"subject", "object", "head", "tail", "source", "target", "id"})
+
+
+def table_rows(table: Table, reading: Reading, what: str) -> list[Row]:
+    """The rows of a file or a data frame, with any header first, or those of a list."""
+    if isinstance(table, str | os.PathLike):
+        return [(place(str(table), line), cells) for line, cells in read_table(Path(table), reading)]
+    if hasattr(table, "itertuples") and hasattr(table, "columns"):
+        named = all(isinstance(column, str) for column in table.columns)
+        table = [*[list(table.columns)] * named, *table.itertuples(index=False)]
+    rows = []
+    for number, row in enumerate(table, 1):
+        cells = [row] if isinstance(row, str) or not isinstance(row, Iterable) else list(row)
+        rows.append(
+            (f"item {number} of the {what}", [str(cell) if isinstance(cell, str | Integral) else "" for cell in cells])
+        )
+    return rows
+
+
+def rank_candidates(answerer: Answerer, goal: Goal, rows: list[Row], asking: Asking) -> tuple[list[Answer], list[str]]:
+    """The answers, best first, and a note for each row that could not be scored."""
+    if asking.each is not None and Variable(asking.each) not in variables(goal):
+        raise KanlpError(f"each must name a variable of the goal, not {asking.each!r}.")
+    read = list(_bindings(rows, goal, answerer.vocabulary, answerer.theory.store))
+    notes = [f"{where}: {values}" for where, values in read if not isinstance(values, dict)]
+    given = list({tuple(values.values()): values for _, values in read if isinstance(values, dict)}.values())
+    found = answerer.bound(goal, given, Asking(top=1))
+    scored = [
+        (answers[0] if answers else answerer.unproved(goal, values), values)
+        for (answers, _), values in zip(found, given, strict=True)
+    ]
+    if asking.new:
+        new = answerer.bound(goal, given, Asking(top=1, new=True))
+        scored = [pair for pair, (answers, _) in zip(scored, new, strict=True) if answers or not pair[0].probability]
+    groups: dict[str | None, list[tuple[Answer, dict[Variable, Term]]]] = {}
+    for answer, values in sorted(scored, key=lambda pair: -pair[0].probability):
+        if answer.probability >= asking.min_probability:
+            groups.setdefault(answer.bindings.get(asking.each or ""), []).append((answer, values))
+    scored = [pair for group in groups.values() for pair in group[: asking.top or None]]
+    if not asking.why:
+        return [answer for answer, _ in scored], notes
+    proved = answerer.bound(goal, [values for _, values in scored], Asking(top=1, why=True))
+    return [answers[0] if answers else answer for (answers, _), (answer, _) in zip(proved, scored, strict=True)], notes
+
+
+def _bindings(
+    rows: list[Row], goal: Goal, vocabulary: Vocabulary, store: Store
+) -> Iterator[tuple[str, dict[Variable, Term] | UnknownName]]:
+    """Each row's place, and its values for the goal's variables or the reason why it has none."""
+    wanted = [variable for variable in variables(goal) if not variable.name.startswith("_#")]
+    if not wanted:
+        raise KanlpError("the goal has no variable for the candidates to fill.")
+    if not rows:
+        raise KanlpError("there are no candidates.")
+
+    def known(cell: str) -> bool:
+        with suppress(UnknownName):
+            return bool(resolve_name(cell, vocabulary, store, hint=False))
+        return False
+
+    first = rows[0][1]
+    header = len(rows) > 1 and not any(map(known, first))
+    body = rows[header:]
+    columns = _columns(
+        first if header else [],
+        body,
+        wanted,
+        [any(known(cells[c]) for _, cells in body[:100] if c < len(cells)) for c in range(len(first))],
+    )
+    if header and not set(map(str.casefold, first)).isdisjoint(_HEADINGS | {v.name.casefold() for v in wanted}):
+        rows = body
+    relation = vocabulary.user_name(goal[0].predicate) if len(goal) == 1 and isinstance(goal[0], Atom) else None
+    hints = HINTS
+    for where, cells in rows:
+        try:
+            if columns == [0, 2] and cells[1:2] != [relation] and "".join(cells[1:2]) in vocabulary.entries:
+                raise UnknownName(f"this row is about {cells[1]!r}, and the goal is not.")
+            values = (resolve_name(cells[c] if c < len(cells) else "", vocabulary, store, hints > 0) for c in columns)
+            yield where, dict(zip(wanted, values, strict=True))
+        except UnknownName as error:
+            hints -= 1
+            yield where, UnknownName("passed over as a header.") if header and cells is first else error
+
+
+def _columns(header: list[str], body: list[Row], wanted: list[Variable], with_names: list[bool]) -> list[int]:
+    """Those that the header names, or else the only ones that hold the model's entities."""
+    folded = [cell.casefold() for cell in header]
+    for names in ([variable.name.casefold() for variable in wanted], ["subject", "object"]):
+        if len(names) == len(wanted) and set(names) <= set(folded):
+            return [folded.index(name) for name in names]
+    if len(with_names) == len(wanted):
+        return list(range(len(wanted)))
+    if sum(with_names) == len(wanted):
+        return [column for column, usable in enumerate(with_names) if usable]
+    needed = ", ".join(variable.name for variable in wanted)
+    raise KanlpError(
+        f"{body[0][0]}: the goal needs a column for each of {needed}, and {sum(with_names)} hold known entities. "
+        "Give those columns the variables' names in a header."
+    )

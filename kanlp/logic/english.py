@@ -1,0 +1,97 @@
+"""Rules and facts as English sentences. Predicates are named in many ways, so the grammar is only a guess."""
+
+import re
+from collections.abc import Container, Sequence
+
+from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, anonymous_singletons
+from kanlp.logic.names import visible
+from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants
+
+_PREPOSITIONS = frozenset(
+    {"about", "after", "against", "as", "at", "before", "between", "by", "for", "from"}
+    | {"in", "into", "of", "on", "than", "to", "with", "within"}
+)
+_AUXILIARIES = frozenset(["is", "was", "are", "were", "has", "had", "have", "can", "may", "will", "does", "did"])
+_ORDERS = {"=": "is", "\\=": "is not", "<": "is below", "=<": "is at most", ">": "is above", ">=": "is at least"}
+_TYPE = re.compile(r"like_(.+?)(?:_(subject|object|arg\d+))?_*")
+
+
+class English:
+    """Takes literals that already bear the names to show. `types` are the predicates that the learner inferred."""
+
+    def __init__(self, types: Container[str] = ()) -> None:
+        self.types = types
+
+    def rule(self, rule: Rule) -> str:
+        head, conditions = with_head_constants(rule)
+        names, parts, apart = local_names(), [], False
+        for condition in conditions:
+            literals = renamed(condition.literals, rule.head, names)
+            said = [x for x in literals if not _says_apart(x)] or list(literals)
+            apart |= len(said) < len(literals)
+            if text := self.condition(condition._replace(literals=anonymous_singletons(rule.head, said))):
+                parts.append(text)
+        claim = f"It is less likely that {self.literal(head)}" if rule.exception else self.literal(head)
+        reason = f" if {'; and '.join(parts)}" if parts else ", for no particular reason" * bool(conditions)
+        return f"{claim}{reason}{' (different letters for different things)' * apart}."
+
+    def condition(self, condition: Condition) -> str:
+        text, (_, low, high, _) = self.conjunction(condition.literals), condition
+        if condition.is_plain:
+            return text
+        if condition.is_denial:
+            return f"it is not known that {text}"
+        bounds = [f"at least {low}"] * (low > 0) + [f"fewer than {high}"] * (high is not None)
+        return f"there are {' and '.join(bounds) or 'any number of'} cases where {text}"
+
+    def conjunction(self, literals: Sequence[Literal]) -> str:
+        *first, last = [text for text in map(self.literal, literals) if text] or [""]
+        return f"{', '.join(first)} and {last}" if first else last
+
+    def literal(self, literal: Literal) -> str:
+        """Empty for the type that everything has."""
+        if isinstance(literal, Negation):
+            return f"it is not known that {self.literal(literal.atom)}"
+        args = list(map(_term, literal.args))
+        if isinstance(literal, Comparison):
+            return f"{args[0]} {_ORDERS[literal.op]} {args[1]}"
+        if literal.name not in self.types:
+            return _statement(_words(literal.name), args)
+        if not (named := _TYPE.fullmatch(literal.name)):
+            return ""
+        name, role = _words(named[1]), named[2]
+        like = {"subject": ["it", "something"], "object": ["something", "it"], None: ["it"]}.get(role)
+        return f"{args[0]} is the kind of thing where {_statement(name, like) if like else ' '.join(name) + ' has it'}"
+
+
+def _says_apart(literal: Literal) -> bool:
+    return (
+        isinstance(literal, Comparison) and literal.op == "\\=" and all(isinstance(t, Variable) for t in literal.args)
+    )
+
+
+def _term(term: Term) -> str:
+    if isinstance(term, Variable):
+        return "something" if term.name.startswith("_#") else term.name
+    return visible(term)
+
+
+def _words(name: str) -> list[str]:
+    """`bornIn`, `born_in` and `dbo:bornIn` all give born, in."""
+    bare = re.sub(r"^\w+:(?=[^\W\d])", "", name)
+    spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda match: f" {match[0].lower()}", bare)
+    return visible(spaced).replace("_", " ").split() or [visible(name)]
+
+
+def _statement(words: list[str], args: list[str]) -> str:
+    phrase, lower = " ".join(words), [word.lower() for word in words]
+    verbs = [word.isalpha() and word.endswith("s") and not word.endswith(("ss", "us", "sis")) for word in lower]
+    has_verb = lower[0] in _AUXILIARIES or verbs[0] or (any(verbs) and lower[-1] in _PREPOSITIONS)
+    if len(args) == 1:
+        return f"{args[0]} {'' if has_verb else 'is '}{phrase}"
+    if len(args) != 2:
+        return f"{phrase} holds" + f" for {', '.join(args)}" * bool(args)
+    if has_verb or lower[-1] in _PREPOSITIONS:
+        return f"{args[0]} {'' if has_verb else 'is '}{phrase} {args[1]}"
+    # `parent(a, b)` makes a the parent, and `genre(a, b)` makes b the genre. This wording takes no side.
+    return f"{args[0]} has {'an' if lower[0][0] in 'aeio' else 'a'} {phrase} link to {args[1]}"
