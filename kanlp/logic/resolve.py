@@ -1,9 +1,9 @@
 """From the ids and labels that users type to the names of a program."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
-from dataclasses import dataclass
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.logic.clauses import (
