@@ -56,7 +56,7 @@ def for_pykan(rows):
 
 
 def ridge_table():
-    runs = {name: [] for name in ("pykan", "KAN", "ASKAN", "ASKAN, then refine(20) and 100 steps")}
+    runs = {name: [] for name in ("pykan", "KAN", "ASKAN", "ASKAN, then refine(20) and fit")}
     for seed in range(5):
         x, y, test_x, test_y = rows = split(ridge, seed)
         result, seconds = timed(kan.KAN([2, 5, 1], 5, seed=seed, auto_save=False).fit, for_pykan(rows))
@@ -70,7 +70,7 @@ def ridge_table():
         if not seed:
             labels = "plain KAN", "level 0", "level 1", "level 2", "trained rotation"
             plot_losses(dict(zip(labels, [histories[0], *turned.levels], strict=True)), IMAGES / "ridge.png")
-        seconds += timed(turned.refine, 20)[1] + timed(turned.fit, x, y, steps=100)[1]
+        seconds += timed(turned.refine, 20)[1] + timed(turned.fit, x, y)[1]
         for results, one in zip(runs.values(), [*found, (error(turned.predict(test_x), test_y), seconds)], strict=True):
             results.append(one)
     table("The ridge", "model", "median test MSE", "least", "most", "median s")
@@ -110,10 +110,10 @@ def is_right(formula):
 
 def formula_table():
     table("exp(sin(pi x) + y^2)", "tool", "right", "median s", "formula of seed 0")
-    for name, find in (("kanlp", our_formula), ("pykan", pykans_formula)):
-        formulas, seconds = zip(*(timed(find, split(toy, seed), seed) for seed in range(10)), strict=True)
+    for name, find, seeds in (("kanlp", our_formula, 10), ("pykan", pykans_formula, 4)):
+        formulas, seconds = zip(*(timed(find, split(toy, seed), seed) for seed in range(seeds)), strict=True)
         shown = formulas[0].xreplace({number: round(number, 2) for number in formulas[0].atoms(sympy.Float)})
-        row(name, f"{sum(map(is_right, formulas))} of 10", f"{median(seconds):.2f}", f"`{shown}`")
+        row(name, f"{sum(map(is_right, formulas))} of {seeds}", f"{median(seconds):.2f}", f"`{shown}`")
     model = kanlp.KAN([2, 5, 1], seed=0)
     model.fit(*split(toy, 0)[:2], sparsity=1e-3)
     model.plot(IMAGES / "network.png", names=["x", "y"])

@@ -17,7 +17,6 @@ from kanlp.kan.grids import DEAD, standardise
 from kanlp.kan.losses import Loss
 from kanlp.kan.marquardt import Marquardt
 from kanlp.kan.network import Network
-from kanlp.kan.objective import Objective
 from kanlp.kan.rows import Rows
 
 Optimizer = Literal["auto", "lm", "lbfgs", "adam"]
@@ -31,6 +30,7 @@ TOLERANCE = 0.005  # A loss that changes by a smaller share, over an optimiser's
 LOOKS = 0, 10, 20, 40, 80, 160  # The steps before which knots may move. Each move costs some of the fit.
 OUTSIDE, SHRUNK = 1.5, 0.4  # Knots move for values this many intervals past the grid, or in only this share of it.
 HARMLESS = 1.2  # A move that multiplies the loss by more is taken back.
+RECOVERY = 10  # Steps in which a move at the start of a later fit may make up for its harm.
 WATCHED_ROWS = 8192  # The training rows on which each step's loss is reported.
 
 
@@ -107,8 +107,8 @@ def minimise(solver: Solver, steps: int | None, held_out: Rows | None, moves_kno
     if judged and objective.resumes:
         best, best_step, best_state = float(objective.loss(network.inner(judged.x), judged.y)), -1, _snapshot(network)
     for step in range(steps):
-        if moves_knots and step in LOOKS and _move_knots(objective, watched, always=objective.resumes and not step):
-            solver.restart()
+        if moves_knots and step in LOOKS:
+            _move_knots(solver, watched, resuming=objective.resumes and not step)
         solver.step()
         predicted = network.inner(watched.x)
         history.loss.append(objective.loss.reported(predicted, watched.y, network.output_scale.spread))
@@ -151,8 +151,9 @@ def _restore(network: Network, snapshot: list[Tensor]) -> None:
         layer.refresh()
 
 
-def _move_knots(objective: Objective, rows: Rows, always: bool) -> bool:
+def _move_knots(solver: Solver, rows: Rows, resuming: bool) -> None:
     """Fit the knots again if some node has left its grid or shrunk in it, unless that loses what was learned."""
+    objective = solver.objective
     network, strayed, span = objective.network, [], objective.x
     if objective.resumes and network.memory.count:  # The knots go on covering the rows of earlier fits.
         span = torch.cat([span, network.scaled(network.memory.x.to(span.device))])
@@ -161,12 +162,22 @@ def _move_knots(objective: Objective, rows: Rows, always: bool) -> bool:
         low, high = (x.amin(0) - start) / (end - start), (x.amax(0) - start) / (end - start)
         off = (torch.maximum(-low, high - 1) > OUTSIDE / layer.grid) | (high - low < SHRUNK)
         strayed.append(bool((off & (x.amax(0) - x.amin(0) > DEAD) & layer.mask.any(1)).any()))
-    if not (always or any(strayed)):
-        return False
-    state, before = _snapshot(network), float(objective.loss(network.inner(rows.x), rows.y))
+    if not (resuming or any(strayed)):
+        return
+
+    def loss() -> float:
+        return float(objective.loss(network.inner(rows.x), rows.y))
+
+    state, before, smoothing = _snapshot(network), loss(), list(objective.smoothing)
     standardise(network, span, inputs=strayed[0])
-    if not float(objective.loss(network.inner(rows.x), rows.y)) <= HARMLESS * before:
+    # A coarse network leans on the straight lines past its grids. Once it is refined, knots there do better.
+    for _ in range(RECOVERY if resuming and any(strayed) and isinstance(solver, Marquardt) else 0):
+        if not loss() <= before:
+            objective.knots_moved()
+            solver.restart()
+            solver.step()
+    if not loss() <= HARMLESS * before:
         _restore(network, state)
-        return False
+        objective.smoothing = smoothing
     objective.knots_moved()
-    return True
+    solver.restart()
