@@ -58,3 +58,21 @@ def model(mutations, tmp_path):
     """The folder of a small saved model."""
     mutations.save(tmp_path / "model")
     return tmp_path / "model"
+
+
+@pytest.fixture(scope="session")
+def clinic_facts():
+    """Drugs treat the illnesses whose genes they bind, four times in five."""
+    rng = random.Random(0)
+    drugs, genes, illnesses = worlds.names("D::", 150), worlds.names("g", 120), worlds.names("i", 40)
+    binds, involves = worlds.edges(rng, drugs, genes, 400), worlds.edges(rng, illnesses, genes, 160)
+    treats = worlds.thinned(rng, worlds.compose(binds, worlds.inverse(involves)), 0.8)
+    return {"binds": binds, "P2293": involves, "treats": treats}
+
+
+@pytest.fixture(scope="session")
+def clinic(clinic_facts):
+    """A model of `treats`, with names. Two drugs share theirs."""
+    names = {f"D::{n}": f"Remedy {n}" for n in range(150)} | {"D::1": "Twin", "D::2": "Twin", "D::3": "Aspirinol"}
+    names |= {"i0": "Crohn's disease", "i1": "=1+1", "i2": "Ménière", "P2293": "involves", "absent": "Nobody"}
+    return kanlp.learn(worlds.atoms(**clinic_facts), "treats", names=names)

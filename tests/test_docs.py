@@ -32,7 +32,7 @@ def test_the_readme_shows_what_its_commands_print(cli, checkout):
 def test_the_python_example_runs(checkout, capsys):
     (code,) = blocks("docs/python.md", "python")
     exec(code, {})
-    assert "loss_raises_risk_of(tp53_protein, sarcoma)" in capsys.readouterr().out
+    assert "tp53_protein loss raises risk of sarcoma" in capsys.readouterr().out
     assert (checkout / "mutations.pl").exists()
 
 

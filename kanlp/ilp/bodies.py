@@ -53,13 +53,17 @@ class Body(NamedTuple):
         """How many literals it has, comparisons aside."""
         return sum(not isinstance(x, Comparison) for condition in self.conditions for x in condition.literals)
 
+    @property
+    def has_constant(self) -> bool:
+        return any(isinstance(term, str) for c in self.conditions for literal in c.literals for term in literal.args)
+
     def prices(self) -> list[float]:
         """What multiplies the L1 penalty of a step at each level."""
         if self.origin is Origin.POPULARITY:
             return [1] * LEVELS
         literals = [literal for condition in self.conditions for literal in condition.literals]
         price = float(self.size)
-        if any(isinstance(term, str) for literal in literals for term in literal.args):
+        if self.has_constant:
             price *= CONSTANT_PRICE
         if self.origin is Origin.MATRIX and len(self.conditions) > 1:
             price *= CONJUNCTION_PRICE

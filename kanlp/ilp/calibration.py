@@ -1,6 +1,6 @@
 """How often answers at each level of probability were right, counted on the facts that were held out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,11 @@ def tally(table: "Table", predicted: Floats, held_out: Ints) -> Floats:
     levels = np.searchsorted(LEVELS, predicted[unknown], side="right") - 1
     counts = right, np.where(right, 1, table.weights[unknown])
     return np.stack([np.bincount(levels, count * answered, len(LEVELS)) for count in counts])
+
+
+def is_clean(tallies: Iterable[Floats | None], held_out: int) -> bool:
+    """Whether the rules explain much of the facts: a third of the held-out ones get a probability of 0.1 or more."""
+    return 3 * sum(float(counts[0, LEVELS.index(0.1) :].sum()) for counts in tallies if counts is not None) >= held_out
 
 
 def calibrate(tallies: Mapping[str, Floats]) -> dict[str, Levels]:

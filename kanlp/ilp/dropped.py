@@ -61,12 +61,12 @@ def record_drops(
     bar: float,
 ) -> Drops:
     """Add one round's bodies. `forms` are the best of their likes. Those that get a weight are taken out later."""
-    columns = [c for c in scored if _reads_as_rule(c.body)]
+    columns = [c for c in scored if c.n_r[1] and _reads_as_rule(c.body)]
     n_r, n_b = (counts[:, 1] for counts in counts_of(columns))
     merits = merit(n_r, np.maximum(n_b, 1), task.base_rate)
-    stages = np.where(n_r < MIN_SUPPORT, 1, np.where(n_r < bar * n_b, 2, 3)) * [
-        c.body.conditions in forms for c in columns
-    ]
+    stages = np.where(n_r < MIN_SUPPORT, 1, np.where(n_r < bar * n_b, 2, 3)) * np.array(
+        [c.body.conditions in forms for c in columns], dtype=np.bool_
+    )
     drops = {**earlier, **{body: Drop(Filter.WORK) for body in heavy if _reads_as_rule(body)}}
     order = np.lexsort([-n_r, -merits])
     for stage in range(4):
@@ -78,8 +78,16 @@ def record_drops(
     return drops
 
 
-def best_drops(drops: Drops, kept: Container[tuple[Condition, ...]]) -> list[tuple[Body, Drop]]:
+def best_drops(
+    drops: Drops, kept: Container[tuple[Condition, ...]], soundness: float | None
+) -> list[tuple[Body, Drop]]:
     """Those that came furthest go first, and among them the most promising."""
+    if soundness is not None:  # The bar was lower while facts were held out.
+        judged = {body: drop for body, drop in drops.items() if drop.filter in (Filter.SOUNDNESS, Filter.WEIGHING)}
+        drops = {
+            **drops,
+            **{b: d._replace(filter=verdict(d.support, d.fits, soundness), bar=soundness) for b, d in judged.items()},
+        }
     ranked = sorted(
         ((body, drop) for body, drop in drops.items() if body.conditions not in kept), key=lambda pair: -pair[1].merit
     )

@@ -11,7 +11,7 @@ from kanlp.ilp.findings import Finding
 from kanlp.ilp.ranking import Evaluation, rank_facts
 from kanlp.ilp.tabulate import Table
 from kanlp.ilp.task import Task, World
-from kanlp.ilp.weigh import LEAK, Network
+from kanlp.ilp.weigh import LEAK, Network, Penalty
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.keys import rows_among
@@ -102,19 +102,20 @@ def ranking_likelihoods(task: Task, table: Table, network: Network, held_out: In
     return likelihoods
 
 
-def best_penalty(likelihoods: Mapping[float, Sequence[Floats]]) -> float:
+def best_penalty(likelihoods: Mapping[Penalty, Sequence[Floats]], clean: bool) -> Penalty:
     """The penalty that ranks best, from each target's `ranking_likelihoods`.
 
-    Unless they are clearly beaten, two are preferred: the first, for which the bodies were sought, and
-    above all the lightest, which gives by far the shortest program.
+    Unless they are clearly beaten, three are preferred, each above the one before: the first, for which the
+    bodies were sought; the one that is hard on constants; and on clean facts the lightest, which gives by
+    far the shortest program. On noisy facts it is nearly always worse, though a few held-out ones cannot show it.
     """
     by_atom = {}
     for penalty, targets in likelihoods.items():
         by_power = np.concatenate(targets, axis=1)
         by_atom[penalty] = by_power[by_power.sum(axis=1).argmax()]
-    best = max(by_atom, key=lambda penalty: by_atom[penalty].sum())
-    for preferred in (next(iter(by_atom)), min(by_atom)):
+    best = chosen = max(by_atom, key=lambda penalty: by_atom[penalty].sum())
+    for preferred in (next(iter(by_atom)), *(p for p in by_atom if p.on_constants > 1), *[min(by_atom)] * clean):
         leads = by_atom[best] - by_atom[preferred]
         if leads.sum() <= max(STANDARD_ERRORS * np.sqrt((leads**2).sum()), LEAD * len(leads)):
-            best = preferred
-    return best
+            chosen = preferred
+    return chosen

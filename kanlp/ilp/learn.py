@@ -10,11 +10,11 @@ import numpy as np
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.reading import Reading
-from kanlp.ilp.bodies import Body
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.compose import compose
 from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.dropped import Drop, Filter, reason
+from kanlp.ilp.findings import Finding
 from kanlp.ilp.listing import Note, Record
 from kanlp.ilp.naming import Names, read_names
 from kanlp.ilp.program import Program
@@ -26,7 +26,6 @@ from kanlp.ilp.storage import Contents
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.facts import Source, check_arities, read_facts
 from kanlp.logic.labels import Labels
-from kanlp.logic.rules import Rule, head_of
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary, arguments
 from kanlp.logic.wording import Wording, condition_text
@@ -109,12 +108,12 @@ def learn(
 def _dropped(outcome: Outcome, vocabulary: Vocabulary) -> str:
     wording = Wording(Vocabulary({}, vocabulary.labels), outcome.types.positions)
 
-    def shown(predicate: Predicate, body: Body, drop: Drop) -> dict[str, Any]:
+    def shown(finding: Finding, drop: Drop) -> dict[str, Any]:
         record = None if drop.filter is Filter.WORK else Record(drop.fits, drop.support, None)
-        rule = shown_rule(wording, Rule(head_of(*predicate), body.conditions), Note(body.origin, record))
+        rule = shown_rule(wording, finding.rule, Note(finding.origin, record))
         return vars(rule) | {"probability": None, "verdict": f"Dropped by the {drop.filter} filter: {reason(drop)}."}
 
-    return json.dumps({p[0]: [shown(p, *pair) for pair in drops] for p, drops in outcome.dropped.items()})
+    return json.dumps({p[0]: [shown(*pair) for pair in drops] for p, drops in outcome.dropped.items()})
 
 
 def _targets(names: list[str], arities: dict[str, int]) -> list[Predicate]:

@@ -26,7 +26,7 @@ from kanlp.ilp.settings import Settings
 from kanlp.ilp.tabulate import Table, tabulate
 from kanlp.ilp.task import Task
 from kanlp.ilp.views import as_if_new, with_a_fact_missing
-from kanlp.ilp.weigh import RIDGE_FROM, Network, clause_probability, weigh
+from kanlp.ilp.weigh import RIDGE_FROM, Network, Penalty, clause_probability, weigh
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.join import TooLarge
@@ -59,7 +59,7 @@ class Fit:
 class Draft:
     """What one round hands to the next."""
 
-    fits: Mapping[float, Fit]
+    fits: Mapping[Penalty, Fit]
     evidence: Evidence | None = None
     spare: Sequence[Body] = ()
     matrices: tuple[Conjunctions, ...] = ()
@@ -79,7 +79,7 @@ class Pipeline:
     #: `map`, or its like on several cores. Joins take the most time, and one target may have most of them.
     spread: Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Scored | None]]
 
-    def improve(self, task: Task, draft: Draft, number: int, penalties: Sequence[float], held_out: Ints) -> Draft:
+    def improve(self, task: Task, draft: Draft, number: int, penalties: Sequence[Penalty], held_out: Ints) -> Draft:
         """Round `number`. The search follows the first penalty, and the others are fitted beside it."""
         self.clock.check()
         settings = self.settings
@@ -106,12 +106,12 @@ class Pipeline:
         seed = zlib.crc32(str(settings.seed).encode())
         table = tabulate(task, columns, seed, self.clock, held_out)
         training = with_a_fact_missing(task, table, seed)
-        fits: dict[float, Fit] = {}
+        fits: dict[Penalty, Fit] = {}
         for penalty in penalties:
-            start = fits[min(fits, key=lambda done: abs(np.log(done / penalty)))] if fits else last
-            strength = min(penalty, RIDGE_FROM) if columns is cover else penalty
+            start = fits[min(fits, key=lambda done: abs(np.log(done.strength / penalty.strength)))] if fits else last
+            strength = min(penalty.strength, RIDGE_FROM) if columns is cover else penalty.strength
             seen = training if strength > RIDGE_FROM or columns is cover else as_if_new(task, training, columns, seed)
-            network = weigh(seen, allowed, start.network, strength, task.base_rate, self.clock)
+            network = weigh(seen, allowed, start.network, strength, task.base_rate, self.clock, penalty.on_constants)
             fits[penalty] = _fit(task, table, columns, network, held_out)
         if last.findings and self.clock.late:
             return draft  # A fit that was cut short may be worse than the one before it.

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kanlp.errors import KanlpError
-from kanlp.ilp.bodies import Body
-from kanlp.ilp.calibration import Levels, calibrate
+from kanlp.ilp.calibration import Levels, calibrate, is_clean
 from kanlp.ilp.clock import Clock, OutOfTime
 from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.dropped import Drop, best_drops
@@ -21,15 +20,16 @@ from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.tidy import Tidier
 from kanlp.ilp.types import Types, infer_types
+from kanlp.ilp.weigh import Penalty
 from kanlp.ilp.workers import Workers
 from kanlp.logic.clauses import Predicate
-from kanlp.logic.rules import Condition
+from kanlp.logic.rules import Condition, Rule, head_of
 from kanlp.logic.store import Store
 
-#: The search uses the first L1 penalty. Held-out facts then choose among all.
-PENALTIES = (2.0, 4.0, 1.0, 0.5)
+#: The search uses the first L1 penalty. Held-out facts then choose among all. The last keeps few constants.
+PENALTIES = (Penalty(2.0), Penalty(4.0), Penalty(1.0), Penalty(0.5), Penalty(2.0, 10.0))
 #: The penalty when there are too few facts to hold any out. A rule then has few examples to outweigh it.
-SMALL_PENALTY = 0.5
+SMALL_PENALTY = Penalty(0.5)
 #: With at most this many facts, the whole search runs again once the held-out ones are back, and not only the fit.
 SMALL = 3000
 #: What multiplies `--soundness` while facts are held out.
@@ -52,7 +52,7 @@ class Outcome:
     held_out: Evaluation | None
     out_of_time: bool
     calibration: dict[str, Levels]
-    dropped: dict[Predicate, list[tuple[Body, Drop]]]
+    dropped: dict[Predicate, list[tuple[Finding, Drop]]]
 
 
 def search(
@@ -75,7 +75,7 @@ def search(
             raise KanlpError("The validation facts are of no use: none is both new and of a predicate to learn.")
     refit = valid is None and bool(held)
     clocks = {phase: clock.share(shares[refit]) for phase, shares in SHARES.items()}
-    penalties = (settings.penalty,) if settings.penalty else PENALTIES if held else (SMALL_PENALTY,)
+    penalties = (Penalty(settings.penalty),) if settings.penalty else PENALTIES if held else (SMALL_PENALTY,)
 
     with Workers(settings.jobs, clock) as workers:
         again = range(0 if len(facts) <= SMALL else ROUNDS - 1, ROUNDS if refit else 0)
@@ -103,15 +103,26 @@ def search(
             return [f if clocks["tidy"].late else f._replace(rule=tidier(f.rule)) for f in findings]
 
         findings = {p: list(draft.crisp) for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
-        dropped = {p: best_drops(rounds.drafts[p].drops, rounds.kept(p, crisp)) for p in findings}
         findings = dict(zip(findings, workers.map(tidied, list(findings.values())), strict=True))
+        dropped = {}
+        for predicate, own in findings.items():
+            drops = best_drops(rounds.drafts[predicate].drops, rounds.kept(predicate, crisp), settings.soundness)
+            forms = tidied(
+                [Finding(Rule(head_of(*predicate), body.conditions), body.origin, None) for body, _ in drops]
+            )
+            # Tidying can show a dropped body to be one that was kept, or that is listed already.
+            said = {finding.rule.conditions[:1] for finding in own if len(finding.rule.conditions) == 1}
+            different = {
+                f.rule.conditions: (f, drop) for f, (_, drop) in reversed(list(zip(forms, drops, strict=True)))
+            }
+            dropped[predicate] = [pair for conditions, pair in reversed(different.items()) if conditions not in said]
     matrices = {predicate: draft.matrices for predicate, draft in rounds.drafts.items()}
     return Outcome(
         findings,
         crisp,
         types,
         matrices,
-        penalty,
+        penalty.strength,
         evaluation,
         rounds.out_of_time or clocks["tidy"].late,
         {} if crisp else calibration,
@@ -125,7 +136,7 @@ class _Rounds:
     def __init__(
         self,
         targets: Sequence[Predicate],
-        penalty: float,
+        penalty: Penalty,
         workers: Workers,
         progress: Progress,
         total: int,
@@ -148,7 +159,7 @@ class _Rounds:
             )
         return world
 
-    def run(self, name: str, number: int, penalties: Sequence[float], held: Relations) -> None:
+    def run(self, name: str, number: int, penalties: Sequence[Penalty], held: Relations) -> None:
         def improve(task: Task) -> Draft:
             rows = held.get(task.predicate, task.rows[:0])
             watched = task.keys(rows[(rows < len(task.store.names)).all(axis=1)])
@@ -164,10 +175,14 @@ class _Rounds:
         self.done += 1
         self.out_of_time |= self.pipeline.clock.late
 
-    def choose(self, penalties: Sequence[float]) -> float:
+    def choose(self, penalties: Sequence[Penalty]) -> Penalty:
         """Settle on one of the penalties that all targets had the time to try."""
         tried = [penalty for penalty in penalties if all(penalty in d.fits for d in self.drafts.values())]
-        self.penalty = best_penalty({p: [draft.fits[p].held_out for draft in self.drafts.values()] for p in tried})
+        lightest = [draft.fits[min(tried)] for draft in self.drafts.values()]
+        clean = is_clean((fit.levels for fit in lightest), sum(fit.held_out.shape[1] for fit in lightest))
+        self.penalty = best_penalty(
+            {p: [draft.fits[p].held_out for draft in self.drafts.values()] for p in tried}, clean
+        )
         return self.penalty
 
     def kept(self, predicate: Predicate, crisp: bool) -> set[tuple[Condition, ...]]:

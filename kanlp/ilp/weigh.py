@@ -7,6 +7,7 @@ staircase over the body's level, and a step of height w is one clause of probabi
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,8 @@ CLAUSE_COST, CLAUSE_COST_PER_EXAMPLE = 0.15, 4e-5
 RIDGES, RIDGE_FROM = np.array([12, 0.2]), 0.5
 #: Without the squared penalty, it is the cost of a clause that keeps noise out.
 CLEAN_CLAUSE_COST = 4
+#: What a clause that names an entity must add, where the penalty is harder on constants.
+CONSTANT_COST = 1.0
 #: Added to `a` in training, over the base rate, so that an example that no rule covers has a finite loss.
 LEAK = 0.01
 #: A fit ends when its steps gain less than this much log-likelihood for each example.
@@ -39,6 +42,12 @@ TALL = math.log(2)
 MAX_SWEEPS, MAX_STEPS = 10, 300
 # ProbLog takes a probability under 1e-9 for 0.
 MIN_WEIGHT = 1e-8
+
+
+class Penalty(NamedTuple):
+    strength: float
+    #: What multiplies it further for a body that names an entity.
+    on_constants: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -66,7 +75,15 @@ class Network:
         return probability(*self.hidden(table))
 
 
-def weigh(table: Table, allowed: Bools, start: Network, penalty: float, base_rate: float, clock: Clock) -> Network:
+def weigh(
+    table: Table,
+    allowed: Bools,
+    start: Network,
+    penalty: float,
+    base_rate: float,
+    clock: Clock,
+    on_constants: float = 1.0,
+) -> Network:
     """Minimise the penalised cross-entropy over the `allowed` steps [columns, 2, LEVELS].
 
     Nearly all steps end at zero, so only a working set is optimised. Sweeps over the whole table add
@@ -79,7 +96,15 @@ def weigh(table: Table, allowed: Bools, start: Network, penalty: float, base_rat
     heights *= allowed
     ridges = RIDGES * penalty * max(penalty - RIDGE_FROM, 0)
     cost = (CLAUSE_COST if ridges.any() else CLEAN_CLAUSE_COST) + CLAUSE_COST_PER_EXAMPLE * table.examples
-    problem = _Problem(table, np.where(allowed, penalty * table.prices, np.inf), ridges, cost, LEAK * base_rate)
+    extra = np.where([body.has_constant for body in table.bodies], on_constants, 1.0)[:, None, None]
+    problem = _Problem(
+        table,
+        np.where(allowed, penalty * extra * table.prices, np.inf),
+        ridges,
+        cost,
+        LEAK * base_rate,
+        np.where(extra[:, 0, 0] > 1, max(cost, CONSTANT_COST), cost),
+    )
     problem.settle(heights)
     for _ in range(MAX_SWEEPS):
         if clock.late or not problem.raise_steps(heights):
@@ -107,9 +132,11 @@ def _readable(height: float) -> float:
 
 
 class _Problem:
-    def __init__(self, table: Table, penalties: Floats, ridges: Floats, cost: float, leak: float) -> None:
+    def __init__(
+        self, table: Table, penalties: Floats, ridges: Floats, cost: float, leak: float, costs: Floats
+    ) -> None:
         self.table, self.penalties, self.ridges, self.leak = table, penalties, ridges, leak
-        self.cost = cost
+        self.cost, self.costs = cost, costs  # of any clause, and of each column's
         self.tolerance = TOLERANCE * table.examples + 1e-3
         #: A sweep or a pruning that changes the loss by less is not worth another fit.
         self.slight = 100 * self.tolerance
@@ -122,7 +149,8 @@ class _Problem:
         state = *cells, table.weights, table.examples, self.penalties, raised, survivals
         # A step enters on half its cost, since the others have not yet made room for it.
         gains = sweep(*state, np.arange(len(heights)), math.inf)
-        order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > self.cost / 2)]
+        gains[gains <= self.costs / 2] = 0
+        order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]
         gains = sweep(*state, order, self.cost / 2)
         if gains[gains > self.cost].sum() < self.slight:
             return False
@@ -136,7 +164,7 @@ class _Problem:
             weights = heights[steps]
             loss, curvatures = self._minimise(rows, weights, penalties)
             worth = curvatures * weights**2 / 2
-            idle = (worth < self.cost) | (weights < MIN_WEIGHT)
+            idle = (worth < self.costs[steps[0]]) | (weights < MIN_WEIGHT)
             if not self.ridges.any():
                 # The estimate is far too low for a tall step, and here a rule of few facts would be lost by it.
                 for step in np.flatnonzero(idle & (weights > TALL)).tolist():

@@ -81,7 +81,8 @@ class Answerer:
         found = self.answer([tuple([substitute(x, binding) for x in goal]) for binding in bindings], asking)
         for binding, (answers, _) in zip(bindings, found, strict=True):
             for answer in answers:
-                answer.bindings.update({variable.name: str(value) for variable, value in binding.items()})
+                for variable in (v for v in variables(goal) if "#" not in v.name):  # Keeps the goal's order.
+                    answer.bindings[variable.name] = str(binding.get(variable) or answer.bindings.pop(variable.name))
         return found
 
     def unproved(self, goal: Goal, binding: Mapping[Variable, Term]) -> Answer:
@@ -147,7 +148,7 @@ class Answerer:
     ) -> Answer:
         goal, labels = [substitute(literal, binding) for literal in shape], self.vocabulary.labels
         args = tuple([str(arg) for literal in goal if not isinstance(literal, Comparison) for arg in literal.args])
-        named = {variable.name: value for variable, value in binding.items() if "#" not in variable.name}
+        named = {variable.name: binding[variable] for variable in variables(shape) if "#" not in variable.name}
         guessed = len(goal) == 1 and isinstance(goal[0], Atom) and 0 < probability < 1
         record = self.records(atoms_of(goal)[0].predicate, probability) if guessed else None
         shown = tuple(map(self.wording.shown, goal))

@@ -60,8 +60,8 @@ class English:
         if not (named := _TYPE.fullmatch(literal.name)):
             return ""
         name, role = _words(named[1]), named[2]
-        like = {"subject": ["it", "something"], "object": ["something", "it"], None: ["it"]}.get(role)
-        return f"{args[0]} is the kind of thing where {_statement(name, like) if like else ' '.join(name) + ' has it'}"
+        like = {"subject": ["", "something"], "object": ["something", ""], None: [""]}.get(role)
+        return f"{args[0]} is of a type that {_statement(name, like).strip() if like else 'is in ' + ' '.join(name)}"
 
 
 def _says_apart(literal: Literal) -> bool:

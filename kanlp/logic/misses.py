@@ -52,7 +52,12 @@ def nearest_rules(theory: Theory, wording: Wording, goal: Atom) -> list[Miss]:
             with suppress(join.TooLarge):
                 attempts.append(_attempt(theory, rule, goal, wording))
     found = sorted((a for a in attempts if a and a.missing), key=lambda attempt: attempt.nearness, reverse=True)
-    return [_miss(attempt, wording) for attempt in found[:SHOWN]]
+    different: dict[object, Miss] = {}
+    for attempt in found:
+        if len(different) < SHOWN:
+            miss = _miss(attempt, wording)
+            different.setdefault(miss.sentences, miss)
+    return list(different.values())
 
 
 def _attempt(theory: Theory, rule: Rule, goal: Atom, wording: Wording) -> _Attempt | None:
@@ -98,9 +103,14 @@ def _most_that_hold(theory: Theory, literals: Sequence[Literal]) -> tuple[list[L
             sum(isinstance(t, Variable) and t not in bound and not t.name.startswith("_#") for t in x.args)
             for x in waiting
         ]
-        ready = [n for n, x in enumerate(waiting) if isinstance(x, Atom) or not free[n]]
+        ready = [
+            n
+            for n, x in enumerate(waiting)
+            if not free[n] or (isinstance(x, Atom) and (free[n] < len(x.args) or not lacking))
+        ]
         if not ready:
-            break  # What is left only tests variables of missing atoms.
+            # What is left lies beyond a gap, where any facts would be beside the point.
+            return kept, lacking + [x for x in waiting if isinstance(x, Atom)]
         literal = waiting.pop(min(ready, key=lambda n: (free[n] == len(waiting[n].args), free[n])))
         holds = len(join.groundings(theory.store, [*kept, literal], (), most=1, work=WORK)[0])
         (kept if holds else lacking).append(literal)

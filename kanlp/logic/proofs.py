@@ -53,12 +53,19 @@ class Proof:
             yield "a known fact"
         elif not self.rules:
             yield "no rule fires"
-        factors = []
+        factors, told = [], set()
         for kind, reasons in (("rule", self.rules), ("exception", self.exceptions)):
             shown, rest = reasons[:SHOWN_RULES], reasons[SHOWN_RULES:]
             for reason in shown:
                 yield f"{kind} {short(reason.probability)}  {reason.english}  (line {reason.line})"
-                yield from (f"    {line}" for evidence in reason.evidence for line in _evidence_lines(evidence))
+                for evidence in reason.evidence:
+                    # Steps of one staircase share their groundings.
+                    again = evidence.ways > 1 and not evidence.scarce and evidence.groundings in told
+                    yield from (
+                        f"    {line}"
+                        for line in ([f"{evidence.ways} ways, as above"] if again else _evidence_lines(evidence))
+                    )
+                    told.add(evidence.groundings)
             if rest:
                 yield f"{len(rest)} weaker {kind}{'s' * (len(rest) > 1)}, together {short(_any(rest))}"
             chances = [reason.probability for reason in shown] + [_any(rest)] * bool(rest)

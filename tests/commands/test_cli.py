@@ -26,7 +26,7 @@ def test_learn_show_query_evaluate_export(cli, examples):
         (["tp53_r273h", "sarcoma"], pytest.approx(rule["probability"])),
     ]
     why = cli("query", "m", "predisposes_to(tp53_r273h, X)", "--new", "--why").stdout
-    assert "disrupts(tp53_r273h, tp53_protein), loss_raises_risk_of(tp53_protein, sarcoma)" in why
+    assert "tp53_r273h disrupts tp53_protein and tp53_protein loss raises risk of sarcoma" in why
     assert "breast_cancer" not in why
 
     Path("test.tsv").write_text("tp53_r273h\tpredisposes_to\tsarcoma\n")
@@ -93,7 +93,7 @@ def test_a_mistake_gets_one_message(cli, model, words, message):
 
 def test_the_demo_ends_with_problog_agreeing(cli):
     lines = cli("demo").stdout.splitlines()
-    assert any("father(george_v, george_vi), father(george_vi, elizabeth_ii)" in line for line in lines)
+    assert any("george_v has a father link to george_vi and george_vi has a father link to" in line for line in lines)
     assert lines[-1].endswith("predisposes_to(brca1_5382insc, ovarian_cancer)") and lines.count(lines[-1]) == 2
     assert cli("demo").stdout.splitlines() == lines
 

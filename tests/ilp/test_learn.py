@@ -38,7 +38,7 @@ def test_complete_facts_give_a_crisp_recursive_program(kin):
     line = [(f"new{i}", "parent", f"new{i + 1}") for i in range(9)]
     (answer,) = program.with_facts(line).query("ancestor(new0, new9)", why=True)
     assert answer.probability == 1
-    assert all(f"parent(new{i}, new{i + 1})" in str(answer) for i in range(9))
+    assert all(f"new{i} has a parent link to new{i + 1}" in str(answer) for i in range(9))
 
 
 def test_a_unary_condition_on_a_middle_variable(kin):
@@ -213,3 +213,10 @@ def test_a_public_graph_is_learned_well(graphs):
     folder = graphs / "umls"
     program = kanlp.learn(folder / "train.txt")
     assert program.evaluate(folder / "valid.txt", [folder / "test.txt"]).program["both"].mrr > 0.94
+
+
+def test_hetionet_gets_a_short_program_that_ranks_well(graphs):
+    program = kanlp.learn(graphs / "hetionet" / "train.txt", "treats")
+    ranked = program.evaluate(graphs / "hetionet" / "valid.txt")
+    assert len(program.show()) <= 50
+    assert ranked.program["both"].mrr > 1.8 * ranked.popularity["both"].mrr

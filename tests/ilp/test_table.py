@@ -121,7 +121,7 @@ def test_the_network_and_the_saved_program_are_the_same(case, noisy_facts, tmp_p
         Finding(Rule(task.head, step.conditions, clause_probability(height), step.exception), "chain", None)
         for step, height in network.heights.items()
     ]
-    outcome = Outcome({task.predicate: findings}, False, task.world.types, {}, 1, None, False)
+    outcome = Outcome({task.predicate: findings}, False, task.world.types, {}, 1, None, False, {}, {})
     text = compose(outcome, Vocabulary.of(dict(task.world.facts.relations.keys()), weighted=True)).text
     kanlp.learn(worlds.atoms(**noisy_facts), proposals=False, matrix=False).with_text(text).save(tmp_path / "m")
     answers = kanlp.load(tmp_path / "m").query(f"{task.head.name}({','.join('XY'[: len(task.variables)])})", top=0)
