@@ -5,16 +5,20 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.folders import replacing_folder
-from kanlp.files.text import read_text
+from kanlp.files.text import ending, read_text
 from kanlp.plugins import registered
 
 MANIFEST = "model.json"
 PathLike = str | os.PathLike[str]
+_PROGRAM_ENDINGS = ("pl", "plp", "pbl", "pro", "problog", "prolog")
+#: The kind that opens a program's file, unless a plugin takes its name.
+_PROGRAMS = EntryPoint("problog", "kanlp.logic.stock.program:ProblogProgram", "kanlp.models")
 
 
 class Model(Protocol):
@@ -33,13 +37,20 @@ class Model(Protocol):
     def read(cls, folder: Path, manifest: Mapping[str, Any]) -> Self: ...
 
 
-def load(path: PathLike) -> Any:
-    """Open a saved model of any kind. This runs none of its contents."""
+def load(path: PathLike, encoding: str | None = None) -> Any:
+    """Open a saved model of any kind, or a ProbLog program in this `encoding`. This runs none of its contents."""
     folder = Path(path)
     manifest = _manifest(folder)
     if manifest is None:
+        if ending(folder) in _PROGRAM_ENDINGS and not folder.is_dir():
+            if folder.name in (_manifest(folder.parent) or {}).get("files", []):
+                raise KanlpError(f"{folder}: this file lacks the facts of its model. Give the folder, {folder.parent}.")
+            return registered("models").get(_PROGRAMS.name, _PROGRAMS).load()(folder, encoding)
         if folder.exists():
-            raise KanlpError(f"{folder}: this is not a model, which is a folder with a {MANIFEST} from kanlp.")
+            raise KanlpError(
+                f"{folder}: this is not a model, which is a folder with a {MANIFEST} from kanlp, "
+                "or a ProbLog program whose name ends in .pl."
+            )
         beside = (str(file.parent) for file in folder.parent.glob(f"*/{MANIFEST}"))
         raise KanlpError(f"{folder}: there is no such model.{near_match(str(folder), beside)}")
     plugin = registered("models").get(manifest["kind"])

@@ -8,6 +8,7 @@ import click
 from kanlp.commands import options
 from kanlp.files.reading import Reading
 from kanlp.logic.asking import TOP
+from kanlp.logic.bridge import Limits, limited
 
 if TYPE_CHECKING:
     from kanlp.logic.results import Result
@@ -25,12 +26,14 @@ if TYPE_CHECKING:
     "--top",
     type=click.IntRange(min=0),
     metavar="K",
-    help=f"Answers for each goal. 0 means all. {TOP}, or all candidates, unless given.",
+    help=f"Answers for each goal. 0 means all. "
+    f"Unless given, {TOP}, or all for candidates and a program's own queries.",
 )
 @click.option("--each", metavar="VARIABLE", help="Give each value of this variable its own --top answers.")
 @click.option("--min-probability", type=float, default=0.0, metavar="P", help="Leave out less likely answers.")
 @click.option("--new", is_flag=True, help="Leave out known facts.")
 @click.option("--why", is_flag=True, help="Show the rules and facts behind each answer, or what a failed goal lacks.")
+@options.settings(Limits)
 @options.reading
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
@@ -48,6 +51,8 @@ def query(
 
     A GOAL is an atom or a conjunction, such as "treats(antibiotic, X)". Capitals start a variable,
     and 'any text' is the name that the data spells that way. With no goal, a prompt opens.
+
+    MODEL may also be any ProbLog program, such as alarm.pl. With no goal, its own queries are answered.
     """
     from kanlp.errors import place
     from kanlp.files.text import read_lines
@@ -59,7 +64,8 @@ def query(
         raise click.UsageError("--candidates takes one goal, and no --file.")
     reading = Reading.take(asked)
     asked = {name: value for name, value in asked.items() if value is not None}
-    program = load(model)
+    click.get_current_context().with_resource(limited(asked))
+    program = load(model, reading.encoding)
     if facts:
         program = ability(program, "with_facts")(facts, **vars(reading))
     query_all = ability(program, "query_all")
@@ -67,6 +73,8 @@ def query(
         results = [ability(program, "score")(candidates, *goals, encoding=reading.encoding, **asked)]
     elif goals or file:
         results = query_all(goals, strict=True, **asked) if goals else []
+    elif hasattr(program, "query_own") and (own := program.query_own(**asked)):
+        results = own
     elif sys.stdin.isatty():
         from kanlp.commands.prompt import Names, converse
 
@@ -85,9 +93,8 @@ def query(
 
 
 def _print(results: Sequence["Result"], as_json: bool, as_csv: bool, heading: bool = True) -> None:
-    for result in results:
-        if result.note:
-            click.echo(result.note, err=True)
+    for line in dict.fromkeys(result.note for result in results if result.note):
+        click.echo(line, err=True)
     if as_json:
         options.print_json(result.as_dict() for result in results)
     elif as_csv:

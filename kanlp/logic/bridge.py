@@ -1,52 +1,146 @@
 """Run a program in stock ProbLog, in a child process with a budget of time and memory.
 
 ProbLog can run for a day, PySDD ends the process when memory runs out, and importing ProbLog changes
-the recursion limit and PATH. Only text that we printed ourselves comes here: ProbLog's own
-built-ins can run code.
+the recursion limit and PATH. The other end of the bridge is `kanlp.logic.stock.child`.
 """
 
 import json
+import os
 import subprocess
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from kanlp.errors import KanlpError
 from kanlp.logic.clauses import Atom
-from kanlp.logic.names import unspell
+from kanlp.logic.names import visible
 
-SECONDS = 60
-MEMORY = 4 << 30
+#: The most seconds or GB that can be asked for. The system's own counters overflow not far above it.
+_MOST = 1_000_000
 
 
-def run_problog(text: str, seconds: float = SECONDS) -> dict[Atom, float]:
-    """The probability of each ground answer to the program's queries."""
-    # -P keeps the working folder, which may be someone else's, out of the import path.
-    command = [sys.executable, "-P", "-m", __name__]
+def _option(default: object, kind: type, help: str) -> Any:
+    return field(default=default, metadata={"kind": kind, "help": help})
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one run of ProbLog may use and do. The query command reads its options from here."""
+
+    time: float = _option(60.0, float, "Seconds that ProbLog may take.")
+    memory: float = _option(4.0, float, "GB of memory that ProbLog may take.")
+    allow_python: bool = _option(False, bool, "Let a ProbLog program run Python files, which can do all that you can.")
+    allow_read: Sequence[str | os.PathLike[str]] = _option(
+        (), Path, "A folder that a ProbLog program may read besides its own. Can be repeated."
+    )
+
+    def __post_init__(self) -> None:
+        for name, value in (("time", self.time), ("memory", self.memory)):
+            if not isinstance(value, Real) or not 0 < value <= _MOST:
+                raise KanlpError(f"{name} must be a number above 0 and up to {_MOST:,}, not {value!r}.")
+        if not isinstance(self.allow_python, bool):
+            raise KanlpError(f"allow_python must be True or False, not {self.allow_python!r}.")
+        if isinstance(self.allow_read, str | os.PathLike):
+            object.__setattr__(self, "allow_read", (self.allow_read,))
+        for folder in self.allow_read:
+            if not Path(folder).exists():
+                raise KanlpError(f"{folder}: there is no such folder to allow reading in.")
+
+
+_LIMITS: ContextVar[Limits] = ContextVar("limits")
+
+
+@contextmanager
+def limited(settings: dict[str, Any]) -> Iterator[None]:
+    """Remove the limits from a call's settings, and hold every run of ProbLog inside the block to them."""
+    given = {limit.name: settings.pop(limit.name) for limit in fields(Limits) if limit.name in settings}
+    token = _LIMITS.set(replace(_LIMITS.get(Limits()), **given))
     try:
-        child = subprocess.run(command, input=text.encode(), capture_output=True, timeout=seconds, check=False)
+        yield
+    finally:
+        _LIMITS.reset(token)
+
+
+class Job(NamedTuple):
+    text: str
+    #: The program's file. Text without one may read only ProbLog's libraries.
+    file: str | None = None
+    #: As a user types them. None asks the program's own queries.
+    goals: list[str] | None = None
+    #: Whether to list the program's predicates and constants too.
+    words: bool = False
+
+
+class Instance(NamedTuple):
+    """A goal with its variables filled in. A name is in the user's spelling, and a compound term is its text."""
+
+    text: str
+    name: str
+    args: list[str]
+    bindings: dict[str, str]
+    probability: float
+    ground: bool
+    #: Whether it says nothing but facts that the program states.
+    known: bool
+
+
+class Outcome(NamedTuple):
+    goal: str
+    variables: list[str]
+    instances: list[Instance]
+    #: Why the goal could not be asked, or what may be wrong with it.
+    remark: str | None = None
+    #: "unknown" for a name that the program lacks, "malformed" for bad syntax, or None if it was asked.
+    fault: str | None = None
+
+
+class Reply(NamedTuple):
+    outcomes: list[Outcome]
+    #: What the program printed. It is not yet safe for a terminal.
+    output: str
+    predicates: list[str]
+    constants: list[str]
+
+
+def ask_problog(job: Job) -> Reply:
+    """One child process answers all goals of the job."""
+    limits, where = _LIMITS.get(Limits()), f"{job.file}: " if job.file else ""
+    request = {"job": job, "limits": vars(limits) | {"allow_read": list(map(os.fspath, limits.allow_read))}}
+    # -P keeps the working folder, which may be someone else's, out of the import path. -B writes no bytecode.
+    command = [sys.executable, "-P", "-B", "-X", "utf8", "-m", "kanlp.logic.stock.child"]
+    try:
+        child = subprocess.run(
+            command, input=json.dumps(request).encode(), capture_output=True, timeout=limits.time, check=False
+        )
     except subprocess.TimeoutExpired:
-        raise KanlpError(f"ProbLog did not finish in {seconds:g} s.") from None
-    if child.returncode:
-        last = child.stderr.decode(errors="replace").strip().splitlines()[-1:]
-        raise KanlpError(f"ProbLog stopped: {last[0] if last else f'it needs more than {MEMORY >> 30} GB'}")
-    return {Atom(_name(name), tuple(map(_name, args))): p for name, args, p in json.loads(child.stdout)}
+        raise KanlpError(
+            f"{where}ProbLog did not finish in {limits.time:g} s. Give it longer with --time, "
+            "or look for a recursion that never ends."
+        ) from None
+    if child.returncode or not child.stdout:
+        raise KanlpError(where + _cause_of_death(child.stderr.decode(errors="replace"), limits))
+    reply = json.loads(child.stdout)
+    if isinstance(reply, str):
+        raise KanlpError(visible(reply))
+    outcomes = [Outcome(goal, names, [Instance(*x) for x in found], *rest) for goal, names, found, *rest in reply[0]]
+    return Reply(outcomes, *reply[1:])
 
 
-def _name(spelled: str) -> str:
-    return unspell(spelled[1:-1]) if spelled.startswith("'") else spelled
+def run_problog(text: str, seconds: float | None = None) -> dict[Atom, float]:
+    """The probability of each ground answer to the program's queries."""
+    with limited({} if seconds is None else {"time": seconds}):
+        found = (x for outcome in ask_problog(Job(text)).outcomes for x in outcome.instances)
+    return {Atom(x.name, tuple(x.args)): x.probability for x in found if x.ground}
 
 
-def _serve() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-    from problog import get_evaluatable
-    from problog.program import PrologString
-
-    results = get_evaluatable().create_from(PrologString(sys.stdin.buffer.read().decode())).evaluate()
-    rows = [(str(term.functor), list(map(str, term.args)), p) for term, p in results.items() if term.is_ground()]
-    json.dump(rows, sys.stdout)
-
-
-if __name__ == "__main__":
-    _serve()
+def _cause_of_death(stderr: str, limits: Limits) -> str:
+    last = stderr.strip().rpartition("\n")[2]
+    if last and not any(word in stderr for word in ("MemoryError", "alloc")):
+        return f"ProbLog stopped: {visible(last[:200])}"
+    sure = "" if last else "stopped, most likely because it "
+    return f"ProbLog {sure}needs more than {limits.memory:g} GB. Give it more with --memory."

@@ -27,11 +27,11 @@ _COUNT = (
 
 def parse_program(text: str, source: str, first_line: int = 1) -> list[Clause]:
     """The clauses of a program. `source` and `first_line` say where the text is from, for messages."""
-    parser = _Parser(source)
+    parser = Parser(source)
     return [parser.clause(tokens, line) for line, tokens in statements(text, source, first_line)]
 
 
-class _Parser:
+class Parser:
     """Recursive descent over one statement at a time. No step passes the statement's full stop."""
 
     def __init__(self, source: str) -> None:
