@@ -26,8 +26,7 @@ if TYPE_CHECKING:
     "--top",
     type=click.IntRange(min=0),
     metavar="K",
-    help=f"Answers for each goal. 0 means all. "
-    f"Unless given, {TOP}, or all for candidates and a program's own queries.",
+    help=f"Answers for each goal. 0 means all. Unless given, {TOP}, or all for candidates and a program's own queries.",
 )
 @click.option("--each", metavar="VARIABLE", help="Give each value of this variable its own --top answers.")
 @click.option("--min-probability", type=float, default=0.0, metavar="P", help="Leave out less likely answers.")

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import sys
+import warnings
 from contextlib import suppress
 from typing import NoReturn
 
@@ -32,6 +33,7 @@ def serve() -> None:
     channel = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     sys.stdout = sys.stderr = output = _Output()
+    warnings.simplefilter("ignore")  # ProbLog warns at each ==, with a line of its own source.
 
     def finish(reply: Reply | str) -> NoReturn:
         """Leaves at once: try_call would swallow an exception, and freeing a large formula takes long."""

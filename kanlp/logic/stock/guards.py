@@ -75,6 +75,9 @@ class Guard:
 
         database.resolve_filename, database.load_external_module = resolve_filename, load_external_module
         clausedb.PrologFile = self._consulted
+        # subquery can name its compiler. Both are exact, and this one would write files and start a program.
+        for name in ("nnf", "ddnnf"):
+            problog._evaluatables[name] = problog.get_evaluatable("sdd")
         if not self.limits.allow_python:  # A program's own Python needs these as they are, and could undo it anyway.
             self._keep_databases_unchanged()
             sys.addaudithook(self._audit)

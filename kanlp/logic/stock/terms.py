@@ -94,7 +94,7 @@ def unspelled(functor: str) -> str:
 
 def name_of(term: Any) -> str:
     """A constant as the user's data spells it, or the text of any other term."""
-    return _written(term) if is_variable(term) or term.args else unspelled(str(term.functor))
+    return _argument(term) if is_variable(term) or term.args else unspelled(str(term.functor))
 
 
 def text_of(term: Any) -> str:
@@ -105,13 +105,18 @@ def text_of(term: Any) -> str:
         return "\\+" + text_of(term.child)
     if is_variable(term) or type(term) is not Term or term.op_spec or term.signature in ("./2", ":/2"):
         return _written(term)
-    args = [_written(x) if is_variable(x) or x.args else _name_text(x) for x in term.args]
+    args = [_argument(x) if is_variable(x) or x.args else _name_text(x) for x in term.args]
     return _name_text(term) + (f"({', '.join(args)})" if args else "")
 
 
 def _name_text(term: Any) -> str:
     functor = str(term.functor)
     return quote(unspelled(functor)) if functor.startswith("'") and not isinstance(term, Constant) else functor
+
+
+def _argument(term: Any) -> str:
+    """Only inside another term does ProbLog put brackets around a conjunction."""
+    return _written(Term("f", term))[2:-1]
 
 
 def _written(term: Any) -> str:

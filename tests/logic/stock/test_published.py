@@ -17,13 +17,13 @@ def plain(text):
 
 
 def expected(text):
-    block = re.search(r"^\s*% ?Expected outcome:.*\n((?:\s?% .*\n?)*)", text, re.MULTILINE)
-    lines = [line.strip("% \t") for line in block[1].splitlines()] if block else []
+    blocks = re.findall(r"^%Expected outcome:.*\n((?:% .*\n?)*)", text, re.MULTILINE)
+    lines = [line.strip("% \t") for block in blocks for line in block.splitlines()]
     for line in lines:
         if line.startswith("ERROR"):
             return line.split()[1]
     pairs = [line.rsplit(None, 1) for line in lines if line]
-    pairs += re.findall(r"^\s*query\((.*)\)\s*\.\s*% outcome:(.*)", text, re.MULTILINE)
+    pairs += re.findall(r"^query\((.*)\)\s*\.\s*% outcome:(.*)", text, re.MULTILINE)
     return {plain(goal): float(probability) for goal, probability in pairs}
 
 
