@@ -110,7 +110,7 @@ class Reply(NamedTuple):
 def ask_problog(job: Job) -> Reply:
     """One child process answers all goals of the job."""
     limits, where = _LIMITS.get(Limits()), f"{job.file}: " if job.file else ""
-    request = {"job": job, "limits": vars(limits) | {"allow_read": list(map(os.fspath, limits.allow_read))}}
+    request = {"job": job, "limits": vars(limits) | {"allow_read": [str(Path(x)) for x in limits.allow_read]}}
     # -P keeps the working folder, which may be someone else's, out of the import path. -B writes no bytecode.
     command = [sys.executable, "-P", "-B", "-X", "utf8", "-m", "kanlp.logic.stock.child"]
     try:

@@ -11,7 +11,7 @@ from functools import cached_property
 from kanlp.errors import KanlpError
 from kanlp.logic.answers import Answerer
 from kanlp.logic.check import check_clauses
-from kanlp.logic.clauses import Atom, Clause, Comparison, Count, Predicate, Term, Variable, atoms_of
+from kanlp.logic.clauses import Atom, Clause, Comparison, Count, Predicate, Term, Variable, atoms_of, variables
 from kanlp.logic.dependencies import reachable
 from kanlp.logic.names import is_number, is_reserved, quote, spell, spell_predicate, unspell
 from kanlp.logic.parser import Parser
@@ -25,6 +25,8 @@ from kanlp.logic.wording import Wording
 
 #: The first line of an export, which means what its model means.
 MARK = "% Exported by kanlp."
+# An export's comment on each inferred type, whose atoms need no proof.
+_TYPE = re.compile(r"^% a type:.*\n(\w+)\(", re.MULTILINE)
 _ORDERS = frozenset({"<", "=<", ">", ">="})
 #: We compare numbers as floats, which hold this many digits exactly.
 _DIGITS = 15
@@ -53,8 +55,10 @@ class Covered:
         check_clauses([*self.rules, *samples], facts, Vocabulary({}), "the program")
         if not self.exported:
             for clause in self.rules:
+                _check_coin(clause)
                 self._check_numbers(clause)
         self.vocabulary = self._vocabulary()
+        self.types = set(_TYPE.findall(text) if self.exported else ())
         #: The program's own queries, or None if only ProbLog can tell what they are.
         self.queries = None if reader.queries is None else list(dict.fromkeys(map(self._spelled_out, reader.queries)))
 
@@ -85,7 +89,7 @@ class Covered:
         if bounds := set(_constants(x.args for goal in goals for x in goal)).difference(theory.store.codes):
             theory = Theory(theory.facts.with_facts({}, sorted(bounds)))  # numbers that a goal compares with
             theory.add(self.rules)
-        return Answerer(theory, Wording(self.vocabulary), lambda predicate, probability: None)
+        return Answerer(theory, Wording(self.vocabulary, self.types), lambda predicate, probability: None)
 
     def words(self) -> tuple[list[str], list[str]]:
         predicates = [quote(name) + "(" * bool(entry.arity) for name, entry in self.vocabulary.entries.items()]
@@ -103,7 +107,8 @@ class Covered:
             elif isinstance(literal, Atom) and any(isinstance(x, Comparison) for x in clause.body):
                 numbers.update(x for i, x in enumerate(literal.args) if self._is_numeric(literal.predicate, i))
             elif isinstance(literal, Comparison) and literal.op in _ORDERS:
-                if not all(x in numbers if isinstance(x, Variable) else len(x) <= _DIGITS for x in literal.args):
+                exact = (x in numbers if isinstance(x, Variable) else len(x) <= _DIGITS for x in literal.args)
+                if not all(exact):
                     raise Uncovered(f"the clause on line {clause.line} may compare something that is not a number")
 
     def _is_numeric(self, predicate: Predicate, column: int) -> bool:
@@ -237,6 +242,13 @@ class _Reader(Parser):
             self.queries = None
         elif self.queries is not None:
             self.queries.append(clause.head)
+
+
+def _check_coin(clause: Clause) -> None:
+    """ProbLog tosses a coin only once every variable has a value, and a `_` that is denied or counted gets none."""
+    tested = atoms_of(x for x in clause.body if not isinstance(x, Atom))
+    if clause.probability is not None and any(v.name.startswith("_#") for v in variables(tested)):
+        raise Uncovered(f"the probabilistic clause on line {clause.line} leaves a _ without a value")
 
 
 def _constants(rows: Iterable[Sequence[Term]]) -> Iterator[str]:

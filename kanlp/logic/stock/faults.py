@@ -27,7 +27,7 @@ def describe(error: Exception, guard: Guard) -> str:
         return f"{guard.place(None)}: ProbLog failed on this program: {cause.rstrip('.')} ({kind})."
     cause, advice = str(error.base_message).rstrip("."), _ADVICE.get(kind, "")
     if isinstance(error, UnknownClause):
-        advice = near_match(error.signature, (f"{name}/{arity}" for name, arity in defined(guard.programs)))
+        advice = near_predicate(error.signature, guard.programs)
     return f"{guard.place(error.location)}: {cause[:2000]} ({kind}).{advice}"
 
 
@@ -42,6 +42,13 @@ def heads(statement: Any) -> list[Any]:
 def defined(programs: Iterable[Any]) -> set[tuple[str, int]]:
     found = (head for program in programs for statement in program for head in heads(statement))
     return {(unspelled(str(head.functor)), head.arity) for head in found if head.functor != "_directive"}
+
+
+def near_predicate(signature: str, programs: Iterable[Any]) -> str:
+    """A sentence to end a message with, if the programs define the name at another arity, or one like it."""
+    signatures = sorted(f"{name}/{arity}" for name, arity in defined(programs))
+    same = [other for other in signatures if other.rpartition("/")[0] == signature.rpartition("/")[0]]
+    return f" Did you mean {same[0]!r}?" if same else near_match(signature, signatures)
 
 
 def unbound_choice(guard: Guard, database: Any, node: Any, context: Sequence[Any], **_: Any) -> NoReturn:

@@ -10,11 +10,11 @@ from problog.formula import LogicFormula
 from problog.logic import Clause, Constant, Not, Term, Var, is_ground
 from problog.program import PrologString
 
-from kanlp.errors import KanlpError, near_match
+from kanlp.errors import KanlpError
 from kanlp.logic.bridge import Instance, Job, Outcome
 from kanlp.logic.names import quote
 from kanlp.logic.stock import terms
-from kanlp.logic.stock.faults import defined, heads, lacking, unbound_choice
+from kanlp.logic.stock.faults import defined, heads, lacking, near_predicate, unbound_choice
 from kanlp.logic.stock.guards import Guard
 from kanlp.logic.stock.typed import Spellings, Unknown
 
@@ -114,8 +114,7 @@ class Inference:
             node = self.database.find(atom)
             if node is None or (node >= 0 and not self.database.get_node(node)):
                 name = f"{terms.unspelled(str(atom.functor))}/{atom.arity}"
-                others = (f"{other}/{arity}" for other, arity in defined(self.guard.programs))
-                raise Unknown(f"unknown predicate {name!r}.{near_match(name, others)}")
+                raise Unknown(f"unknown predicate {name!r}.{near_predicate(name, self.guard.programs)}")
 
     def _ground(self, question: _Question) -> list[Any]:
         """The atoms that the question adds to the formula's queries."""

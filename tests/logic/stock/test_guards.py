@@ -1,3 +1,4 @@
+import json
 import sqlite3
 
 import pytest
@@ -113,7 +114,7 @@ def test_a_subquery_may_name_a_compiler_that_would_write_files(program):
 def test_what_a_program_writes_is_a_harmless_note(program, cli):
     loaded = program("0.5::a.\nq :- write('\x1b[2J{\"goal\": 1}'), nl, debugprint(a), a.\nquery(q).")
     result = cli("query", loaded.path, "--json")
-    assert result.stdout == '{"goal": "q", "answers": [{"args": [], "probability": 0.5, "bindings": {}}]}\n'
+    assert json.loads(result.stdout)["answers"] == [{"args": [], "probability": 0.5, "bindings": {}}]
     assert "\\u{1b}[2J" in result.stderr and "\x1b" not in result.stderr
 
 

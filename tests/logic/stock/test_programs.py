@@ -1,5 +1,7 @@
 import json
 import random
+import re
+import shlex
 import subprocess
 import sys
 
@@ -99,6 +101,7 @@ def test_a_batch_goes_on_past_unknown_names(program, cli, home, text):
         ("b(1).\n0.4::a(X, _, Who) :- b(X), \\+b(2).\nq :- a(_, 1, _).\nquery(q).", "line 2: Who has no value"),
         ("0.5::a(1).\np(X, Y) :- a(X).\n\nquery(p(One, Two)).", "line 4: Two has no value"),
         ("0.5::a.\nevidence(a). evidence(a, false).\nquery(a).", "Inconsistent evidence"),
+        ("p(a).\nquery(p(a, b)).", r"line 2: .*p/2.*Did you mean 'p/1'"),
         ("1.5::a.\nquery(a).", r"main\.pl.*1\.5"),
         (":- use_module(library(list)).", "line 1: .*no library 'list'. Did you mean 'lists'"),
         ("a.\n:- consult(missing).", "line 2: .*missing: no such file"),
@@ -174,9 +177,10 @@ def test_where_problog_has_a_reading_of_its_own_it_prevails(program, text):
     assert by_atom(program(text).query_own()) == pytest.approx(oracles.problog(text))
 
 
-def test_comparing_a_name_is_the_error_that_it_is_in_problog(program):
+@pytest.mark.parametrize("clause", ["q(X) :- p(X), X > 1.", "0.5::q(X) :- p(X), \\+e(X,_)."])
+def test_what_is_an_error_in_problog_gets_no_answer_from_us(program, clause):
     with pytest.raises(KanlpError, match="line 2"):
-        program("p(a).\nq(X) :- p(X), X > 1.").query("q(X)")
+        program(f"p(a). e(b,b).\n{clause}").query("q(X)")
 
 
 def test_a_covered_program_has_proofs_and_reports_zero(program, cli, no_problog):
@@ -210,6 +214,23 @@ def test_an_export_keeps_the_users_names(home, no_problog):
     for subject, relation, value in facts:
         (answer,) = exported.query(f"{relation}({subject}, X)", why=True)
         assert answer.args == (subject, value) and answer.proofs[0].known and relation in answer.text
+
+
+def test_the_budget_holds_for_an_edited_model_too(model, cli):
+    with (model / "rules.pl").open("a") as rules:
+        rules.write("0.5::lucky(X) :- predisposes_to(X,Y).\n0.5::luckier(X) :- lucky(X).\n")
+    assert "--time" in cli("query", model, "luckier(X)", "--time", 0.001, status=2).stderr
+
+
+def test_the_manual_shows_what_its_commands_print(cli, tmp_path):
+    page = (ROOT / "docs" / "problog.md").read_text(encoding="utf-8")
+    (text, session), steps = re.findall(r"```(?:prolog|console)\n(.*?)```", page, re.DOTALL), 0
+    (tmp_path / "alarm.pl").write_text(text)
+    for step in session.split("$ kanlp ")[1:]:
+        command, _, shown = step.partition("\n")
+        assert cli(*shlex.split(command)).stdout.strip() == shown.strip()
+        steps += 1
+    assert steps == 2
 
 
 def test_a_models_rules_file_points_to_its_folder(model):
