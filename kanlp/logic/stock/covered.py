@@ -55,7 +55,6 @@ class Covered:
         check_clauses([*self.rules, *samples], facts, Vocabulary({}), "the program")
         if not self.exported:
             for clause in self.rules:
-                _check_coin(clause)
                 self._check_numbers(clause)
         self.vocabulary = self._vocabulary()
         self.types = set(_TYPE.findall(text) if self.exported else ())
@@ -72,6 +71,8 @@ class Covered:
             if _PROLOG.search(bare) or any(is_reserved(name, arity) for name in unknown for arity in range(4)):
                 raise Uncovered("the goal needs its built-ins") from None
             raise
+        if not self.exported and set(variables(goal)).difference(variables(x for x in goal if isinstance(x, Atom))):
+            raise Uncovered("the goal has a variable that no atom gives a value")
         self.check(goal)
         return goal
 
@@ -191,6 +192,9 @@ class _Reader(Parser):
         clause = self.clause(tokens, line)
         if clause.probability is not None and not clause.body and not self.exported:
             raise Uncovered(f"line {line} has a probabilistic fact")
+        if clause.probability is not None and "_" in tokens and ("not" in tokens or "findall" in tokens):
+            # ProbLog's coin needs a value for every variable, and it excuses a `_` only under \+.
+            raise Uncovered(f"the probabilistic clause on line {line} may leave a _ without a value")
         self.rules.append(clause)
         if not clause.body and not clause.head.args and clause.probability is None:
             self.facts[self.rules.pop().head.predicate] = []
@@ -242,13 +246,6 @@ class _Reader(Parser):
             self.queries = None
         elif self.queries is not None:
             self.queries.append(clause.head)
-
-
-def _check_coin(clause: Clause) -> None:
-    """ProbLog tosses a coin only once every variable has a value, and a `_` that is denied or counted gets none."""
-    tested = atoms_of(x for x in clause.body if not isinstance(x, Atom))
-    if clause.probability is not None and any(v.name.startswith("_#") for v in variables(tested)):
-        raise Uncovered(f"the probabilistic clause on line {clause.line} leaves a _ without a value")
 
 
 def _constants(rows: Iterable[Sequence[Term]]) -> Iterator[str]:

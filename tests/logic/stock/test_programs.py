@@ -12,6 +12,7 @@ from kanlp import KanlpError
 from kanlp.logic.stock import program as stock
 from tests import oracles
 from tests.conftest import ROOT
+from tests.logic.test_meaning import Generator
 
 ALARM = """\
 0.1::burglary. 0.2::earthquake.
@@ -132,7 +133,8 @@ def random_program(rng):
             ends = rng.choice([["X,Y"], ["Y,X"], ["X,Z", "Z,Y"], ["X,_", "Y,2"], ["X,Y", "Y,Y"], ["X,Z", "Y,_"]])
             body = [f"{rng.choice(names)}({args})" for args in ends]
             denied = rng.choice(readable)
-            body += rng.choice([[], [], ["X \\= Y"], [f"\\+{denied}(Y,X)"], [f"not({denied}(X,_))"], ["X = 1"]])
+            tests = ["X \\= Y", f"\\+{denied}(Y,X)", f"\\+{denied}(_,Y)", f"not({denied}(X,_))", "X = 1"]
+            body += rng.sample(tests, rng.randint(0, 1))
             weight = f"0.{rng.randint(1, 9)}::" + "\\+" * (number == 2) if weighted else ""
             lines.append(f"{weight}{head}({rng.choice(['X,Y', 'X,Y', 'X,X', 'X,3'])}) :- {', '.join(body)}.")
         lines += [f"{head}(0,1)."] * (rng.random() < 0.3)
@@ -177,7 +179,7 @@ def test_where_problog_has_a_reading_of_its_own_it_prevails(program, text):
     assert by_atom(program(text).query_own()) == pytest.approx(oracles.problog(text))
 
 
-@pytest.mark.parametrize("clause", ["q(X) :- p(X), X > 1.", "0.5::q(X) :- p(X), \\+e(X,_)."])
+@pytest.mark.parametrize("clause", ["q(X) :- p(X), X > 1.", "0.5::q(X) :- p(X), not(e(X,_))."])
 def test_what_is_an_error_in_problog_gets_no_answer_from_us(program, clause):
     with pytest.raises(KanlpError, match="line 2"):
         program(f"p(a). e(b,b).\n{clause}").query("q(X)")
@@ -191,8 +193,9 @@ def test_a_covered_program_has_proofs_and_reports_zero(program, cli, no_problog)
 
 
 def test_a_covered_program_takes_goals_with_built_ins(program):
-    results = program("n(1). n(2).").query_all(["n(X), Y is X * 2, Y > 2", "between(2, 5, X), n(X)", "n(X), X > 1.5"])
-    assert [[answer.bindings["X"] for answer in result.answers] for result in results] == [["2"]] * 3
+    goals = ["n(X), Y is X * 2, Y > 2", "between(2, 5, X), n(X)", "n(X), X > 1.5", "n(X), \\+e(X, _)"]
+    results = program("n(1). n(2). e(1, 2).").query_all(goals)
+    assert [[answer.bindings["X"] for answer in result.answers] for result in results] == [["2"]] * 4
 
 
 def test_an_export_answers_as_its_model_does(noisy, noisy_facts, home, no_problog):
@@ -205,6 +208,19 @@ def test_an_export_answers_as_its_model_does(noisy, noisy_facts, home, no_problo
     assert by_atom(exported.query_own()) == pytest.approx(by_atom(noisy.query_all(goals, top=0)))
     new = by_atom(noisy.query_all(goals, top=0, new=True))
     assert new and by_atom(exported.query_all(goals, top=0, new=True)) == pytest.approx(new)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_an_export_with_awkward_names_answers_as_its_model_does(seed, home, no_problog):
+    generator = Generator(seed)
+    model, goals = generator.program(), [generator.goal() for _ in range(6)]
+    model.export(home / "export.pl")
+    exported = kanlp.load(home / "export.pl")
+    for ours, theirs in zip(exported.query_all(goals, top=0), model.query_all(goals, top=0), strict=True):
+        assert {x.text: x.probability for x in ours.answers} == pytest.approx(
+            {x.text: x.probability for x in theirs.answers}
+        )
+        assert ours.note is None
 
 
 def test_an_export_keeps_the_users_names(home, no_problog):
