@@ -1,18 +1,60 @@
 """What a user can say about their files, where the files do not say it. Commands read their options from here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from kanlp.errors import KanlpError, near_match
 
+_SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
-def _option(kind: type, help: str) -> Any:
-    return field(default=None, metadata={"kind": kind, "help": help})
+
+def _option(kind: type, help: str, default: object = None) -> Any:
+    return field(default=default, metadata={"kind": kind, "help": help})
 
 
 @dataclass(frozen=True)
 class Reading:
     encoding: str | None = _option(str, "The encoding of text files, where it is not UTF-8, UTF-16 or Windows-1252.")
+    separator: str | None = _option(str, "What separates the cells of a table: one character, 'tab' or 'space'.")
+    header: bool | None = _option(bool, "Whether tables start with a row of column names.")
+    decimal: str | None = _option(str, "'comma' reads 1,5 in a table as 1.5, and 'point' leaves it as it is.")
+    sheet: str | Sequence[str] = _option(str, "Read only this sheet of a workbook. Can be repeated.", ())
+    columns: str | Sequence[str | int] | None = _option(
+        str, "The columns that hold facts, by name or number, as in drug,link,disease or 1,3,2."
+    )
+    layout: str | None = _option(
+        str, "Whether tables of facts hold 'triples', or are 'relations' named for their file or sheet."
+    )
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("decimal", ("point", "comma")), ("layout", ("triples", "relations"))):
+            if getattr(self, name) not in (None, *allowed):
+                raise KanlpError(f"{name} must be {allowed[0]!r} or {allowed[1]!r}, not {getattr(self, name)!r}.")
+        if self.header is not None and not isinstance(self.header, bool):
+            raise KanlpError(f"header must be True or False, not {self.header!r}.")
+        mark = self.delimiter
+        if mark is not None and (not isinstance(mark, str) or len(mark) != 1 or mark in '"\r\n'):
+            raise KanlpError(f"separator must be one character, 'tab' or 'space', not {self.separator!r}.")
+        if not isinstance(self.sheet, Sequence | None) or not all(isinstance(name, str) for name in self.sheets):
+            raise KanlpError(f"sheet must be a sheet's name, or a list of them, not {self.sheet!r}.")
+        if not isinstance(self.columns, Sequence | None) or len({*self.chosen} - {""}) < len(self.chosen):
+            raise KanlpError(f"columns must list names or numbers, each once, not {self.columns!r}.")
+
+    @property
+    def delimiter(self) -> str | None:
+        """The separator as a character."""
+        return _SEPARATOR_WORDS.get(str(self.separator), self.separator)
+
+    @property
+    def sheets(self) -> list[str]:
+        return [self.sheet] if isinstance(self.sheet, str) else list(self.sheet or ())
+
+    @property
+    def chosen(self) -> list[str]:
+        """The columns, one by one."""
+        listed = self.columns.split(",") if isinstance(self.columns, str) else self.columns or ()
+        return [str(column).strip() for column in listed]
 
     @classmethod
     def take(cls, settings: dict[str, Any]) -> Self:

@@ -2,10 +2,12 @@
 
 import codecs
 import io
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
 from kanlp.errors import KanlpError, near_match, place
+from kanlp.files.notes import note
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -18,9 +20,32 @@ def ending(path: Path) -> str:
     return path.suffix.lower().removeprefix(".")
 
 
+def stem(path: Path) -> str:
+    """A file's name without its endings: `facts` for `facts.TSV.gz`."""
+    name = Path(path.stem).stem if path.suffix.lower() in _COMPRESSIONS else path.stem
+    return unicodedata.normalize("NFC", name)
+
+
+def composed(text: str, source: str) -> str:
+    """The text with accents as they are typed. macOS can store `ñ` as two characters, which look the same."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    note(f"{source}: some letters were stored in another Unicode form, and are read as they are typed (NFC).")
+    return unicodedata.normalize("NFC", text)
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The text of a file, with `\\n` for each line end. The file is read once, so it may be a pipe."""
-    data = _decompress(read_bytes(path), path)
+    return text_of(read_content(path), path, encoding)
+
+
+def read_content(path: Path) -> bytes:
+    """The bytes of a file, less any compression."""
+    return _decompress(read_bytes(path), path)
+
+
+def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
+    """The text of a file's content."""
     text = _decode(data, path) if encoding is None else _decode_as(data, encoding, path)
     if "\0" in text:
         raise KanlpError(
@@ -86,7 +111,7 @@ def _decode_as(data: bytes, encoding: str, path: Path) -> str:
 
 def read_lines(path: Path, encoding: str | None = None) -> dict[int, str]:
     """The items of a file with one a line, by line number. Empty lines and `%` comments are skipped."""
-    stripped = (line.strip() for line in read_text(path, encoding).split("\n"))
+    stripped = (line.strip() for line in composed(read_text(path, encoding), str(path)).split("\n"))
     lines = {number: line for number, line in enumerate(stripped, 1) if line and not line.startswith("%")}
     if not lines:
         raise KanlpError(f"{path}: the file is empty.")

@@ -1,21 +1,27 @@
 """Facts from files and from memory, gathered by predicate."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 from kanlp.errors import KanlpError, place
+from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
-from kanlp.files.text import ending
+from kanlp.files.text import ending, stem
 from kanlp.logic.clauses import Atom
+from kanlp.logic.objects import holds_facts, object_facts
+from kanlp.logic.rdf import Graph, share_names
 from kanlp.logic.readers import Fact, read_by_content
 from kanlp.logic.vocabulary import arguments
 from kanlp.plugins import registered
 
 Triple = tuple[str | int, str | int, str | int]
-Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Triple | Atom]
+#: Frames and graphs are iterable too, and their libraries are not imported to name them.
+Source = str | os.PathLike[str] | Mapping[str, Any] | Iterable[str | os.PathLike[str] | Triple | Atom | Any]
+_PAPERS = re.compile(r"(readme|licen[cs]e|copying|changelog)(?![a-z_])")
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Facts:
 
 
 def read_facts(sources: Source, reading: Reading | None = None) -> Facts:
-    """The facts of one file, or of any mix of files, (subject, relation, object) tuples and atoms."""
+    """The facts of a file, folder, frame, graph or mapping of relations, or of any mix, tuples and atoms too."""
     relations: dict[str, list[tuple[str, ...]]] = {}
     places: dict[str, str] = {}
     for source, facts in _opened(sources, reading or Reading()):
@@ -52,41 +58,49 @@ def read_facts(sources: Source, reading: Reading | None = None) -> Facts:
                     f"{places[name]}. Give each arity a name of its own."
                 )
         if name is None:
-            raise KanlpError(f"{source}: the file has no facts.")
+            raise KanlpError(f"{source}: {'it' if source.endswith(' facts') else 'the file'} has no facts.")
     return Facts(relations, places)
 
 
-def _opened(sources: Source, reading: Reading) -> Iterator[tuple[str, Iterable[Fact]]]:
+def _opened(sources: Source, reading: Reading) -> list[tuple[str, Iterable[Fact]]]:
     """Each source's name in messages, and its facts."""
-    items: Iterable[object] = [sources]
-    if isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Atom):
-        items = sources
+    opened: list[tuple[str, Iterable[Fact]]] = []
+    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Atom) and not holds_facts(sources)
+    items: Iterable[object] = sources if several and isinstance(sources, Iterable) else [sources]
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
-            path = Path(item)
-            plugin = registered("readers").get(ending(path))
-            yield str(path), (plugin.load() if plugin else read_by_content)(path, reading)
+            for path in _files(Path(item)):
+                plugin = registered("readers").get(ending(path))
+                opened.append((str(path), (plugin.load() if plugin else read_by_content)(path, reading)))
         else:
-            source = f"item {number} of the facts"
-            yield source, [_in_memory(item, source)]
+            source = f"item {number} of the facts" if several or not holds_facts(item) else "the facts"
+            opened.append((source, object_facts(item, source, reading)))
+    share_names([facts for _, facts in opened if isinstance(facts, Graph)])
+    return opened
 
 
-def _in_memory(item: object, source: str) -> Fact:
-    if isinstance(item, Atom):
-        return Fact(_name(item.name, source), tuple([_name(arg, source) for arg in item.args]), None)
-    if isinstance(item, tuple | list) and len(item) == 3:
-        subject, relation, target = (_name(part, source) for part in item)
-        return Fact(relation, (subject, target), None)
-    raise KanlpError(f"{source}: expected a path, a (subject, relation, object) tuple or an Atom, not {item!r}.")
-
-
-def _name(value: object, source: str) -> str:
-    # A float has no one spelling, and NaN is how a missing cell arrives.
-    if isinstance(value, bool) or not isinstance(value, str | Integral):
-        raise KanlpError(f"{source}: a name is text or an integer, not {value!r}.")
-    if value == "":
-        raise KanlpError(f"{source}: a name is empty.")
-    return str(value)
+def _files(path: Path) -> list[Path]:
+    """The file itself, or the files of facts in a folder."""
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where the reader would name the cause.)
+        return [path]
+    try:
+        # Office keeps a lock file, `~$name.xlsx`, beside an open workbook.
+        entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith((".", "~$")))
+    except OSError as error:
+        raise KanlpError(f"{path}: cannot read it: {error.strerror}.") from None
+    endings = {*registered("readers"), "txt", "tab", "facts"}
+    files = [
+        entry
+        for entry in entries
+        if entry.is_file() and ending(entry) in endings and not _PAPERS.match(entry.name.casefold())
+    ]
+    if not files:
+        raise KanlpError(f"{path}: this folder has no files of facts.")
+    if {"train", "test"} <= {stem(file).casefold() for file in files}:
+        raise KanlpError(f"{path}: this folder holds both training and test facts. Name the files to read.")
+    if others := [entry.name for entry in entries if entry not in files]:
+        note(f"{path}: passed over {listed(others)}.")
+    return files
 
 
 def check_arities(facts: Facts, arities: Mapping[str, int]) -> None:

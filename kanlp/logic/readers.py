@@ -1,29 +1,21 @@
-"""The built-in readers of fact files: triples in a table, and ground Prolog facts."""
+"""The built-in readers of fact files, and the reading of ground Prolog facts."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, permutations
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from kanlp.errors import KanlpError, place
 from kanlp.files.reading import Reading
-from kanlp.files.tables import read_rows
-from kanlp.files.text import read_text
+from kanlp.files.tables import binary_tables, read_tables, text_table
+from kanlp.files.text import composed, ending, read_content, read_text, stem, text_of
+from kanlp.logic.rdf import Graph, parse_graph
+from kanlp.logic.records import Fact
+from kanlp.logic.tabular import table_facts
 from kanlp.logic.tokens import NUMBER, is_name, is_variable, statements, token_text, unbalanced
 
-_PLAIN_HEADERS = frozenset(
-    f"{subject} {relation} {target}"
-    for subject, target in (("head", "tail"), ("subject", "object"), ("source", "target"))
-    for relation in ("relation", "relationship", "predicate", "type", "label")
-)
-# Other headers, which could also be facts.
-_SHORT_HEADERS = ("s p o", "h r t")
-_COLUMN_NAMES = (
-    r"(head|subject|subj|source|src|from|start)(entity|node)?(id|name)?|(entity|node|e)1",
-    r"(relation|relationship|rel|predicate|pred|property|verb|(meta)?edge|type|label)(type|id|name)?",
-    r"(tail|object|obj|target|destination|dst|to|end)(entity|node)?(id|name)?|(entity|node|e)2",
-)
+__all__ = ["Fact", "read_by_content", "read_prolog", "read_rdf", "read_tabular"]
+
 # Prolog opens, after any comments, with a directive, a probability or a fact. A row may open with
 # `paris(texas)` too, but goes on with a separator.
 _PROLOG_OPENING = re.compile(
@@ -32,17 +24,17 @@ _PROLOG_OPENING = re.compile(
       | (?:\w+|'[^'\n]*') \( (?:'[^'\n]*'|[^()\n])*+ (?: \( | $ | \)[ \t]*(?:\.(?!\w)|:-|%|$) ) )""",
     re.VERBOSE | re.MULTILINE,
 )
+# RDF opens with a declaration, or with a whole statement whose predicate is an IRI.
+_RDF_OPENING = re.compile(
+    r"""(?:\s | \#.*)*+ (?: @prefix\s | @base\s | (?i:prefix)\s+\S*:\s*< | (?i:base)\s+<
+      | (?:<\S*>|_:\S+) [ \t]+ <\w+:\S*> [ \t]+ .*\.[ \t]*$ )""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
-class Fact(NamedTuple):
-    name: str
-    args: tuple[str, ...]
-    line: int | None
-
-
-def read_triples(path: Path, reading: Reading) -> Iterable[Fact]:
-    """Rows of subject, relation and object, or of those three in the order that a header names."""
-    return _triples(read_text(path, reading.encoding), str(path))
+def read_tabular(path: Path, reading: Reading) -> Iterable[Fact]:
+    """Triples, or one relation, from each table of a delimited text, a workbook or a Parquet file."""
+    return table_facts(read_tables(path, reading), reading)
 
 
 def read_prolog(path: Path, reading: Reading) -> Iterable[Fact]:
@@ -50,49 +42,30 @@ def read_prolog(path: Path, reading: Reading) -> Iterable[Fact]:
     return _prolog(read_text(path, reading.encoding), str(path))
 
 
+def read_rdf(path: Path, reading: Reading) -> Graph:
+    """Turtle, and N-Triples, which is a part of it."""
+    return parse_graph(read_text(path, reading.encoding), str(path), stem(path))
+
+
 def read_by_content(path: Path, reading: Reading) -> Iterable[Fact]:
-    """Prolog facts or triples, for a file whose ending does not say which."""
-    text = read_text(path, reading.encoding)
-    return (_prolog if _PROLOG_OPENING.match(text) else _triples)(text, str(path))
-
-
-def _triples(text: str, source: str) -> Iterator[Fact]:
-    rows = read_rows(text, source, 3)
-    first = next(rows, None)
-    if first is None:
-        return
-    line, header = first
-    order = _header_order(header, (cells for _, cells in read_rows(text, source, 3) if cells != header))
-    if order is None:
-        yield Fact(header[1], (header[0], header[2]), line)
-    subject, relation, target = order or (0, 1, 2)
-    for line, cells in rows:
-        # Files that were joined end to end repeat their header.
-        if order is None or cells != header:
-            yield Fact(cells[relation], (cells[subject], cells[target]), line)
-
-
-def _header_order(first: list[str], others: Iterable[list[str]]) -> Sequence[int] | None:
-    """The columns of the subject, relation and object, if the first row is plainly a header."""
-    words = [re.sub(r"[\W_]", "", cell).casefold() for cell in first]
-    for order in permutations(range(3)):
-        named = [words[column] for column in order]
-        if " ".join(named) in _PLAIN_HEADERS:
-            return order
-        if " ".join(named) in _SHORT_HEADERS or all(map(re.fullmatch, _COLUMN_NAMES, named)):
-            break
-    else:
-        order = (0, 1, 2)
-        if words[1] not in ("relation", "relationship", "predicate"):  # As in `drug, relation, disease`.
-            return None
-    # `node1, edge, node2` may be a header or a fact. It is a fact if `edge` is one of the data's relations.
-    relations = {cells[order[1]] for cells in others}
-    return order if relations and first[order[1]] not in relations else None
+    """Any of those, for a file whose ending does not say which."""
+    if ending(path) in ("json", "jsonl", "jsonld", "xml", "rdf", "owl", "graphml", "html", "nq", "trig"):
+        raise KanlpError(f"{path}: .{ending(path)} files are not read. Save the facts as a table, Turtle or Prolog.")
+    data = read_content(path)
+    tables = binary_tables(data, path, reading)
+    if tables is not None:
+        return table_facts(tables, reading)
+    text = text_of(data, path, reading.encoding)
+    if _PROLOG_OPENING.match(text):
+        return _prolog(text, str(path))
+    if _RDF_OPENING.match(text):
+        return parse_graph(text, str(path), stem(path))
+    return table_facts([text_table(text, path, reading)], reading)
 
 
 def _prolog(text: str, source: str) -> Iterator[Fact]:
     names: dict[str, str] = {}
-    for line, tokens in statements(text, source):
+    for line, tokens in statements(composed(text, source), source):
         if tokens[0] in (":-", "?-"):
             # Without its full stop, a directive would take the next fact with it.
             if any((a == ")" or a.isdigit()) and is_name(b) and b != "as" for a, b in pairwise(tokens)):

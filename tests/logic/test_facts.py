@@ -78,6 +78,7 @@ def test_bad_item(item):
 def test_importing_loads_no_heavy_library():
     script = (
         "import sys, kanlp.logic.facts, kanlp.logic.goals, kanlp.logic.printer, kanlp.files.arrays;"
-        "print(*{'bs4', 'xopen', 'problog', 'numpy'} & set(sys.modules))"
+        "print(*{'bs4', 'xopen', 'problog', 'numpy', 'pandas', 'networkx', 'pyarrow', 'pyoxigraph', 'python_calamine'}"
+        " & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).split() == []

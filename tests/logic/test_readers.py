@@ -2,7 +2,7 @@ import pytest
 
 from kanlp.errors import KanlpError
 from kanlp.files.reading import Reading
-from kanlp.logic.readers import Fact, read_by_content, read_prolog, read_triples
+from kanlp.logic.readers import Fact, read_by_content, read_prolog, read_tabular
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def read(tmp_path):
     ],
 )
 def test_header(read, text):
-    assert read(read_triples, text) == [Fact("parent", ("ann", "bob"), 2)]
+    assert read(read_tabular, text) == [Fact("parent", ("ann", "bob"), 2)]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_header(read, text):
 )
 def test_a_first_fact_is_not_taken_for_a_header(read, text):
     rows = [line.split(",") for line in text.split("\n")]
-    assert read(read_triples, text) == [Fact(r, (s, o), line) for line, (s, r, o) in enumerate(rows, 1)]
+    assert read(read_tabular, text) == [Fact(r, (s, o), line) for line, (s, r, o) in enumerate(rows, 1)]
 
 
 def test_prolog(read):
