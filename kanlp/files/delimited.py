@@ -16,6 +16,7 @@ from kanlp.files.notes import note
 _SEPARATORS = "\t|;,"
 # A first line that tells Excel the separator.
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t|;,])"?[ \t;,]*')
+_MARKDOWN_RULE = re.compile(r"\|?(?: *+:?-{3,}+:? *+\|?)+ *")
 # A comma that is neither in a number nor in a phrase.
 _BARE_COMMA = re.compile(r"(?<!\d),(?! )|,(?![\d ])")
 
@@ -28,6 +29,8 @@ def split_rows(text: str, source: str, separator: str | None) -> tuple[Iterator[
     sample = list(islice((line for line in lines if line.strip() and not line.startswith(("#", "```"))), SAMPLE))
     if separator is None:
         separator = _separator(sample or lines[:SAMPLE], source)
+    if separator == "|":
+        lines[:SAMPLE] = ["" if _MARKDOWN_RULE.fullmatch(line) else line for line in lines[:SAMPLE]]
     if separator == " ":
         return ((number, _words(line)) for number, line in enumerate(lines, 1)), separator
     if '"' not in text:  # The usual large file, which is split without a step of Python for each line.
@@ -67,9 +70,10 @@ def _separator(sample: list[str], source: str) -> str:
         split = [cells for cells in split if len(cells) > 1]
         # One that few rows hold is part of their names. A title is not split, so rows are counted after it.
         title = next((index for index, line in enumerate(sample) if separator in line), 0)
-        if split and (2 * len(split) >= len(sample) or separator == "\t" or len(split) == len(sample) - title > 2):
+        in_names = separator == "," and not any(map(_BARE_COMMA.search, sample))
+        after_title = len(split) == len(sample) - title > 1 + in_names
+        if split and (2 * len(split) >= len(sample) or separator == "\t" or after_title):
             width, count = Counter(map(len, split)).most_common(1)[0]
-            in_names = separator == "," and not any(map(_BARE_COMMA.search, sample))
             votes[separator] = (count, separator == "\t", not in_names, width == 3)
     best = max(votes, key=votes.__getitem__, default="\t")
     for rival, (count, _, likely, _) in votes.items():

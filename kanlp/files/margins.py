@@ -40,6 +40,22 @@ def _filled(cells: list[str]) -> int:
 
 def _titles(head: list[Row]) -> int:
     """How many rows stand above the table."""
+    return _above_header(head) or _narrow_rows(head)
+
+
+def _above_header(head: list[Row]) -> int:
+    """The rows above one that is plainly a header, if they are narrower or are a phrase set apart."""
+    for index, (number, cells) in enumerate(head[:_MARGIN]):
+        if _filled(cells) > 1 and is_header(cells, []):
+            # A comma in a title can split it into as many cells as the header has.
+            apart = index == 1 and number > head[0][0] + 1 and any(" " in cell for cell in head[0][1])
+            narrow = all(_filled(above) < _filled(cells) for _, above in head[:index])
+            return index if narrow or (apart and not is_header(head[0][1], [])) else 0
+    return 0
+
+
+def _narrow_rows(head: list[Row]) -> int:
+    """The rows at the top that hold less than most do, and do not look like data with a cell missing."""
     counts = Counter(_filled(cells) for _, cells in head if not _COMMENT.match(cells[0]))
     usual = max(counts, key=lambda count: (counts[count], count), default=1)
     titles = 0

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,8 @@ from kanlp.plugins import registered
 Triple = tuple[str | int, str | int, str | int]
 #: Frames and graphs are iterable too, and their libraries are not imported to name them.
 Source = str | os.PathLike[str] | Mapping[str, Any] | Iterable[str | os.PathLike[str] | Triple | Atom | Any]
+# Beyond this many facts a program wrote them, and looking for slips in every name would slow the reading.
+_TYPED_BY_HAND = 20_000
 _PAPERS = re.compile(r"(readme|licen[cs]e|copying|changelog)(?![a-z_])")
 
 
@@ -59,7 +62,24 @@ def read_facts(sources: Source, reading: Reading | None = None) -> Facts:
                 )
         if name is None:
             raise KanlpError(f"{source}: {'it' if source.endswith(' facts') else 'the file'} has no facts.")
-    return Facts(relations, places)
+    gathered = Facts(relations, places)
+    _note_lookalikes(gathered)
+    return gathered
+
+
+def _note_lookalikes(facts: Facts) -> None:
+    """Point out names that may be one name typed in two ways. They are never merged."""
+    typed = facts.relations.values() if len(facts) <= _TYPED_BY_HAND else ()
+    for names in (facts.relations, dict.fromkeys(name for rows in typed for row in rows for name in row)):
+        first: dict[str, str] = {}
+        pairs = [
+            (known, name)
+            for name in names
+            if (known := first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name
+        ]
+        if pairs:
+            more = f", as are {len(pairs) - 1} more pairs like them" if len(pairs) > 1 else ""
+            note(f"{pairs[0][0]!r} and {pairs[0][1]!r} are two names{more}. If they mean one thing, spell them alike.")
 
 
 def _opened(sources: Source, reading: Reading) -> list[tuple[str, Iterable[Fact]]]:

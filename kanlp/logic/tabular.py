@@ -213,7 +213,7 @@ def _check_triples(table: Table, header: list[str] | None, rows: list[list[str]]
 def _check_relation(table: Table, rows: list[list[str]], where: str, reading: Reading) -> None:
     """Refuse a table that may be triples in disguise."""
     width = len(rows[0])
-    if width == 1 and all(len(cell.split()) == 3 or re.search("[,;|]", cell) for (cell,) in rows):
+    if width == 1 and all(len(cell.split()) >= 3 or re.search("[,;|]", cell) for (cell,) in rows):
         raise KanlpError(
             f"{where}: found one column in {shown(rows[0])}. If it holds several, give --separator, as in "
             f"--separator space. If each row is one name, a fact of {table.name!r}, give --layout relations."

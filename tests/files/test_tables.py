@@ -125,6 +125,11 @@ def test_group_names_and_totals(caplog):
         ("Drugs to try\n\nid\nD1\nD2", [["id"], ["D1"], ["D2"]]),
         ("Doe, J;Roe, K", [["Doe, J", "Roe, K"]]),
         ("", []),
+        ("One\nTwo\nThree\nwer,was\na,b\nc,d\ne,f", [["wer", "was"], ["a", "b"], ["c", "d"], ["e", "f"]]),
+        ("One\nTwo\nThree\nid,name\na,b", [["id", "name"], ["a", "b"]]),
+        ("Drugs, as of May\n\nid,name\na,b", [["id", "name"], ["a", "b"]]),
+        ("Drugs,\n,\nid,name\na,\nb,\nc,x", [["id", "name"], ["a", ""], ["b", ""], ["c", "x"]]),
+        ("| id | name |\n|---|:---:|\n| a | b |", [["id", "name"], ["a", "b"]]),
     ],
 )
 def test_narrow_tables_and_gaps(text, expected):

@@ -35,6 +35,15 @@ def test_files_and_memory_together(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("fact", "pair"),
+    [(("b", "R", "c"), "'r' and 'R'"), (("a.", "r", "c"), "'a' and 'a.'"), (("\uff42", "r", "c"), "'b' and '\uff42'")],
+)
+def test_names_that_look_alike_are_kept_apart_and_pointed_out(caplog, fact, pair):
+    assert (fact[0], fact[2]) in read_facts([("a", "r", "b"), fact]).relations[fact[1]]
+    assert [message.split(" are ")[0] for message in caplog.messages] == [pair]
+
+
 def test_a_plugin_reads_its_ending(monkeypatch):
     def reader(path, reading):
         return [Fact("read", (path.name, reading.encoding), None)]
