@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -82,21 +82,26 @@ def _note_lookalikes(facts: Facts) -> None:
             note(f"{pairs[0][0]!r} and {pairs[0][1]!r} are two names{more}. If they mean one thing, spell them alike.")
 
 
-def _opened(sources: Source, reading: Reading) -> list[tuple[str, Iterable[Fact]]]:
+def _opened(sources: Source, reading: Reading) -> Iterator[tuple[str, Iterable[Fact]]]:
     """Each source's name in messages, and its facts."""
-    opened: list[tuple[str, Iterable[Fact]]] = []
+    graphs: list[Graph] = []
     several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Atom) and not holds_facts(sources)
     items: Iterable[object] = sources if several and isinstance(sources, Iterable) else [sources]
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
             for path in _files(Path(item)):
                 plugin = registered("readers").get(ending(path))
-                opened.append((str(path), (plugin.load() if plugin else read_by_content)(path, reading)))
+                facts = (plugin.load() if plugin else read_by_content)(path, reading)
+                if isinstance(facts, Graph):
+                    graphs.append(facts)
+                else:
+                    yield str(path), facts
         else:
             source = f"item {number} of the facts" if several or not holds_facts(item) else "the facts"
-            opened.append((source, object_facts(item, source, reading)))
-    share_names([facts for _, facts in opened if isinstance(facts, Graph)])
-    return opened
+            yield source, object_facts(item, source, reading)
+    # RDF comes last, as a name in one file can depend on a prefix in a later one.
+    share_names(graphs)
+    yield from ((graph.source, graph) for graph in graphs)
 
 
 def _files(path: Path) -> list[Path]:
