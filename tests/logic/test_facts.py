@@ -35,6 +35,15 @@ def test_files_and_memory_together(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("fact", "pair"),
+    [(("b", "R", "c"), "'r' and 'R'"), (("a.", "r", "c"), "'a' and 'a.'"), (("\uff42", "r", "c"), "'b' and '\uff42'")],
+)
+def test_names_that_look_alike_are_kept_apart_and_pointed_out(caplog, fact, pair):
+    assert (fact[0], fact[2]) in read_facts([("a", "r", "b"), fact]).relations[fact[1]]
+    assert [message.split(" are ")[0] for message in caplog.messages] == [pair]
+
+
 def test_a_plugin_reads_its_ending(monkeypatch):
     def reader(path, reading):
         return [Fact("read", (path.name, reading.encoding), None)]
@@ -78,6 +87,7 @@ def test_bad_item(item):
 def test_importing_loads_no_heavy_library():
     script = (
         "import sys, kanlp.logic.facts, kanlp.logic.goals, kanlp.logic.printer, kanlp.files.arrays;"
-        "print(*{'bs4', 'xopen', 'problog', 'numpy'} & set(sys.modules))"
+        "print(*{'bs4', 'xopen', 'problog', 'numpy', 'pandas', 'networkx', 'pyarrow', 'pyoxigraph', 'python_calamine'}"
+        " & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).split() == []
