@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import tempfile
 import time
 from pathlib import Path
 from statistics import median
@@ -15,7 +16,7 @@ from measure import row, table
 import kanlp
 from kanlp.kan import plot_losses
 
-IMAGES = Path(__file__).parent.parent / "docs" / "images"
+IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 CENTRES = np.linspace(-0.8, 0.8, 5)
 
 
@@ -55,28 +56,37 @@ def for_pykan(rows):
     }
 
 
+def ridge_runs(seed, with_pykan):
+    """Each model's squared errors on the test rows and its seconds, and the histories to draw."""
+    x, y, test_x, test_y = rows = split(ridge, seed)
+    runs, plain, turned = {}, kanlp.KAN([2, 5, 1], seed=seed), kanlp.ASKAN([2, 5, 1], seed=seed)
+    if with_pykan:
+        model, data = kan.KAN([2, 5, 1], 5, seed=seed, auto_save=False), for_pykan(rows)
+        seconds = timed(model.fit, data)[1]
+        runs["pykan"] = model(data["test_input"]).detach().numpy(), seconds
+    history, seconds = timed(plain.fit, x, y)
+    runs["KAN"] = plain.predict(test_x), seconds
+    seconds = timed(turned.fit, x, y)[1]
+    runs["ASKAN"] = turned.predict(test_x), seconds
+    seconds += timed(turned.refine, 30)[1] + timed(turned.fit, x, y, steps=150)[1]
+    runs["ASKAN, refined"] = turned.predict(test_x), seconds
+    along, test_along = x @ [1.2, 0.6], test_x @ [1.2, 0.6]
+    within = (along.min() <= test_along) & (test_along <= along.max())
+    found = {name: (error(p, test_y), error(p[within], test_y[within]), seconds) for name, (p, seconds) in runs.items()}
+    return found, [history, *turned.levels]
+
+
 def ridge_table():
-    runs = {name: [] for name in ("pykan", "KAN", "ASKAN", "ASKAN, then refine(20) and fit")}
-    for seed in range(5):
-        x, y, test_x, test_y = rows = split(ridge, seed)
-        result, seconds = timed(kan.KAN([2, 5, 1], 5, seed=seed, auto_save=False).fit, for_pykan(rows))
-        found = [(float(result["test_loss"][-1]) ** 2, seconds)]
-        plain, turned = kanlp.KAN([2, 5, 1], seed=seed), kanlp.ASKAN([2, 5, 1], seed=seed)
-        histories = []
-        for model in (plain, turned):
-            history, seconds = timed(model.fit, x, y)
-            found.append((error(model.predict(test_x), test_y), seconds))
-            histories.append(history)
-        if not seed:
+    table("The ridge", "model", "seeds", "median test MSE", "least", "most", "median within the span", "median s")
+    for seeds in (range(5), range(5, 25)):
+        runs, histories = zip(*(ridge_runs(seed, with_pykan=0 in seeds) for seed in seeds), strict=True)
+        for name in runs[0]:
+            errors, within, seconds = zip(*(run[name] for run in runs), strict=True)
+            figures = (f"{value:.1e}" for value in (median(errors), min(errors), max(errors), median(within)))
+            row(name, f"{seeds[0]} to {seeds[-1]}", *figures, f"{median(seconds):.2f}")
+        if 0 in seeds:
             labels = "plain KAN", "level 0", "level 1", "level 2", "trained rotation"
-            plot_losses(dict(zip(labels, [histories[0], *turned.levels], strict=True)), IMAGES / "ridge.png")
-        seconds += timed(turned.refine, 20)[1] + timed(turned.fit, x, y)[1]
-        for results, one in zip(runs.values(), [*found, (error(turned.predict(test_x), test_y), seconds)], strict=True):
-            results.append(one)
-    table("The ridge", "model", "median test MSE", "least", "most", "median s")
-    for name, results in runs.items():
-        errors, seconds = zip(*results, strict=True)
-        row(name, *(f"{pick(errors):.1e}" for pick in (median, min, max)), f"{median(seconds):.2f}")
+            plot_losses(dict(zip(labels, histories[0], strict=True)), IMAGES / "ridge.png")
 
 
 def our_formula(rows, seed):
@@ -90,7 +100,7 @@ def our_formula(rows, seed):
 
 def pykans_formula(rows, seed):
     """The steps of pykan's first tutorial, with its whole library of functions as we use ours."""
-    data, model = for_pykan(rows), kan.KAN([2, 5, 1], 3, seed=seed, auto_save=False)
+    data, model = for_pykan(rows), kan.KAN([2, 5, 1], 3, seed=seed)
     model.fit(data, steps=50, lamb=1e-3)
     model = model.prune()
     model.fit(data, steps=50)
@@ -159,5 +169,6 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     our_formula(split(toy, 0), 0)  # Loads the kernels and SymPy.
     ridge_table()
-    formula_table()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # pykan writes where it runs.
+        formula_table()
     bumps_table()

@@ -41,7 +41,8 @@ def learn(
 ) -> None:
     """Learn a logic program from facts.
 
-    FACTS are files of triples (subject, relation, object) or of Prolog facts, compressed or not.
+    FACTS are tables of triples (subject, relation, object), tables of one relation each, workbooks, Prolog facts,
+    RDF, or folders of these.
     """
     from kanlp.models import check_destination
 

@@ -69,7 +69,7 @@ def query(
         program = ability(program, "with_facts")(facts, **vars(reading))
     query_all = ability(program, "query_all")
     if candidates:
-        results = [ability(program, "score")(candidates, *goals, encoding=reading.encoding, **asked)]
+        results = [ability(program, "score")(candidates, *goals, **vars(reading), **asked)]
     elif goals or file:
         results = query_all(goals, strict=True, **asked) if goals else []
     elif hasattr(program, "query_own") and (own := program.query_own(**asked)):

@@ -1,30 +1,29 @@
 """What a user can say about their files, where the files do not say it. Commands read their options from here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from kanlp.errors import KanlpError, near_match
+from kanlp.errors import KanlpError
+from kanlp.fields import check_known, option
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
-def _option(kind: type, help: str, default: object = None) -> Any:
-    return field(default=default, metadata={"kind": kind, "help": help})
-
-
 @dataclass(frozen=True)
 class Reading:
-    encoding: str | None = _option(str, "The encoding of text files, where it is not UTF-8, UTF-16 or Windows-1252.")
-    separator: str | None = _option(str, "What separates the cells of a table: one character, 'tab' or 'space'.")
-    header: bool | None = _option(bool, "Whether tables start with a row of column names.")
-    decimal: str | None = _option(str, "'comma' reads 1,5 in a table as 1.5, and 'point' leaves it as it is.")
-    sheet: str | Sequence[str] = _option(str, "Read only this sheet of a workbook. Can be repeated.", ())
-    columns: str | Sequence[str | int] | None = _option(
-        str, "The columns that hold facts, by name or number, as in drug,link,disease or 1,3,2."
+    encoding: str | None = option(
+        None, str, "The encoding of text files, where it is not UTF-8, UTF-16 or Windows-1252."
     )
-    layout: str | None = _option(
-        str, "Whether tables of facts hold 'triples', or are 'relations' named for their file or sheet."
+    separator: str | None = option(None, str, "What separates the cells of a table: one character, 'tab' or 'space'.")
+    header: bool | None = option(None, bool, "Whether tables start with a row of column names.")
+    decimal: str | None = option(None, str, "'comma' reads 1,5 in a table as 1.5, and 'point' leaves it as it is.")
+    sheet: str | Sequence[str] = option((), str, "Read only this sheet of a workbook. Can be repeated.")
+    columns: str | Sequence[str | int] | None = option(
+        None, str, "The columns that hold facts, by name or number, as in drug,link,disease or 1,3,2."
+    )
+    layout: str | None = option(
+        None, str, "Whether tables of facts hold 'triples', or are 'relations' named for their file or sheet."
     )
 
     def __post_init__(self) -> None:
@@ -59,12 +58,10 @@ class Reading:
     @classmethod
     def take(cls, settings: dict[str, Any]) -> Self:
         """Remove the options about reading from a call's settings."""
-        return cls(**{option.name: settings.pop(option.name) for option in fields(cls) if option.name in settings})
+        return cls(**{f.name: settings.pop(f.name) for f in fields(cls) if f.name in settings})
 
     @classmethod
     def of(cls, **settings: Any) -> Self:
         """The same for a call that has no other settings."""
-        reading = cls.take(settings)
-        for name in settings:
-            raise KanlpError(f"There is no setting {name!r}.{near_match(name, (f.name for f in fields(cls)))}")
-        return reading
+        check_known(settings, cls)
+        return cls(**settings)

@@ -3,12 +3,13 @@
 import json
 from collections import ChainMap
 from collections.abc import Iterable
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.fields import check_known
 from kanlp.files.reading import Reading
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.compose import compose
@@ -50,9 +51,7 @@ def learn(
     reading of `time.monotonic`, or from now.
     """
     reading = Reading.take(settings)
-    allowed = [setting.name for setting in fields(Settings)]
-    for name in set(settings).difference(allowed):
-        raise KanlpError(f"There is no setting {name!r}.{near_match(name, allowed)}")
+    check_known(settings, Settings)
     chosen = Settings(**settings)
     clock = Clock.of(chosen.time, started)
     given = read_facts(facts, reading)

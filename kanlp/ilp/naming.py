@@ -1,9 +1,13 @@
 """Reading labels for a program's ids."""
 
+import os
 from collections.abc import Container, Mapping
+from dataclasses import replace
+from pathlib import Path
 
 from kanlp.errors import KanlpError
 from kanlp.files.reading import Reading
+from kanlp.files.tables import read_tables
 from kanlp.logic.candidates import Row, Table, table_rows
 
 Names = Table | Mapping[str, str]
@@ -12,6 +16,11 @@ _HEADINGS = ("name", "label", "title", "preferred name", "preferred label")
 
 def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str, str]:
     """From a mapping, or a table with a column of ids and a column of labels. Rows for other ids are not needed."""
+    if isinstance(names, str | os.PathLike) and len(tables := read_tables(Path(names), reading)) > 1:
+        # --sheet is about the facts, which may be in another workbook.
+        if not (sheets := [table.name for table in tables if table.name.casefold() in ("names", "labels")]):
+            raise KanlpError(f"{names}: there are several sheets. Call the one with the labels 'names'.")
+        reading = replace(reading, sheet=sheets[0])
     rows = table_rows(list(names.items()) if isinstance(names, Mapping) else names, reading, "names")
     if not rows:
         raise KanlpError("There are no names.")

@@ -106,7 +106,7 @@ class Program:
         rows = table_rows(candidates, reading, "candidates")
         try:
             parsed = read_goal(goal, book.vocabulary, store)
-            answers, notes = rank_candidates(self._answerer([parsed]), parsed, rows, asking)
+            answers, notes = rank_candidates(self._answerer([parsed]), parsed, rows, asking, reading.header)
         except KanlpError as error:
             raise KanlpError(f"Goal {goal!r}: {error}") from None
         return Result(goal, answers, "\n".join(notes) or None)

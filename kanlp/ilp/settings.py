@@ -1,16 +1,17 @@
 """What a user can choose about learning. The options of `kanlp learn` are read from here."""
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from kanlp.errors import KanlpError
+from kanlp.fields import option
 
 RULE_FILTERS = tuple(tenth / 10 for tenth in range(1, 10))
 
 
 def _setting(default: Any, kind: type, help: str, low: float = 0, high: float = math.inf) -> Any:
-    return field(default=default, metadata={"kind": kind, "help": help, "low": low, "high": high})
+    return option(default, kind, help, low=low, high=high)
 
 
 @dataclass(frozen=True)

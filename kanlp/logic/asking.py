@@ -1,10 +1,11 @@
 """What a user can choose about answers."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
-from kanlp.errors import KanlpError, near_match
+from kanlp.errors import KanlpError
+from kanlp.fields import check_known
 
 #: How many answers a goal gets unless the user says otherwise.
 TOP = 20
@@ -29,7 +30,5 @@ class Asking:
 
     @classmethod
     def of(cls, **settings: Any) -> Self:
-        names = [setting.name for setting in fields(cls)]
-        for name in set(settings).difference(names):
-            raise KanlpError(f"There is no setting {name!r}.{near_match(name, names)}")
+        check_known(settings, cls)
         return cls(**settings)

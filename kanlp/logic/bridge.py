@@ -11,12 +11,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanlp.errors import KanlpError
+from kanlp.fields import option
 from kanlp.logic.clauses import Atom
 from kanlp.logic.names import visible
 
@@ -24,18 +25,14 @@ from kanlp.logic.names import visible
 _MOST = 1_000_000
 
 
-def _option(default: object, kind: type, help: str) -> Any:
-    return field(default=default, metadata={"kind": kind, "help": help})
-
-
 @dataclass(frozen=True)
 class Limits:
     """What one run of ProbLog may use and do. The query command reads its options from here."""
 
-    time: float = _option(60.0, float, "Seconds that ProbLog may take.")
-    memory: float = _option(4.0, float, "GB of memory that ProbLog may take.")
-    allow_python: bool = _option(False, bool, "Let a ProbLog program run Python files, which can do all that you can.")
-    allow_read: Sequence[str | os.PathLike[str]] = _option(
+    time: float = option(60.0, float, "Seconds that ProbLog may take.")
+    memory: float = option(4.0, float, "GB of memory that ProbLog may take.")
+    allow_python: bool = option(False, bool, "Let a ProbLog program run Python files, which can do all that you can.")
+    allow_read: Sequence[str | os.PathLike[str]] = option(
         (), Path, "A folder that a ProbLog program may read besides its own. Can be repeated."
     )
 

@@ -7,6 +7,7 @@ from numbers import Integral
 from pathlib import Path
 
 from kanlp.errors import KanlpError, place
+from kanlp.files.headings import is_header
 from kanlp.files.reading import Reading
 from kanlp.files.tables import read_table
 from kanlp.logic.answers import Answerer
@@ -21,7 +22,6 @@ from kanlp.logic.vocabulary import Vocabulary
 HINTS = 10
 Table = str | os.PathLike[str] | Iterable[str | Sequence[str | int]]
 Row = tuple[str, list[str]]  # Its place, and its cells.
-_HEADINGS = frozenset({"subject", "object", "head", "tail", "source", "target", "id"})
 
 
 def table_rows(table: Table, reading: Reading, what: str) -> list[Row]:
@@ -40,11 +40,13 @@ def table_rows(table: Table, reading: Reading, what: str) -> list[Row]:
     return rows
 
 
-def rank_candidates(answerer: Answerer, goal: Goal, rows: list[Row], asking: Asking) -> tuple[list[Answer], list[str]]:
+def rank_candidates(
+    answerer: Answerer, goal: Goal, rows: list[Row], asking: Asking, header: bool | None
+) -> tuple[list[Answer], list[str]]:
     """The answers, best first, and a note for each row that could not be scored."""
     if asking.each is not None and Variable(asking.each) not in variables(goal):
         raise KanlpError(f"each must name a variable of the goal, not {asking.each!r}.")
-    read = list(_bindings(rows, goal, answerer.vocabulary, answerer.theory.store))
+    read = list(_bindings(rows, goal, answerer.vocabulary, answerer.theory.store, header))
     notes = [f"{where}: {values}" for where, values in read if not isinstance(values, dict)]
     given = list({tuple(values.values()): values for _, values in read if isinstance(values, dict)}.values())
     found = answerer.bound(goal, given, Asking(top=1))
@@ -67,7 +69,7 @@ def rank_candidates(answerer: Answerer, goal: Goal, rows: list[Row], asking: Ask
 
 
 def _bindings(
-    rows: list[Row], goal: Goal, vocabulary: Vocabulary, store: Store
+    rows: list[Row], goal: Goal, vocabulary: Vocabulary, store: Store, stated: bool | None
 ) -> Iterator[tuple[str, dict[Variable, Term] | UnknownName]]:
     """Each row's place, and its values for the goal's variables or the reason why it has none."""
     wanted = [variable for variable in variables(goal) if not variable.name.startswith("_#")]
@@ -82,7 +84,7 @@ def _bindings(
         return False
 
     first = rows[0][1]
-    header = len(rows) > 1 and not any(map(known, first))
+    header = len(rows) > 1 and (not any(map(known, first)) if stated is None else stated)
     body = rows[header:]
     columns = _columns(
         first if header else [],
@@ -90,7 +92,8 @@ def _bindings(
         wanted,
         [any(known(cells[c]) for _, cells in body[:100] if c < len(cells)) for c in range(len(first))],
     )
-    if header and not set(map(str.casefold, first)).isdisjoint(_HEADINGS | {v.name.casefold() for v in wanted}):
+    named = not set(map(str.casefold, first)).isdisjoint(variable.name.casefold() for variable in wanted)
+    if header and (stated or named or is_header(first, [cells for _, cells in body[:100]])):
         rows = body
     relation = vocabulary.user_name(goal[0].predicate) if len(goal) == 1 and isinstance(goal[0], Atom) else None
     hints = HINTS
@@ -102,7 +105,12 @@ def _bindings(
             yield where, dict(zip(wanted, values, strict=True))
         except UnknownName as error:
             hints -= 1
-            yield where, UnknownName("passed over as a header.") if header and cells is first else error
+            yield (
+                where,
+                UnknownName("passed over as a header, since it names nothing that the model knows.")
+                if header and cells is first
+                else error,
+            )
 
 
 def _columns(header: list[str], body: list[Row], wanted: list[Variable], with_names: list[bool]) -> list[int]:
