@@ -22,11 +22,22 @@ def test_the_command_reference_is_current():
     assert write_commands.PAGE.read_text(encoding="utf-8") == write_commands.page()
 
 
+def replay(cli, page):
+    """A last line of dots stands for the rest of the output."""
+    for step in "".join(blocks(page, "console")).split("$ kanlp ")[1:]:
+        command, _, shown = step.strip().partition("\n")
+        printed = cli(*shlex.split(command)).stdout.strip()
+        assert printed.startswith(shown[:-3]) if shown.endswith("\n...") else printed == shown
+
+
 def test_the_readme_shows_what_its_commands_print(cli, checkout):
-    (session,) = blocks("README.md", "console")
-    for step in session.split("$ kanlp ")[1:]:
-        command, _, shown = step.partition("\n")
-        assert cli(*shlex.split(command)).stdout.strip() == shown.strip()
+    replay(cli, "README.md")
+
+
+def test_the_walk_through_shows_what_its_commands_print(cli, graphs, tmp_path):
+    for file in (graphs / "hetionet").iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    replay(cli, "docs/hetionet.md")
 
 
 def test_the_python_example_runs(checkout, capsys):

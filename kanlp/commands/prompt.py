@@ -82,7 +82,7 @@ def _change(settings: dict[str, Any], word: str, value: str) -> str:
         raise KanlpError(f":{word} takes a number, not {value!r}.") from None
     Asking(**changed)
     settings |= changed
-    return f"{name} is {changed[name]}."
+    return f"{word} is {'off' if changed[name] is None else changed[name]}."
 
 
 def _history() -> History:

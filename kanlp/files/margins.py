@@ -48,10 +48,18 @@ def _above_header(head: list[Row]) -> int:
     for index, (number, cells) in enumerate(head[:_MARGIN]):
         if _filled(cells) > 1 and is_header(cells, []):
             # A comma in a title can split it into as many cells as the header has.
-            apart = index == 1 and number > head[0][0] + 1 and any(" " in cell for cell in head[0][1])
+            # One that touches the header must show by more: the header's words are not among the data.
+            touching = (
+                is_header(cells, [below for _, below in head[2:]]) and len(head) > 2 and _is_new(head[0][1], head[1:])
+            )
+            apart = index == 1 and (number > head[0][0] + 1 or touching) and any(" " in cell for cell in head[0][1])
             narrow = all(_filled(above) < _filled(cells) for _, above in head[:index])
             return index if narrow or (apart and not is_header(head[0][1], [])) else 0
     return 0
+
+
+def _is_new(cells: list[str], rows: list[Row]) -> bool:
+    return set(cells).difference([""]).isdisjoint(cell for _, row in rows for cell in row)
 
 
 def _narrow_rows(head: list[Row]) -> int:

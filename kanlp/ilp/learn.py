@@ -17,7 +17,7 @@ from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.dropped import Drop, Filter, reason
 from kanlp.ilp.findings import Finding
 from kanlp.ilp.listing import Note, Record
-from kanlp.ilp.naming import Names, read_names
+from kanlp.ilp.naming import Names, read_names, with_ids, without_names
 from kanlp.ilp.program import Program
 from kanlp.ilp.reports import Matrix, Summary
 from kanlp.ilp.search import Outcome, Progress, search
@@ -55,6 +55,7 @@ def learn(
     chosen = Settings(**settings)
     clock = Clock.of(chosen.time, started)
     given = read_facts(facts, reading)
+    given = given if names is None else without_names(given, names)
     if not given.relations:
         raise KanlpError("There are no facts to learn from.")
     store = Store().with_facts(given.relations)
@@ -66,7 +67,7 @@ def learn(
     )
     held = None
     if valid is not None:
-        validation = read_facts(valid, reading)
+        validation = with_ids(read_facts(valid, reading), labels, store.codes, given.arities)
         check_arities(validation, given.arities)
         held = Store(store.names).with_facts(validation.relations)
     outcome = search(store, predicates, held, chosen, clock, progress or (lambda name, share: None))

@@ -3,14 +3,20 @@
 import os
 from collections.abc import Container, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from kanlp.errors import KanlpError
+from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.tables import read_tables
+from kanlp.files.text import stem
 from kanlp.logic.candidates import Row, Table, table_rows
+from kanlp.logic.facts import Facts
+from kanlp.logic.labels import Labels
 
 Names = Table | Mapping[str, str]
+_SHEETS = ("names", "labels")
 _HEADINGS = ("name", "label", "title", "preferred name", "preferred label")
 
 
@@ -18,7 +24,7 @@ def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str,
     """From a mapping, or a table with a column of ids and a column of labels. Rows for other ids are not needed."""
     if isinstance(names, str | os.PathLike) and len(tables := read_tables(Path(names), reading)) > 1:
         # --sheet is about the facts, which may be in another workbook.
-        if not (sheets := [table.name for table in tables if table.name.casefold() in ("names", "labels")]):
+        if not (sheets := [table.name for table in tables if table.name.casefold() in _SHEETS]):
             raise KanlpError(f"{names}: there are several sheets. Call the one with the labels 'names'.")
         reading = replace(reading, sheet=sheets[0])
     rows = table_rows(list(names.items()) if isinstance(names, Mapping) else names, reading, "names")
@@ -41,6 +47,37 @@ def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str,
             raise KanlpError(f"{where}: {name!r} is named {label!r} here, but {labels[name]!r} at {places[name]}.")
         places.setdefault(name, where)
     return labels
+
+
+def without_names(facts: Facts, names: Names) -> Facts:
+    """The facts less the table of names, where that is one of their sheets or lies in their folder."""
+    if not isinstance(names, str | os.PathLike):
+        return facts
+    file = Path(names)
+    inside = [name for name, where in facts.places.items() if where.startswith(f"{file}, ")]
+    left_out = [name for name in inside if name.casefold() in _SHEETS or inside == [stem(file)]]
+    for name in left_out:
+        note(f"{file}: {name!r} holds the names, so it is not learned as facts.")
+    return replace(facts, relations={name: rows for name, rows in facts.relations.items() if name not in left_out})
+
+
+def with_ids(facts: Facts, labels: Labels, entities: Container[str], predicates: Container[str]) -> Facts:
+    """Users type labels in later facts too. Taken as new entities, those would hide the ones that they name."""
+    if not labels:
+        return facts
+    relations: dict[str, list[tuple[str, ...]]] = {}
+    places: dict[str, str] = {}
+    for name, rows in facts.relations.items():
+        try:
+            ids = {text: labels.id_of(text, entities) or text for text in set(chain(*rows)) if text not in entities}
+            predicate = name if name in predicates else labels.id_of(name, predicates) or name
+        except KanlpError as error:
+            raise KanlpError(f"{facts.places[name]}, or a later fact of {name!r}: {error}") from None
+        relations.setdefault(predicate, []).extend(tuple([ids.get(text, text) for text in row]) for row in rows)
+        places.setdefault(predicate, facts.places[name])
+        if len({len(row) for row in relations[predicate]}) > 1:
+            raise KanlpError(f"{facts.places[name]}: {name!r} has another arity at {places[predicate]}.")
+    return Facts(relations, places)
 
 
 def _label_column(first: Row, key: int, ids: Container[str]) -> int:

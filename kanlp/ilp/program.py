@@ -12,6 +12,7 @@ from kanlp.files.reading import Reading
 from kanlp.ilp import export, storage
 from kanlp.ilp.calibration import track_record
 from kanlp.ilp.evaluate import evaluate_book
+from kanlp.ilp.naming import with_ids
 from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.reports import Matrix, ShownRule, Summary
 from kanlp.ilp.rulebook import Rulebook
@@ -19,7 +20,7 @@ from kanlp.logic.answers import Answerer
 from kanlp.logic.asking import Asking
 from kanlp.logic.candidates import Table, rank_candidates, table_rows
 from kanlp.logic.clauses import Predicate, atoms_of
-from kanlp.logic.facts import Source, read_facts
+from kanlp.logic.facts import Facts, Source, read_facts
 from kanlp.logic.names import quote
 from kanlp.logic.printer import plain_text
 from kanlp.logic.resolve import Goal, UnknownName, read_goal
@@ -56,7 +57,7 @@ class Program:
 
     def with_facts(self, facts: Source, **reading: Any) -> "Program":
         """The same rules over more facts, which may name new entities."""
-        given, vocabulary = read_facts(facts, Reading.of(**reading)), self._contents.vocabulary
+        given, vocabulary = self._read(facts, reading), self._contents.vocabulary
         stored = {}
         for name, rows in given.relations.items():
             try:
@@ -145,8 +146,7 @@ class Program:
 
     def evaluate(self, test: Source, filters: Source = (), **reading: Any) -> Evaluation:
         """Rank the test facts. Known facts, test facts and `filters` do not count as rivals."""
-        how = Reading.of(**reading)
-        return evaluate_book(self._book, read_facts(test, how), read_facts(filters, how))
+        return evaluate_book(self._book, self._read(test, reading), self._read(filters, reading))
 
     def export(
         self,
@@ -195,6 +195,11 @@ class Program:
             return list(vocabulary.entries)
         entry = vocabulary.entry(predicate)
         return [vocabulary.user_name((entry.name, entry.arity))]
+
+    def _read(self, facts: Source, reading: dict[str, Any]) -> Facts:
+        vocabulary = self._contents.vocabulary
+        given = read_facts(facts, Reading.of(**reading))
+        return with_ids(given, vocabulary.labels, self._contents.facts.codes, vocabulary.entries)
 
     def _as_learned(self) -> Rulebook:
         facts, vocabulary, listing, *_ = self._contents

@@ -4,7 +4,7 @@ from kanlp.errors import KanlpError
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.logic.clauses import Atom, Clause, Literal, Negation, Term, Variable, atoms_of, substitute, variables
 from kanlp.logic.goals import parse_rule
-from kanlp.logic.resolve import Known, resolve_literals
+from kanlp.logic.resolve import Known, note_variables, resolve_literals
 from kanlp.logic.rules import Condition, Rule, head_variables, renamed, with_name
 from kanlp.logic.unfold import Beyond, unfold
 
@@ -25,6 +25,7 @@ def read_rule(text: str, book: Rulebook) -> Rule:
         list(map(stored, plain)),
         [count._replace(literals=tuple(map(stored, count.literals))) for count in counts],
     )
+    note_variables([head, *body, *(x for count in counts for x in count.literals)], vocabulary, store)
     groups = [variables(body), *(variables(count.literals) for count in counts)]
     bound = variables(x for x in [*body, *(x for c in counts if c.low for x in c.literals)] if isinstance(x, Atom))
     for variable in variables([head]):

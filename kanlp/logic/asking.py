@@ -26,7 +26,7 @@ class Asking:
         if not isinstance(self.top, Integral) or self.top < 0:
             raise KanlpError(f"top must be at least 0, not {self.top!r}.")
         if not isinstance(self.min_probability, Real) or not 0 <= self.min_probability <= 1:
-            raise KanlpError(f"min_probability must be a number from 0 to 1, not {self.min_probability!r}.")
+            raise KanlpError(f"The least probability must be a number from 0 to 1, not {self.min_probability!r}.")
 
     @classmethod
     def of(cls, **settings: Any) -> Self:

@@ -7,7 +7,8 @@ from numbers import Integral
 from pathlib import Path
 
 from kanlp.errors import KanlpError, place
-from kanlp.files.headings import is_header
+from kanlp.files.headings import folded, is_header
+from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.tables import read_table
 from kanlp.logic.answers import Answerer
@@ -49,7 +50,17 @@ def rank_candidates(
     read = list(_bindings(rows, goal, answerer.vocabulary, answerer.theory.store, header))
     notes = [f"{where}: {values}" for where, values in read if not isinstance(values, dict)]
     given = list({tuple(values.values()): values for _, values in read if isinstance(values, dict)}.values())
+    if repeated := len(read) - len(notes) - len(given):
+        notes.append(f"Rows that repeat an earlier one are scored once: there are {repeated:,}.")
     found = answerer.bound(goal, given, Asking(top=1))
+    if given and len(given[0]) == 2 and not any(answers for answers, _ in found):
+        turned = [dict(zip(values, reversed(values.values()), strict=True)) for values in given]
+        if any(answers for answers, _ in answerer.bound(goal, turned, Asking(top=1))):
+            first, second = (variable.name for variable in given[0])
+            raise KanlpError(
+                f"no candidate has an answer, but some do with the columns swapped. If the file has {second} "
+                f"before {first}, give it the header {second},{first}."
+            )
     scored = [
         (answers[0] if answers else answerer.unproved(goal, values), values)
         for (answers, _), values in zip(found, given, strict=True)
@@ -96,10 +107,22 @@ def _bindings(
     if header and (stated or named or is_header(first, [cells for _, cells in body[:100]])):
         rows = body
     relation = vocabulary.user_name(goal[0].predicate) if len(goal) == 1 and isinstance(goal[0], Atom) else None
+    if len(first) > len(columns):
+        used = ", ".join(repr(first[c]) if header else f"column {c + 1}" for c in columns)
+        note(f"{rows[0][0].rpartition(', ')[0] or 'The candidates'}: {used} fill {', '.join(v.name for v in wanted)}.")
+    middle = {cell for _, cells in rows for cell in cells[1:2]}
+    triples = columns == [0, 2] and (
+        not middle.isdisjoint(vocabulary.entries) or (header and folded(first[1]).startswith(("relation", "predicate")))
+    )
     hints = HINTS
     for where, cells in rows:
         try:
-            if columns == [0, 2] and cells[1:2] != [relation] and "".join(cells[1:2]) in vocabulary.entries:
+            if (
+                triples
+                and relation
+                and cells[1:2] not in ([relation], [vocabulary.labels(relation)])
+                and not (header and cells is first)
+            ):
                 raise UnknownName(f"this row is about {cells[1]!r}, and the goal is not.")
             values = (resolve_name(cells[c] if c < len(cells) else "", vocabulary, store, hints > 0) for c in columns)
             yield where, dict(zip(wanted, values, strict=True))
@@ -115,10 +138,10 @@ def _bindings(
 
 def _columns(header: list[str], body: list[Row], wanted: list[Variable], with_names: list[bool]) -> list[int]:
     """Those that the header names, or else the only ones that hold the model's entities."""
-    folded = [cell.casefold() for cell in header]
+    words = [cell.casefold() for cell in header]
     for names in ([variable.name.casefold() for variable in wanted], ["subject", "object"]):
-        if len(names) == len(wanted) and set(names) <= set(folded):
-            return [folded.index(name) for name in names]
+        if len(names) == len(wanted) and set(names) <= set(words):
+            return [words.index(name) for name in names]
     if len(with_names) == len(wanted):
         return list(range(len(wanted)))
     if sum(with_names) == len(wanted):

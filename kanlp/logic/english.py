@@ -24,16 +24,15 @@ class English:
 
     def rule(self, rule: Rule) -> str:
         head, conditions = with_head_constants(rule)
-        names, parts, apart = local_names(), [], False
+        names, parts = local_names(), []
         for condition in conditions:
-            literals = renamed(condition.literals, rule.head, names)
-            said = [x for x in literals if not _says_apart(x)] or list(literals)
-            apart |= len(said) < len(literals)
-            if text := self.condition(condition._replace(literals=anonymous_singletons(rule.head, said))):
+            literals = anonymous_singletons(rule.head, renamed(condition.literals, rule.head, names))
+            if text := self.condition(condition._replace(literals=literals)):
                 parts.append(text)
         claim = f"It is less likely that {self.literal(head)}" if rule.exception else self.literal(head)
-        reason = f" if {'; and '.join(parts)}" if parts else ", for no particular reason" * bool(conditions)
-        return f"{claim}{reason}{' (different letters for different things)' * apart}."
+        return claim + (
+            f" if {'; and '.join(parts)}." if parts else ", for no particular reason." if conditions else "."
+        )
 
     def condition(self, condition: Condition) -> str:
         text, (_, low, high, _) = self.conjunction(condition.literals), condition
@@ -45,8 +44,14 @@ class English:
         return f"there are {' and '.join(bounds) or 'any number of'} cases where {text}"
 
     def conjunction(self, literals: Sequence[Literal]) -> str:
-        *first, last = [text for text in map(self.literal, literals) if text] or [""]
-        return f"{', '.join(first)} and {last}" if first else last
+        """Inequalities between variables are gathered in brackets at the end."""
+        said = [x for x in literals if not _says_apart(x)] or list(literals)
+        *first, last = [text for text in map(self.literal, said) if text] or [""]
+        apart: dict[str, list[str]] = {}
+        for left, right in (x.args for x in literals if x not in said):
+            apart.setdefault(_term(left), []).append(_term(right))
+        aside = "; ".join(f"{left} is not {' or '.join(others)}" for left, others in apart.items())
+        return (f"{', '.join(first)} and {last}" if first else last) + f" ({aside})" * bool(apart)
 
     def literal(self, literal: Literal) -> str:
         """Empty for the type that everything has."""

@@ -1,7 +1,7 @@
 """The names that people know, for the ids in their data."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 from functools import cached_property
 
 from kanlp.errors import KanlpError
@@ -35,7 +35,7 @@ class Labels:
             raise KanlpError(f"{text!r} names {len(found)} things. Give the id, or one of {choices}.")
         return found[0] if found else None
 
-    def folded(self) -> Iterable[str]:
+    def folded(self) -> Collection[str]:
         return self._folded
 
     @cached_property

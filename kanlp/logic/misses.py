@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kanlp.logic import join
-from kanlp.logic.clauses import Atom, Comparison, Literal, Term, Variable, substitute, variables
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable, atoms_of, substitute, variables
 from kanlp.logic.proofs import short
 from kanlp.logic.rules import Condition, Rule, local_names, local_variables, renamed, with_head_constants
 from kanlp.logic.theory import Theory
@@ -42,7 +42,8 @@ class _Attempt(NamedTuple):
     @property
     def nearness(self) -> tuple[bool, int, float]:
         """A rule that nothing supports is not near, however short it is."""
-        return bool(self.holds) or any(self.ways), -len(self.missing), self.rule.weight
+        short_by = sum(max(c.low - ways, 1) for c, ways in zip(self.missing, self.ways, strict=True))
+        return bool(self.holds) or any(self.ways), -short_by, self.rule.weight
 
 
 def nearest_rules(theory: Theory, wording: Wording, goal: Atom) -> list[Miss]:
@@ -70,6 +71,8 @@ def _attempt(theory: Theory, rule: Rule, goal: Atom, wording: Wording) -> _Attem
                 return None
             if isinstance(term, Variable):
                 binding[term] = wanted
+        elif isinstance(term, Variable):  # A variable that the goal repeats makes two of the head's one.
+            binding[term] = head.args[goal.args.index(wanted)]
     names = local_names()
     conditions = [
         c._replace(literals=tuple(substitute(x, binding) for x in renamed(c.literals, rule.head, names)))
@@ -81,7 +84,7 @@ def _attempt(theory: Theory, rule: Rule, goal: Atom, wording: Wording) -> _Attem
     example: dict[Variable, Term] = {v: theory.store.names[code] for v, code in zip(local, values, strict=True)}
     missing, ways = [Condition((substitute(x, example),)) for x in lacking], [0] * len(lacking)
     arguments = {variable: value for variable, value in example.items() if variable in head.args}
-    for condition in (c for c in conditions if not c.is_plain and set(lacking).isdisjoint(c.literals)):
+    for condition in (c for c in conditions if not c.is_plain):
         literals = tuple(substitute(x, arguments) for x in condition.literals)
         if set(variables(literals)).isdisjoint(head.args):
             counts = join.tally(theory.store, literals, work=WORK).counts.sum(keepdims=True)
@@ -122,8 +125,13 @@ def _miss(attempt: _Attempt, wording: Wording) -> Miss:
     sentences = [f"known: {wording.sentence(holds)}"] if holds else []
     for condition, count in zip(missing, ways, strict=True):
         apart = [x for x in condition.literals if not isinstance(x, Comparison)] or condition.literals
-        needed = wording.condition_sentence(condition._replace(literals=tuple(apart)))
-        sentences.append(f"missing: {needed}" + ("" if condition.is_plain else f" (found {count})"))
+        if condition.is_denial or (condition.is_plain and isinstance(apart[0], Negation)):
+            sentences.append(f"ruled out, since {wording.sentence(atoms_of(apart) or apart)}")
+        elif condition.is_plain and isinstance(apart[0], Comparison):
+            sentences.append(f"ruled out, since it needs that {wording.sentence(apart)}")
+        else:
+            needed = wording.condition_sentence(condition._replace(literals=tuple(apart)))
+            sentences.append(f"missing: {needed}" + ("" if condition.is_plain else f" (found {count})"))
     texts = tuple(wording.text([x]) for x in holds), tuple(map(wording.condition, missing))
     return Miss(
         wording.rule(rule), wording.rule_sentence(rule), rule.line, rule.probability or 1.0, *texts, tuple(sentences)

@@ -1,14 +1,17 @@
 """From the ids and labels that users type to the names of a program."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.files.notes import note
 from kanlp.logic.clauses import (
     Comparison,
     Literal,
+    Variable,
     variables,
     with_args,
 )
@@ -26,7 +29,20 @@ class UnknownName(KanlpError):
 
 def read_goal(text: str, vocabulary: Vocabulary, store: Store) -> Goal:
     """The goal in the program's names."""
-    return resolve_literals(parse_goal(text, Known(vocabulary, store)), vocabulary, store)
+    goal = resolve_literals(parse_goal(text, Known(vocabulary, store)), vocabulary, store)
+    note_variables(goal, vocabulary, store)
+    return goal
+
+
+def note_variables(literals: Sequence[Literal], vocabulary: Vocabulary, store: Store) -> None:
+    """Where names have capitals, a word that stands once may be meant as a name that the model lacks."""
+    uses = Counter(term.name for x in literals for term in x.args if isinstance(term, Variable))
+    words = [name for name, count in uses.items() if count == 1 and len(name) > 2 and name[0] != "_"]
+    if words and any(name[:1].isupper() for name in chain(vocabulary.labels, store.names)):
+        for word in words:
+            if word not in vocabulary.noted:
+                vocabulary.noted.add(word)
+                note(f"{word} is no name in the model, so it is read as a variable, which stands for anything.")
 
 
 @dataclass(frozen=True)
@@ -37,7 +53,13 @@ class Known:
     store: Store
 
     def __contains__(self, text: object) -> bool:
-        return text in self.store.codes or text in self.vocabulary.labels
+        labels = self.vocabulary.labels
+        # A short word in another case is more likely a variable.
+        return (
+            text in self.store.codes
+            or text in labels
+            or (len(str(text)) > 3 and str(text).casefold() in labels.folded())
+        )
 
 
 def resolve_literals(literals: Sequence[Literal], vocabulary: Vocabulary, store: Store) -> Goal:

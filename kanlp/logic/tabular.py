@@ -28,6 +28,7 @@ _LIKELY = [
     ),
 ]
 _RELATION = ("relation", "relationship", "predicate")
+_LINKING = re.compile(r"(relation(ship)?|predicate)(type|name)?|(edge|link|interaction)type")
 # With fewer rows, a column of relations need not repeat itself.
 _ENOUGH = 20
 
@@ -127,8 +128,16 @@ def _named_triple(first: list[str], body: list[list[str]], header: bool | None) 
             order = list(orders[0])
             if patterns in _PLAIN or header or (header is None and _is_no_fact(first, body, order[1])):
                 return order
-    if len(first) == 3 and words[1] in _RELATION and header is not False and (header or _is_no_fact(first, body, 1)):
-        return [0, 1, 2]  # As in `drug, relation, disease`.
+    # As in `drug, relation type, disease` and `drug, disease, relation`.
+    linking = [column for column, word in enumerate(words) if _LINKING.fullmatch(word)]
+    if (
+        len(first) == 3
+        and len(linking) == 1
+        and header is not False
+        and (header or _is_no_fact(first, body, linking[0]))
+    ):
+        subject, target = (column for column in range(3) if column != linking[0])
+        return [subject, linking[0], target]
     return None
 
 
@@ -165,6 +174,9 @@ def _chosen(first: list[str], reading: Reading, where: str, settled: bool) -> li
 def _heads_triples(first: list[str], body: list[list[str]], where: str) -> bool:
     if not body or not _is_no_fact(first, body, 1) or (evidence := is_header(first, body)) is False:
         return False
+    if evidence is None and is_header(first[::2], [cells[::2] for cells in body]):
+        note(f"{where}: took {shown(first)} as a header. Give --no-header if it is a fact.")  # `Drug, Link, Disease`
+        return True
     # Each relation has objects of its own kind, so numbers below a word in the third column show little.
     header = evidence and is_header(first[:2], [cells[:2] for cells in body])
     if header:

@@ -30,6 +30,8 @@ class Vocabulary:
     entries: dict[str, Entry]
     #: For entities and predicates alike.
     labels: Labels = field(default_factory=Labels)
+    #: The words that the user has been told are variables, so that a batch says it once.
+    noted: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
     def of(cls, arities: Mapping[str, int], weighted: bool) -> "Vocabulary":

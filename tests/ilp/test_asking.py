@@ -49,7 +49,10 @@ def test_candidates_are_all_scored_or_noted(clinic, everything):
     result = clinic.score([*pairs, pairs[0], ("Aspirinl", "i0")])
     assert {a.args: a.probability for a in result.answers} == pytest.approx({p: everything.get(p, 0) for p in pairs})
     assert [a.probability for a in result.answers] == sorted((everything.get(p, 0) for p in pairs), reverse=True)
-    assert result.note == "item 33 of the candidates: unknown constant 'Aspirinl'. Did you mean 'Aspirinol'?"
+    assert result.note.splitlines() == [
+        "item 33 of the candidates: unknown constant 'Aspirinl'. Did you mean 'Aspirinol'?",
+        "Rows that repeat an earlier one are scored once: there are 1.",
+    ]
     new = clinic.score(pairs, new=True, why=True).answers
     assert {a.args for a in new} == {p for p in pairs if everything.get(p) != 1}
     assert all(a.proofs[0].probability == pytest.approx(a.probability) for a in new if a.probability)
@@ -176,3 +179,19 @@ def test_the_prompt_goes_on_after_mistakes_and_keeps_a_history(clinic, tmp_path,
     assert "Did you mean 'treats'" in capsys.readouterr().err
     history = tmp_path / "kanlp" / "history"
     assert "trets(X, Y)" in history.read_text() and history.stat().st_mode & 0o077 == 0
+
+
+def test_candidates_that_would_be_misread(clinic, everything):
+    pairs = sorted(everything)[:5]
+    with pytest.raises(KanlpError, match="columns swapped"):
+        clinic.score([pair[::-1] for pair in pairs])
+    result = clinic.score([("subject", "relation", "object"), ("D::3", "causes", "i0"), ("D::4", "treats", "i0")])
+    assert [a.args for a in result.answers] == [("D::4", "i0")] and "about 'causes'" in result.note
+
+
+def test_a_miss_tells_the_count_and_what_rules_it_out():
+    text = RULES + "0.4::sister(X,Y) :- known_parent(X,Y), \\+known_likes(Y,cy).\n"
+    program = kanlp.learn(FAMILY, proposals=False, matrix=False).with_text(text)
+    counted, blocked = program.query_all(["parent(ann, ed)", "sister(di, ed)"], why=True)
+    assert "at least 2 cases" in counted.failure.nearest[0].sentences[-1] and "(found 0)" in str(counted)
+    assert "ruled out, since ed likes cy" in str(blocked)

@@ -15,7 +15,7 @@ def test_labels_are_shown_and_accepted_and_ids_stay_in_the_data(clinic, clinic_f
     clinic.save(tmp_path / "m")
     for program in (clinic, kanlp.load(tmp_path / "m")):
         by_id = program.query("treats(D::3, Y)", why=True)
-        for goal in ("treats(Aspirinol, Y)", "treats(aspirinol, Y)", "treats('Aspirinol', Y)"):
+        for goal in ("treats(Aspirinol, Y)", "treats(aspirinol, Y)", "treats(ASPIRINOL, Y)", "treats('Aspirinol', Y)"):
             assert program.query(goal, why=True) == by_id
         assert by_id[0].args[0] == "D::3" and by_id[0].labels[0] == "Aspirinol"
         assert "D::" not in "".join(map(str, [*by_id, *program.show()]))
@@ -37,7 +37,7 @@ def test_an_id_goes_before_a_label():
     assert program.query("P1(X, 'Q2')")[0].labels == ("Q2 (Q1)", "Q2")
 
 
-@pytest.mark.parametrize("typed", ["Aspirinoll", "ASPIRINOL", "'Aspirinl'"])
+@pytest.mark.parametrize("typed", ["Aspirinoll", "'Aspirinl'"])
 def test_a_mistyped_label_matches_nothing(clinic, typed):
     with pytest.raises(KanlpError, match="Did you mean 'Aspirinol'"):
         clinic.query(f"treats({typed}, Y)")
@@ -81,3 +81,25 @@ def test_a_label_stays_text_in_the_program_and_the_terminal(noisy_facts):
     program = kanlp.learn(facts, "speaks", max_length=1, names={"french": "x\nevil(a). \x1b[2J"})
     assert "% french is x evil(a). \\u{1b}[2J" in program.text
     assert "\x1b" not in "".join(rule.plain() + str(rule) for rule in program.show())
+
+
+def test_later_facts_may_use_labels(clinic):
+    by_id, by_label = (
+        clinic.with_facts([fact]) for fact in [("D::3", "P2293", "i0"), ("Aspirinol", "involves", "Crohn's disease")]
+    )
+    assert by_label.query("involves(Aspirinol, Y)") == by_id.query("P2293(D::3, Y)") != []
+    drug, illness = clinic.query("treats(X, Y)", new=True)[0].labels
+    assert clinic.evaluate([(drug, "treats", illness)]).program["both"].mrr > 0.2
+    with pytest.raises(KanlpError, match="'Twin' names 2 things"):
+        clinic.with_facts([("Twin", "binds", "g1")])
+
+
+def test_a_name_that_the_model_lacks_is_pointed_out_once(clinic, caplog):
+    clinic.query_all(["treats(Prozac, Y)", "binds(Prozac, Y)", "binds(Drug, G), treats(Drug, Y)"])
+    assert [record.message.split()[0] for record in caplog.records] == ["Prozac"]
+
+
+def test_the_names_in_a_folder_of_facts_are_not_facts(tmp_path):
+    (tmp_path / "knows.csv").write_text("Q1,Q2\nQ2,Q3\n")
+    (tmp_path / "who.csv").write_text("id,name\nQ1,One\nQ2,Two\n")
+    assert kanlp.learn(tmp_path, names=tmp_path / "who.csv").words()[0] == ["knows("]

@@ -77,7 +77,7 @@ def test_dropped_rules_are_not_in_the_program(noisy):
             "owns(X, b) :- genre(X, A), \\+rich(A)",
             "X owns b if X has a genre link to A and it is not known that A is rich.",
         ),
-        ("owns(X, Y) :- owns(Y, X), X \\= Y", "X owns Y if Y owns X (different letters for different things)."),
+        ("owns(X, Y) :- owns(Y, X), X \\= Y", "X owns Y if Y owns X (X is not Y)."),
     ],
 )
 def test_english(rule, english):

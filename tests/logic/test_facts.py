@@ -91,3 +91,17 @@ def test_importing_loads_no_heavy_library():
         " & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).split() == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Drug,Relation type,Disease\naspirin,treats,pain\nmorphine,treats,pain\n",
+        "drug,disease,relation\naspirin,pain,treats\nmorphine,pain,treats\n",
+        "Drug,Link,Disease\naspirin,treats,pain\nmorphine,treats,pain\n",
+        "Drugs in use,2024\nDrug,Disease\naspirin,pain\nmorphine,pain\n",
+    ],
+)
+def test_everyday_headers(tmp_path, text):
+    (tmp_path / "treats.csv").write_text(text)
+    assert read_facts(tmp_path / "treats.csv").relations == {"treats": [("aspirin", "pain"), ("morphine", "pain")]}
