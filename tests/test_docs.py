@@ -26,7 +26,7 @@ def replay(cli, page):
     """A last line of dots stands for the rest of the output."""
     for step in "".join(blocks(page, "console")).split("$ kanlp ")[1:]:
         command, _, shown = step.strip().partition("\n")
-        printed = cli(*shlex.split(command)).stdout.strip()
+        printed = cli(*shlex.split(command)).stdout.rstrip()
         assert printed.startswith(shown[:-3]) if shown.endswith("\n...") else printed == shown
 
 

@@ -29,7 +29,9 @@ def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str,
         reading = replace(reading, sheet=sheets[0])
     rows = table_rows(list(names.items()) if isinstance(names, Mapping) else names, reading, "names")
     if not rows:
-        raise KanlpError("There are no names.")
+        raise KanlpError(
+            f"{names}: the file is empty." if isinstance(names, str | os.PathLike) else "There are no names."
+        )
     width = max(len(cells) for _, cells in rows)
     rows = [(where, cells + [""] * (width - len(cells))) for where, cells in rows]
     hits = [sum(cells[column] in ids for _, cells in rows) for column in range(width)]
