@@ -101,13 +101,16 @@ def our_formula(rows, seed):
 def pykans_formula(rows, seed):
     """The steps of pykan's first tutorial, with its whole library of functions as we use ours."""
     data, model = for_pykan(rows), kan.KAN([2, 5, 1], 3, seed=seed)
-    model.fit(data, steps=50, lamb=1e-3)
-    model = model.prune()
-    model.fit(data, steps=50)
-    model = model.refine(10)
-    model.fit(data, steps=50)
-    model.auto_symbolic()
-    model.fit(data, steps=50)
+    try:
+        model.fit(data, steps=50, lamb=1e-3)
+        model = model.prune()
+        model.fit(data, steps=50)
+        model = model.refine(10)
+        model.fit(data, steps=50)
+        model.auto_symbolic()
+        model.fit(data, steps=50)
+    except UnboundLocalError:  # How its grid update ends once the weights are NaN.
+        return sympy.nan
     return model.symbolic_formula()[0][0]
 
 
@@ -119,11 +122,10 @@ def is_right(formula):
 
 
 def formula_table():
-    table("exp(sin(pi x) + y^2)", "tool", "right", "median s", "formula of seed 0")
+    table("exp(sin(pi x) + y^2)", "tool", "right", "median s", "least s")
     for name, find, seeds in (("kanlp", our_formula, 10), ("pykan", pykans_formula, 4)):
         formulas, seconds = zip(*(timed(find, split(toy, seed), seed) for seed in range(seeds)), strict=True)
-        shown = formulas[0].xreplace({number: round(number, 2) for number in formulas[0].atoms(sympy.Float)})
-        row(name, f"{sum(map(is_right, formulas))} of {seeds}", f"{median(seconds):.2f}", f"`{shown}`")
+        row(name, f"{sum(map(is_right, formulas))} of {seeds}", f"{median(seconds):.2f}", f"{min(seconds):.2f}")
     model = kanlp.KAN([2, 5, 1], seed=0)
     model.fit(*split(toy, 0)[:2], sparsity=1e-3)
     model.plot(IMAGES / "network.png", names=["x", "y"])
