@@ -11,13 +11,11 @@ from kanlp.files.text import read_bytes
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.logic.clauses import Atom, variables
-from kanlp.logic.dump import facts_text, query_lines
+from kanlp.logic.dump import MARK, facts_text, query_lines
 from kanlp.logic.names import spell_predicate
 from kanlp.logic.printer import clause_text
 from kanlp.logic.resolve import Goal
 from kanlp.logic.vocabulary import unused_name
-
-MARK = "% Exported by kanlp."
 
 
 def check_replaceable(file: Path) -> None:

@@ -11,7 +11,7 @@ from kanlp.ilp.findings import Finding
 from kanlp.ilp.ranking import Evaluation, rank_facts
 from kanlp.ilp.tabulate import Table
 from kanlp.ilp.task import Task, World
-from kanlp.ilp.weigh import LEAK, Network, Penalty
+from kanlp.ilp.weigh import LEAK, Penalty
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.keys import rows_among
@@ -86,13 +86,13 @@ def rank_held_out(
     return evaluation
 
 
-def ranking_likelihoods(task: Task, table: Table, network: Network, held_out: Ints) -> Floats:
+def ranking_likelihoods(task: Task, table: Table, probabilities: Floats, held_out: Ints) -> Floats:
     """The log-likelihood of picking each held-out atom among those that differ in one argument [powers, atoms]."""
     likelihoods = np.zeros((len(POWERS), len(held_out)))
     if len(held_out):
         unknown = slice(table.examples, None)
         rows = np.searchsorted(table.keys[unknown], held_out)
-        predicted = network(table)[unknown] + LEAK * task.base_rate
+        predicted = probabilities[unknown] + LEAK * task.base_rate
         sides = np.divmod(table.keys[unknown], task.grid.width)[: len(task.variables)]
         for i, power in enumerate(POWERS):
             own, rivals = predicted[rows] ** power, predicted**power * table.weights[unknown]

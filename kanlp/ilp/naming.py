@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from kanlp.errors import KanlpError
+from kanlp.errors import KanlpError, place
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.tables import read_tables
@@ -22,16 +22,13 @@ _HEADINGS = ("name", "label", "title", "preferred name", "preferred label")
 
 def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str, str]:
     """From a mapping, or a table with a column of ids and a column of labels. Rows for other ids are not needed."""
-    if isinstance(names, str | os.PathLike) and len(tables := read_tables(Path(names), reading)) > 1:
-        # --sheet is about the facts, which may be in another workbook.
-        if not (sheets := [table.name for table in tables if table.name.casefold() in _SHEETS]):
-            raise KanlpError(f"{names}: there are several sheets. Call the one with the labels 'names'.")
-        reading = replace(reading, sheet=sheets[0])
-    rows = table_rows(list(names.items()) if isinstance(names, Mapping) else names, reading, "names")
+    if isinstance(names, str | os.PathLike):
+        rows, empty = _file_rows(names, reading), f"{names}: the file is empty."
+    else:
+        given = list(names.items()) if isinstance(names, Mapping) else names
+        rows, empty = table_rows(given, reading, "names"), "There are no names."
     if not rows:
-        raise KanlpError(
-            f"{names}: the file is empty." if isinstance(names, str | os.PathLike) else "There are no names."
-        )
+        raise KanlpError(empty)
     width = max(len(cells) for _, cells in rows)
     rows = [(where, cells + [""] * (width - len(cells))) for where, cells in rows]
     hits = [sum(cells[column] in ids for _, cells in rows) for column in range(width)]
@@ -49,6 +46,15 @@ def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str,
             raise KanlpError(f"{where}: {name!r} is named {label!r} here, but {labels[name]!r} at {places[name]}.")
         places.setdefault(name, where)
     return labels
+
+
+def _file_rows(file: str | os.PathLike[str], reading: Reading) -> list[Row]:
+    tables = read_tables(Path(file), reading)
+    if len(tables) > 1:  # --sheet is about the facts, which may be in another workbook.
+        tables = [table for table in tables if table.name.casefold() in _SHEETS][:1]
+        if not tables:
+            raise KanlpError(f"{file}: there are several sheets. Call the one with the labels 'names'.")
+    return [(place(str(file), line), cells) for table in tables for line, cells in table.rows]
 
 
 def without_names(facts: Facts, names: Names) -> Facts:

@@ -163,11 +163,11 @@ def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held
         record = record_of(task, columns[table.numbers[step.body]], step.level, step.exception)
         proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
         findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
+    if not len(held_out):
+        return Fit(network, findings)
+    predicted = network(table)
     return Fit(
-        network,
-        findings,
-        ranking_likelihoods(task, table, network, held_out),
-        tally(table, network(table), held_out) if len(held_out) else None,
+        network, findings, ranking_likelihoods(task, table, predicted, held_out), tally(table, predicted, held_out)
     )
 
 

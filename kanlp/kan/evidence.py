@@ -14,6 +14,7 @@ from torch import Tensor
 from kanlp.kan.grids import as_array
 from kanlp.kan.network import Network
 from kanlp.kan.objective import Objective, even_smoothing
+from kanlp.kan.thinning import at_most
 
 FIRST_SMOOTHING, RESUMED_SMOOTHING = 1e-4, 1e-7  # Where tuning starts. The second disturbs no close fit.
 STRAIGHT = 0.1  # So much smoothing allows hardly any bend.
@@ -94,5 +95,5 @@ class Evidence:
         points, rows = np.unique(as_array(self.objective.x[: 16 * PAIRS]), axis=0, return_index=True)
         if len(points) < 2:
             return None
-        pairs = KDTree(points).query(points[:: -(-len(points) // PAIRS)], k=2)[1]
+        pairs = KDTree(points).query(points[at_most(PAIRS, len(points))], k=2)[1]
         return torch.from_numpy(rows[pairs].T).to(self.objective.x.device)

@@ -13,6 +13,7 @@ from kanlp.kan.checks import as_rows, check_choice, check_count
 from kanlp.kan.layer import Layer
 from kanlp.kan.network import Knots, Network
 from kanlp.kan.splines import Vector, basis, extended
+from kanlp.kan.thinning import at_most
 
 DATA_SHARE = 0.5  # Of fitted knots, this share follows the rows. The rest keeps sparse ends from having none.
 BULK = 2.0  # In interquartile ranges.
@@ -193,7 +194,7 @@ def _move(layer: Layer, knots: Vector, curves: Callable[[int, Vector], Vector], 
         points = _spread_over(edges, each)
         weights = np.full(len(points), GAP_WEIGHT / len(points))
         if x is not None:
-            rows = np.sort(x[:, i])[:: -(-len(x) // MOST_ROWS)].clip(edges[0], edges[-1])
+            rows = np.sort(x[:, i])[at_most(MOST_ROWS, len(x))].clip(edges[0], edges[-1])
             points, weights = np.append(points, rows), np.append(weights, np.full(len(rows), 1 / len(rows)))
         order = np.argsort(points, kind="stable")
         weight[i, :-1] = make_lsq_spline(

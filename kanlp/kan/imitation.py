@@ -11,6 +11,7 @@ from kanlp.kan.marquardt import Marquardt
 from kanlp.kan.network import Network
 from kanlp.kan.objective import Objective, trainable
 from kanlp.kan.steps import choose, in_float64, minimise
+from kanlp.kan.thinning import at_most
 
 STEPS = 30
 ROWS = 1024
@@ -36,7 +37,7 @@ class Imitation:
     @torch.no_grad()
     def retrain(self, network: Network, fresh: bool = False) -> None:
         if self.can_retrain(network):
-            x, y = (part[:: -(-len(part) // (2 * ROWS))].double() for part in (self.x, self.y))
+            x, y = (part[at_most(2 * ROWS, len(part))].double() for part in (self.x, self.y))
             with in_float64(network):
                 standardise(network, self.x.double())
                 objective = Objective(

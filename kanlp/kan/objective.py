@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from kanlp.kan.losses import Loss
 from kanlp.kan.network import Network
 from kanlp.kan.penalties import Squares, layers_sparsity, roughness
+from kanlp.kan.thinning import at_most
 
 PENALTY_ROWS = 512  # Rows on which gradient methods measure the edges' sizes.
 
@@ -46,7 +47,7 @@ class Objective:
         for amounts, kinds, weight in zip(self.smoothing, self.roughness, weights, strict=True):
             total = total + sum(amount @ rough(weight) for amount, rough in zip(amounts, kinds, strict=True))
         if self.sparsity:
-            some = x[:: -(-len(x) // PENALTY_ROWS)]
+            some = x[at_most(PENALTY_ROWS, len(x))]
             total = total + self.sparsity * layers_sparsity(self.network, some, self.entropy)
         return total
 

@@ -18,6 +18,7 @@ from kanlp.kan.losses import Loss
 from kanlp.kan.marquardt import Marquardt
 from kanlp.kan.network import Network
 from kanlp.kan.rows import Rows
+from kanlp.kan.thinning import at_most
 
 Optimizer = Literal["auto", "lm", "lbfgs", "adam"]
 Report = Callable[[str, float], None]
@@ -95,7 +96,7 @@ def minimise(solver: Solver, steps: int | None, held_out: Rows | None, moves_kno
     """With held-out rows, the network ends as it was where they fitted best, which may be where it started."""
     objective, network = solver.objective, solver.objective.network
     history, steps = History(solver.name), solver.steps if steps is None else steps
-    watched = Rows(objective.x, objective.y).take(slice(None, None, -(-len(objective.x) // WATCHED_ROWS)))
+    watched = Rows(objective.x, objective.y).take(at_most(WATCHED_ROWS, len(objective.x)))
     levels: list[float] = []
     # Adam wanders, so it is judged on the training rows if on no others. Sparsity is worth some loss.
     judged = (
@@ -157,7 +158,7 @@ def _move_knots(solver: Solver, rows: Rows, resuming: bool) -> None:
     network, strayed, span = objective.network, [], objective.x
     if objective.resumes and network.memory.count:  # The knots go on covering the rows of earlier fits.
         span = torch.cat([span, network.scaled(network.memory.x.to(span.device))])
-    for layer, x in network.walk(span[:: -(-len(span) // WATCHED_ROWS)]):
+    for layer, x in network.walk(span[at_most(WATCHED_ROWS, len(span))]):
         start, end = layer.knots[:, layer.degree], layer.knots[:, -layer.degree - 1]
         low, high = (x.amin(0) - start) / (end - start), (x.amax(0) - start) / (end - start)
         off = (torch.maximum(-low, high - 1) > OUTSIDE / layer.grid) | (high - low < SHRUNK)

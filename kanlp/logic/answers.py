@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from kanlp.errors import KanlpError
 from kanlp.logic.asking import Asking
 from kanlp.logic.bridge import run_problog
 from kanlp.logic.clauses import (
@@ -122,10 +121,9 @@ class Answerer:
 
     def _for_each(self, goal: Goal, variable: Variable, asking: Asking) -> tuple[list[Answer], str | None]:
         """The entities with the best answers come first."""
-        atom = next((x for x in goal if isinstance(x, Atom) and variable in x.args), None)
-        if atom is None:
-            names = ", ".join(v.name for v in variables(goal) if "#" not in v.name) or "none"
-            raise KanlpError(f"each must name a variable of the goal, not {variable.name!r}. It has {names}.")
+        atoms = [literal for literal in goal if isinstance(literal, Atom)]
+        asking.check_each([other.name for other in variables(atoms)])
+        atom = next(atom for atom in atoms if variable in atom.args)
         store, position = self.theory.store, head_variables(len(atom.args))[atom.args.index(variable)]
         try:
             codes = possible_names(store, self.theory.rules(atom.predicate), position)

@@ -1,5 +1,6 @@
 """What a user can choose about answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
@@ -27,6 +28,12 @@ class Asking:
             raise KanlpError(f"top must be at least 0, not {self.top!r}.")
         if not isinstance(self.min_probability, Real) or not 0 <= self.min_probability <= 1:
             raise KanlpError(f"The least probability must be a number from 0 to 1, not {self.min_probability!r}.")
+
+    def check_each(self, variables: Sequence[str]) -> None:
+        """Refuse an `each` that is none of these names."""
+        if self.each not in (None, *variables):
+            shown = ", ".join(dict.fromkeys(name for name in variables if "#" not in name)) or "none"
+            raise KanlpError(f"each must name a variable of the goal, not {self.each!r}. It has {shown}.")
 
     @classmethod
     def of(cls, **settings: Any) -> Self:

@@ -45,8 +45,7 @@ def rank_candidates(
     answerer: Answerer, goal: Goal, rows: list[Row], asking: Asking, header: bool | None
 ) -> tuple[list[Answer], list[str]]:
     """The answers, best first, and a note for each row that could not be scored."""
-    if asking.each is not None and Variable(asking.each) not in variables(goal):
-        raise KanlpError(f"each must name a variable of the goal, not {asking.each!r}.")
+    asking.check_each([variable.name for variable in variables(goal)])
     read = list(_bindings(rows, goal, answerer.vocabulary, answerer.theory.store, header))
     notes = [f"{where}: {values}" for where, values in read if not isinstance(values, dict)]
     given = list({tuple(values.values()): values for _, values in read if isinstance(values, dict)}.values())

@@ -7,6 +7,9 @@ from kanlp.logic.names import spell, spell_predicate
 from kanlp.logic.printer import clause_text, literal_text
 from kanlp.logic.store import Store
 
+#: The first line of an export.
+MARK = "% Exported by kanlp."
+
 
 def facts_text(store: Store, predicates: Iterable[Predicate]) -> Iterator[str]:
     """One fact a line."""

@@ -13,6 +13,7 @@ from kanlp.logic.answers import Answerer
 from kanlp.logic.check import check_clauses
 from kanlp.logic.clauses import Atom, Clause, Comparison, Count, Predicate, Term, Variable, atoms_of, variables
 from kanlp.logic.dependencies import reachable
+from kanlp.logic.dump import MARK
 from kanlp.logic.names import is_number, is_reserved, quote, spell, spell_predicate, unspell
 from kanlp.logic.parser import Parser
 from kanlp.logic.resolve import Goal, read_goal
@@ -23,8 +24,6 @@ from kanlp.logic.unfold import Beyond
 from kanlp.logic.vocabulary import HALVES, Entry, Vocabulary
 from kanlp.logic.wording import Wording
 
-#: The first line of an export, which means what its model means.
-MARK = "% Exported by kanlp."
 # An export's comment on each inferred type, whose atoms need no proof.
 _TYPE = re.compile(r"^% a type:.*\n(\w+)\(", re.MULTILINE)
 _ORDERS = frozenset({"<", "=<", ">", ">="})

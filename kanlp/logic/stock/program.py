@@ -92,7 +92,7 @@ class ProblogProgram:
             if outcome.fault:
                 refuse(number, outcome.remark, outcome.fault == "unknown")
                 continue
-            _check_each(asking, outcome.variables)
+            asking.check_each(outcome.variables)
             remark = outcome.remark and f"{where(number)}: {visible(outcome.remark)}"
             results[number] = Result(outcome.goal, _best(outcome.instances, asking), _notes(remark, cause, asking))
         if ours:
@@ -112,7 +112,7 @@ class ProblogProgram:
                 results = [Result(x.goal, _best(x.instances, _for(x.variables, asking)), note) for x in outcomes]
                 results = _with_output(results, output)
         if results:
-            _check_each(asking, [name for some in names for name in some])
+            asking.check_each([name for some in names for name in some])
         filtered = asking.new or asking.min_probability
         return [
             result if result.answers or open_names or filtered else _Impossible(**vars(result))
@@ -181,12 +181,6 @@ def _best(instances: Iterable[Instance], asking: Asking) -> list[Answer]:
 def _for(names: Sequence[str], asking: Asking) -> Asking:
     """`each` holds for those of the program's queries that have its variable."""
     return asking if asking.each in (None, *names) else replace(asking, each=None)
-
-
-def _check_each(asking: Asking, names: Sequence[str]) -> None:
-    if asking.each not in (None, *names):
-        shown = ", ".join(dict.fromkeys(name for name in names if "#" not in name)) or "none"
-        raise KanlpError(f"each must name a variable of the goal, not {asking.each!r}. It has {shown}.")
 
 
 def _notes(remark: str | None, cause: str, asking: Asking) -> str | None:
