@@ -1,0 +1,36 @@
+% Learn husband(X,Y): X is the husband of Y. Model-written, by benchmarks/classics.py.
+pos(husband(p1,p29)). pos(husband(p11,p25)). pos(husband(p13,p22)). pos(husband(p17,p21)). pos(husband(p18,p26)).
+pos(husband(p23,p7)). pos(husband(p24,p31)). pos(husband(p32,p33)). pos(husband(p35,p8)). pos(husband(p38,p15)).
+pos(husband(p4,p34)). pos(husband(p40,p0)). pos(husband(p41,p37)). pos(husband(p5,p19)).
+neg(husband(p0,p27)). neg(husband(p1,p5)). neg(husband(p1,p6)). neg(husband(p10,p18)). neg(husband(p10,p23)).
+neg(husband(p10,p26)). neg(husband(p10,p32)). neg(husband(p10,p5)). neg(husband(p11,p11)). neg(husband(p11,p16)).
+neg(husband(p11,p2)). neg(husband(p11,p34)). neg(husband(p11,p6)). neg(husband(p11,p8)). neg(husband(p12,p13)).
+neg(husband(p12,p27)). neg(husband(p12,p30)). neg(husband(p12,p6)). neg(husband(p13,p0)). neg(husband(p13,p14)).
+neg(husband(p13,p19)). neg(husband(p13,p20)). neg(husband(p14,p13)). neg(husband(p14,p36)). neg(husband(p15,p2)).
+neg(husband(p15,p3)). neg(husband(p15,p36)). neg(husband(p15,p39)). neg(husband(p15,p42)). neg(husband(p16,p24)).
+neg(husband(p16,p25)). neg(husband(p16,p32)). neg(husband(p16,p33)). neg(husband(p16,p38)). neg(husband(p16,p8)).
+neg(husband(p17,p11)). neg(husband(p17,p15)). neg(husband(p17,p20)). neg(husband(p17,p34)). neg(husband(p17,p36)).
+neg(husband(p17,p41)). neg(husband(p17,p42)). neg(husband(p18,p15)). neg(husband(p18,p34)). neg(husband(p19,p0)).
+neg(husband(p19,p13)). neg(husband(p19,p22)). neg(husband(p19,p3)). neg(husband(p19,p40)). neg(husband(p2,p17)).
+neg(husband(p2,p2)). neg(husband(p2,p20)). neg(husband(p2,p23)). neg(husband(p2,p35)). neg(husband(p2,p42)).
+neg(husband(p20,p13)). neg(husband(p20,p2)). neg(husband(p20,p24)). neg(husband(p20,p27)). neg(husband(p20,p31)).
+neg(husband(p21,p35)). neg(husband(p22,p14)). neg(husband(p22,p23)). neg(husband(p22,p35)). neg(husband(p23,p12)).
+neg(husband(p23,p18)). neg(husband(p23,p20)). neg(husband(p23,p37)). neg(husband(p23,p41)). neg(husband(p24,p13)).
+neg(husband(p24,p20)). neg(husband(p24,p32)). neg(husband(p24,p42)). neg(husband(p24,p43)). neg(husband(p25,p11)).
+neg(husband(p25,p41)). neg(husband(p25,p6)). neg(husband(p26,p10)). neg(husband(p26,p22)). neg(husband(p26,p23)).
+neg(husband(p26,p25)). neg(husband(p27,p21)). neg(husband(p27,p25)). neg(husband(p28,p23)). neg(husband(p28,p39)).
+neg(husband(p29,p11)). neg(husband(p29,p14)). neg(husband(p29,p35)). neg(husband(p3,p9)). neg(husband(p30,p0)).
+neg(husband(p30,p14)). neg(husband(p30,p23)). neg(husband(p30,p28)). neg(husband(p30,p39)). neg(husband(p31,p0)).
+neg(husband(p31,p13)). neg(husband(p31,p18)). neg(husband(p31,p43)). neg(husband(p32,p11)). neg(husband(p33,p1)).
+neg(husband(p33,p25)). neg(husband(p34,p13)). neg(husband(p34,p25)). neg(husband(p34,p8)). neg(husband(p35,p13)).
+neg(husband(p35,p17)). neg(husband(p35,p2)). neg(husband(p35,p36)). neg(husband(p35,p7)). neg(husband(p36,p27)).
+neg(husband(p36,p42)). neg(husband(p37,p10)). neg(husband(p37,p12)). neg(husband(p37,p13)). neg(husband(p37,p41)).
+neg(husband(p37,p5)). neg(husband(p38,p12)). neg(husband(p38,p17)). neg(husband(p38,p3)). neg(husband(p38,p37)).
+neg(husband(p38,p38)). neg(husband(p38,p41)). neg(husband(p38,p42)). neg(husband(p39,p10)). neg(husband(p39,p14)).
+neg(husband(p39,p41)). neg(husband(p39,p9)). neg(husband(p4,p18)). neg(husband(p4,p2)). neg(husband(p40,p15)).
+neg(husband(p40,p19)). neg(husband(p40,p24)). neg(husband(p40,p39)). neg(husband(p41,p32)). neg(husband(p41,p39)).
+neg(husband(p41,p43)). neg(husband(p41,p9)). neg(husband(p42,p11)). neg(husband(p42,p15)). neg(husband(p42,p27)).
+neg(husband(p42,p39)). neg(husband(p42,p41)). neg(husband(p43,p21)). neg(husband(p43,p32)). neg(husband(p43,p33)).
+neg(husband(p43,p38)). neg(husband(p43,p8)). neg(husband(p5,p30)). neg(husband(p6,p16)). neg(husband(p6,p20)).
+neg(husband(p8,p0)). neg(husband(p8,p12)). neg(husband(p8,p21)). neg(husband(p8,p40)). neg(husband(p9,p19)).
+neg(husband(p9,p32)). neg(husband(p9,p36)). neg(husband(p9,p38)). neg(husband(p9,p4)). neg(husband(p9,p8)).

@@ -1,0 +1,4 @@
+% Learn less_than(X,Y): X is less than Y. Model-written, by benchmarks/classics.py.
+zero(0).
+successor(0,1). successor(1,2). successor(2,3). successor(3,4). successor(4,5). successor(5,6). successor(6,7).
+successor(7,8). successor(8,9). successor(9,10). successor(10,11). successor(11,12).
