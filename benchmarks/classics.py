@@ -5,11 +5,12 @@ successor, member_of and list_length.
 """
 
 import random
+from functools import partial
 from itertools import permutations, product
 from pathlib import Path
 from types import SimpleNamespace
 
-from problems import Task, World, atoms, closure, compose, inverse, labelled, with_near_misses
+from problems import Task, World, atoms, closure, compose, inverse, labelled, pairs, register, with_near_misses
 
 FOLDER = Path(__file__).parent.parent / "programs" / "classics"
 SIZES = ("small", "noisy", "large")
@@ -18,6 +19,7 @@ SMALL_NEGATIVES = 160
 #: Only children of both sexes show that neither having a sibling nor lacking a sister makes a son.
 BROODS = ("m", "f", "mf", "mm", "ff", "mmf", "mff")
 TASKS: dict[str, Task] = {}
+task = partial(register, TASKS, SIZES)
 
 
 def world(task, seed=0, size="small", prefix="") -> World:
@@ -30,18 +32,6 @@ def world(task, seed=0, size="small", prefix="") -> World:
     whole = task.build(rng, task.scales[size], prefix)
     limit = {"small": SMALL_NEGATIVES, "noisy": 3 * len(whole.positive), "large": len(whole.negative)}[size]
     return with_near_misses(whole, rng, limit)
-
-
-def task(about, program, scales):
-    def register(build):
-        TASKS[build.__name__] = Task(about, program, build, dict(zip(SIZES, scales, strict=True)))
-        return build
-
-    return register
-
-
-def pairs(things):
-    return product(things, repeat=2)
 
 
 def counting(rng, scale):

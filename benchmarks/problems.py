@@ -5,7 +5,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import groupby, zip_longest
+from itertools import groupby, product, zip_longest
 
 Atom = tuple[str, tuple[str, ...]]
 
@@ -38,6 +38,18 @@ class Task:
     build: Callable[[random.Random, int, str], World]
     #: The scale for each size of world.
     scales: dict[str, int]
+    #: From a training world and a seed, the world as the learner sees it, if labels are to be wrong or missing.
+    spoil: Callable[[World, int], World] | None = None
+
+
+def register(tasks, sizes, about, program, scales, spoil=None):
+    """A decorator that files a task under the name of the function that builds its worlds."""
+
+    def add(build):
+        tasks[build.__name__] = Task(about, program, build, dict(zip(sizes, scales, strict=True)), spoil)
+        return build
+
+    return add
 
 
 def atoms(**relations) -> list[Atom]:
@@ -90,6 +102,10 @@ def with_near_misses(world, rng, count) -> World:
     near = [atom for turn in zip_longest(*kinds.values()) for atom in turn if atom][: count // 2]
     kept = set(list(dict.fromkeys(near + shuffled))[:count])
     return replace(world, negative=[atom for atom in world.negative if atom in kept])
+
+
+def pairs(things):
+    return product(things, repeat=2)
 
 
 def compose(first, second):
