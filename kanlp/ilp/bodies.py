@@ -28,6 +28,10 @@ class Origin(StrEnum):
     EXCEPTION = "exception"
     POPULARITY = "popularity"
     MATRIX = "matrix"
+    BEAM = "beam"
+    COUNT = "count"
+    DIRECTION = "direction"
+    INVENTED = "invented"
     EDITED = "edited"
 
 

@@ -47,8 +47,11 @@ def infer_types(store: Store) -> Types:
     groups: dict[int, list[Position]] = {}
     for position, number in zip(positions, group.tolist(), strict=False):
         groups.setdefault(number, []).append(position)
-    taken = {name for name, _ in store.relations}
-    return Types({unused_name(_label(g, store) if len(groups) > 1 else "entity", taken): g for g in groups.values()})
+    return named_types(list(groups.values()), store, {name for name, _ in store.relations})
+
+
+def named_types(groups: list[list[Position]], store: Store, taken: set[str]) -> Types:
+    return Types({unused_name(_label(g, store) if len(groups) > 1 else "entity", taken): g for g in groups})
 
 
 def _label(positions: list[Position], store: Store) -> str:

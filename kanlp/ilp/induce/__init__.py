@@ -1,0 +1,1 @@
+"""Learning from labelled examples, for predicates of any arity."""

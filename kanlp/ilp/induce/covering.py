@@ -1,0 +1,93 @@
+"""Search for one target's crisp rules: explain what is left, then look for a better rule in place of each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kanlp.ilp.induce.bits import Focus, Words, unpack
+from kanlp.ilp.induce.cover import EXACT_FACTOR, EXACT_SPARE, Cover, believed, shortest_cover
+from kanlp.ilp.induce.explore import Explorer
+
+#: In units of effort: what goes into tables at first and each time that the search is stuck, and how long it
+#: goes on without a better program, if it has one with no mistake and if not. It never goes beyond the most.
+FIRST_TABLES, MORE_TABLES, PATIENCE_IF_EXACT, PATIENCE, MOST = 0.15, 0.3, 0.5, 1.5, 20.0
+#: A description must be this many bits shorter to count as progress.
+PROGRESS = 3.0
+
+
+class Covering:
+    def __init__(self, explorer: Explorer, given: Words, most: int) -> None:
+        """`given` holds the examples that a prior covers, and `most` bounds the number of rules."""
+        self.explorer, self.pool, self.target = explorer, explorer.pool, explorer.target
+        self.given, self.most = given, most
+        self.noisy = self.exact = shortest_cover(self.target, [], (), given, most, exact=False)
+        self._done: set[bytes] = set()
+
+    @property
+    def best(self) -> Cover:
+        return believed(self.noisy, self.exact)
+
+    def run(self, patience: float) -> None:
+        """`patience` multiplies the efforts."""
+        explorer, mark, progressed = self.explorer, (np.inf, np.inf), 0.0
+        everything = self._focus(self.given)
+        explorer.grow(everything, FIRST_TABLES * patience)
+        explorer.survey(everything)
+        fresh = True
+        while explorer.effort < MOST * patience and not explorer.clock.late:
+            if explorer.effort - progressed > patience * (PATIENCE if self.best.mistakes else PATIENCE_IF_EXACT):
+                return
+            focus = next((f for f in self._foci() if f.weights.tobytes() not in self._done), None)
+            if focus is None:
+                if not self._widen(patience) and not fresh:
+                    return
+                self._done.clear()
+                fresh = False
+                continue
+            self._done.add(focus.weights.tobytes())
+            explorer.propose(focus, refine=bool(self.best.mistakes) and not fresh)
+            self.choose()
+            hopeful = self.exact.total if self._may_be_exact() else 0
+            if self.noisy.total < mark[0] - PROGRESS or 0 < hopeful < mark[1] - PROGRESS:
+                mark, progressed = (min(self.noisy.total, mark[0]), min(hopeful or np.inf, mark[1])), explorer.effort
+
+    def choose(self) -> None:
+        for _ in range(2):
+            count, candidates = len(self.pool.candidates), list(self.pool.candidates.values())
+            self.noisy = shortest_cover(self.target, candidates, self.noisy.rules, self.given, self.most, exact=False)
+            self.exact = shortest_cover(self.target, candidates, self.exact.rules, self.given, self.most, exact=True)
+            for program in (self.noisy, self.exact)[: 1 + self._may_be_exact()]:
+                for rule, others in zip(program.rules, self._without_each(program), strict=True):
+                    self.pool.improve(rule, self._focus(others))
+            if len(self.pool.candidates) == count:
+                return
+
+    def _may_be_exact(self) -> bool:
+        return self.exact.bits <= EXACT_FACTOR * self.noisy.total + EXACT_SPARE
+
+    def _foci(self) -> Iterator[Focus]:
+        self.explorer.resample(unpack(self.noisy.covered, len(self.target.rows)) != self.target.labels)
+        programs = [self.exact] * self._may_be_exact() + [self.noisy] * bool(self.best.mistakes)
+        covers = [self.given, *(program.covered for program in programs)]
+        covers += [others for program in programs for others in self._without_each(program)]
+        return (focus for focus in map(self._focus, covers) if focus.weights[0].any())
+
+    def _without_each(self, program: Cover) -> list[Words]:
+        covers = np.array([self.given, *(rule.cover for rule in program.rules)])
+        return [np.bitwise_or.reduce(np.delete(covers, i, axis=0)) for i in range(1, len(covers))]
+
+    def _focus(self, covered: Words) -> Focus:
+        return Focus.of(*unpack(self.target.sides & ~covered, len(self.target.rows)))
+
+    def _widen(self, patience: float) -> bool:
+        """Build more tables, and look for what the wrongly covered examples share, so that rules can deny it."""
+        explorer, labels = self.explorer, self.target.labels
+        covered = unpack(self.noisy.covered, len(labels))
+        inside = Focus.of(labels & covered, ~labels & covered)
+        for focus in (self._focus(self.given), inside, self._focus(self.noisy.covered)):
+            if focus.weights.any(axis=1).all():
+                explorer.survey(focus)
+                if explorer.language.settings.exceptions:
+                    explorer.propose(focus.reversed(), depth=3)
+        left = self._focus(self.exact.covered if self.exact.mistakes and self._may_be_exact() else self.given)
+        return explorer.grow(left, MORE_TABLES * patience)

@@ -1,0 +1,111 @@
+"""Proposals beside the beam's: chains in bulk, counts, steps along a direction, and the rule matrix's rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kanlp.ilp.clock import Clock
+from kanlp.ilp.induce.beam import Beam, Shared, information
+from kanlp.ilp.induce.bits import Focus, unpack
+from kanlp.ilp.induce.forms import conditions_of
+from kanlp.ilp.induce.language import ATOM, Conditions, Language, Target
+from kanlp.ilp.induce.substitutions import Substitutions
+from kanlp.ilp.matrix import MAX_COLUMNS, Bags, learn_matrix
+from kanlp.ilp.propose.paths import paths_between
+from kanlp.logic.clauses import Predicate, Term
+from kanlp.logic.keys import distinct_rows
+from kanlp.logic.rules import Condition, X, Y, local_names
+
+#: How many chains of each length are proposed, and how many steps finding them may take: for a pair, and in all.
+CHAINS = {2: 40, 3: 20, 4: 8, 5: 4}
+STEPS_PER_PAIR, STEPS = 20_000, 400_000
+#: How many counts a table proposes, and the highest number that they are compared with.
+COUNTS, HIGHEST_COUNT = 6, 200
+
+
+def chain_bodies(
+    language: Language, target: Target, focus: Focus, random: np.random.Generator
+) -> Iterator[Conditions | None]:
+    """The chains of binary facts that join most of the wanted pairs, and fewest of the others."""
+    if target.predicate[1] != 2 or not (chains := language.chains).base:
+        return
+    sides = [random.permutation(target.rows[weights > 0]).astype(np.int32) for weights in focus.weights]
+    for length, quota in CHAINS.items():
+        if length > language.settings.max_length or chains.base**length >= 1 << 63:
+            return
+        found = []
+        for pairs, total in zip(sides, focus.totals(), strict=True):
+            codes, ends = paths_between(chains.graph, pairs, length, STEPS_PER_PAIR, STEPS)
+            ends = ends[ends >= 0]
+            pair = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+            kinds, kind = np.unique(codes, return_inverse=True)
+            counts = np.bincount(distinct_rows(np.column_stack([kind, pair]))[:, 0], minlength=len(kinds))
+            found.append(dict(zip(kinds.tolist(), (counts * total / max(len(ends), 1)).tolist(), strict=True)))
+        right, wrong = (np.array([side.get(code, 0) for code in found[0]]) for side in found)
+        gains, wanted = information(right, wrong, focus.totals()), list(found[0])
+        stops: list[Term] = [X, *(name for name, _ in zip(local_names(), range(length - 1), strict=False)), Y]
+        for i in np.argsort(-gains, kind="stable")[: min(quota, np.count_nonzero(gains > 0))].tolist():
+            labels = [wanted[i] // chains.base**hop % chains.base for hop in range(length)]
+            yield conditions_of(target.head, map(chains.edge, labels, stops, stops[1:]))
+
+
+def count_conditions(beam: Beam, focus: Focus) -> Iterator[Condition]:
+    """At least so many rows of the table with one column, or fewer."""
+    table, totals = beam.table, focus.totals(beam.table.examples)
+    sets = np.concatenate([beam.sets, table.rows[None]])
+    counts = table.blocks.bag_counts(sets).clip(0, HIGHEST_COUNT)  # [sets, bags]
+    width = int(counts.max()) + 1
+    cells = (counts + width * np.arange(len(sets))[:, None]).ravel()
+    right, wrong = (
+        np.bincount(cells, np.tile(weights[table.blocks.examples] * focus.unit, len(sets)), width * len(sets))
+        .reshape(len(sets), width)[:, :1:-1]
+        .cumsum(axis=1)[:, ::-1]
+        for weights in focus.weights
+    )  # [sets, at least 2, 3 ...]
+    if width < 3:
+        return
+    gains = np.abs(information(right, wrong, totals))
+    lengths = np.append(beam.bits + ATOM * np.bitwise_count(beam.needs).sum(axis=1), 0)
+    for column in np.argsort(lengths - gains.max(axis=1), kind="stable")[:COUNTS].tolist():
+        body = conditions_of(table.target.head, table.literals(beam.columns[column : column + 1])) or ()
+        if len(body) == 1 and body[0].is_plain and table.language.is_stated(body[0]):
+            best = int(gains[column].argmax()) + 2
+            for bound in range(max(best - 1, 2), best + 2):
+                yield body[0]._replace(low=bound)
+                yield body[0]._replace(low=0, high=bound)
+
+
+def direction_bodies(table: Substitutions, focus: Focus) -> Iterator[Conditions | None]:
+    return iter(())
+
+
+def matrix_bodies(
+    beam: Beam, focus: Focus, shared: Shared, required: frozenset[Predicate], random: np.random.Generator, clock: Clock
+) -> Iterator[Conditions | None]:
+    """The rule matrix over the columns that tell most, and the shortest."""
+    table, own = beam.table, len(beam.columns)
+    sets = np.concatenate([beam.sets, table.blocks.spread(shared.holds) & table.rows])
+    examples = table.blocks.of_bits()
+    rows = np.flatnonzero(unpack(table.rows) & focus.weights[:, examples].any(axis=0))
+    if not len(sets) or not len(rows) or clock.late:
+        return
+    right, wrong = focus.of_rows(table.blocks, sets)
+    lengths = np.concatenate([beam.bits + ATOM * np.bitwise_count(beam.needs).sum(axis=1), shared.bits])
+    lengths[:own] -= 2 * ATOM * beam.reading(required)
+    order = np.argsort(2 * lengths - information(right, wrong, focus.totals(table.examples)), kind="stable")
+    columns = order[right[order] > 0][:MAX_COLUMNS]
+    patterns = (1 << np.arange(len(columns), dtype=np.int64)) @ unpack(sets[columns])[:, rows]
+    kinds, kind = np.unique(patterns, return_inverse=True)
+    example, kind = distinct_rows(np.column_stack([examples[rows], kind])).T
+    starts = np.flatnonzero(np.diff(example, prepend=-1))
+    positives, negatives = focus.weights[:, example[starts]].astype(np.float64)
+    if not (len(columns) and positives.any() and negatives.any()):
+        yield conditions_of(table.target.head, table.body)
+        return
+    bags = Bags(np.append(starts, len(example)), kinds[kind], positives, negatives)
+    # The table's own atoms bind the variables, so the losses on those are not needed.
+    uses = np.zeros((len(columns), 0), dtype=np.bool_)
+    for clause in learn_matrix(bags, uses, 0, table.language.settings.rule_filter, random, clock).clauses:
+        chosen = columns[list(clause)].tolist()
+        body = conditions_of(table.target.head, table.literals([beam.columns[c] for c in chosen if c < own]))
+        yield None if body is None else body + tuple(shared.conditions[c - own] for c in chosen if c >= own)

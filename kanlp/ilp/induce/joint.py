@@ -1,0 +1,128 @@
+"""Choose clauses for all targets and spare predicates together, by what they derive from the background alone."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kanlp.ilp.clock import Clock
+from kanlp.ilp.induce.chaining import STEPS, UPDATES, soft_choice
+from kanlp.ilp.induce.cover import believed, mistake_bits
+from kanlp.ilp.induce.ground import consequences, ground
+from kanlp.ilp.induce.language import Target
+from kanlp.kernels import Bools, Floats, Ints
+from kanlp.logic.clauses import Predicate
+from kanlp.logic.rules import Rule, reads
+from kanlp.logic.store import Store
+
+#: How many ground clauses may be visited in all by gradient descent, and by moves that are only worth a try.
+SOFT_VISITS, SPARE_VISITS = 2e8, 1e9
+RESTARTS = 3
+
+
+class Choice(NamedTuple):
+    rule: Rule
+    origin: str
+    bits: float
+    #: Whether it is the user's, and so in every program.
+    fixed: bool = False
+
+
+class Theory(NamedTuple):
+    clauses: tuple[Choice, ...]
+    bits: float
+    total: float
+    mistakes: int
+    #: All atoms that it derives, by predicate.
+    derived: dict[Predicate, Ints]
+
+
+class Joint:
+    def __init__(self, store: Store, choices: Sequence[Choice], targets: Sequence[Target], most: int) -> None:
+        """Raises TooLarge if all the choices together derive too much."""
+        self.choices, self.targets, self.most = choices, targets, most
+        self.ground, self.atoms = ground(store, [choice.rule for choice in choices], targets)
+        self.bits = np.array([choice.bits for choice in choices])
+        self.fixed = np.array([choice.fixed for choice in choices], dtype=np.bool_)
+        heads = [choice.rule.head.predicate for choice in choices]
+        spare = set(heads).difference(target.predicate for target in targets)
+        self.heads = np.array([list(self.atoms).index(head) for head in heads])
+        #: Each clause with the definitions of the spare predicates that it reads.
+        self.moves = np.eye(len(choices), dtype=np.bool_)
+        for move, choice in zip(self.moves, choices, strict=True):
+            if needed := spare.intersection(reads(choice.rule)).difference([choice.rule.head.predicate]):
+                move |= [head in needed for head in heads]
+        self.defining = np.array([head in spare for head in heads], dtype=np.bool_)
+        self.recursive = np.array([not reads(c.rule).isdisjoint(self.atoms) for c in choices]) & ~self.defining
+        self.visits = 0.0
+
+    def best(self, starts: Iterable[Sequence[Choice]], random: np.random.Generator, clock: Clock) -> Theory:
+        """Gradient descent and earlier programs give the starts, from which an exact local search goes on."""
+        programs = [np.array([choice in start for choice in self.choices]) | self.fixed for start in starts]
+        size = len(self.ground.heads) + len(self.ground.waits)
+        for _ in range(int(np.clip(SOFT_VISITS / (size * STEPS * UPDATES), 1, RESTARTS))):
+            if not clock.late:
+                programs.append(soft_choice(self.ground, self.bits, self.fixed, random) > 0.5)
+        ends = [self._descend(program, False, clock) for program in programs]
+        # A recursive clause and its base are of no use apart, so single moves do not find them.
+        for move in self.moves[self.recursive]:
+            if self.visits < SPARE_VISITS / 2 and not clock.late:
+                paired = self.moves | move | self.fixed
+                ends.append(self._descend(paired[np.argmin(self._totals(paired, False))], False, clock))
+        noisy = ends[int(np.argmin(self._totals(np.array(ends), False)))]
+        ends = [self._descend(program, True, clock) for program in (noisy, programs[0])]
+        return believed(self.theory(noisy), self.theory(ends[int(np.argmin(self._totals(np.array(ends), True)))]))
+
+    def theory(self, program: Bools) -> Theory:
+        mistakes, holds = consequences(self.ground, program[None])
+        parts = np.split(holds[2:], np.cumsum(list(map(len, self.atoms.values())))[:-1])
+        return Theory(
+            tuple(choice for choice, chosen in zip(self.choices, program, strict=True) if chosen),
+            float(self.bits @ program),
+            float(self._totals(program[None], False)[0]),
+            int(mistakes.sum()),
+            {predicate: rows[part] for (predicate, rows), part in zip(self.atoms.items(), parts, strict=True)},
+        )
+
+    def _totals(self, programs: Bools, exact: bool) -> Floats:
+        self.visits += len(programs) * (len(self.ground.heads) + 1000)
+        mistakes, _ = consequences(self.ground, programs)
+        totals = programs @ self.bits + 1e9 * np.maximum(programs.sum(axis=1) - self.most, 0)
+        for number, target in enumerate(self.targets):
+            totals += mistake_bits(target, mistakes[:, 0, number], mistakes[:, 1, number], exact)
+        return np.asarray(totals)
+
+    def _tidy(self, programs: Bools) -> Bools:
+        """Without the definitions of spare predicates that nothing reads."""
+        if not self.defining.any():
+            return programs
+        wanted = (programs & ~self.defining).astype(np.float32) @ self.moves.astype(np.float32) > 0
+        return np.asarray(programs & (wanted | self.fixed))
+
+    def _descend(self, program: Bools, exact: bool, clock: Clock) -> Bools:
+        """Add or drop one clause, or failing that swap one for another of its head, while it pays."""
+        program = self._tidy(program[None])[0]
+        total, swapping = self._totals(program[None], exact)[0], False
+        while not clock.late:
+            if swapping:
+                dropped, added = np.nonzero((program & ~self.fixed)[:, None] & ~program & (self.heads[:, None] == self.heads))
+                if self.visits + len(added) * len(self.ground.heads) > SPARE_VISITS:
+                    break
+            else:
+                dropped = added = np.flatnonzero(~self.fixed)
+            gains = total - self._totals(self._moved(program, dropped, added, swapping), exact)
+            before = total
+            # Several moves may hold together, and checking one is cheaper than trying all again.
+            for i in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 1e-6)].tolist()[: len(program)]:
+                trial = self._moved(program, dropped[i : i + 1], added[i : i + 1], swapping)
+                if (then := self._totals(trial, exact)[0]) < total - 1e-6 and total - then > gains[i] / 2:
+                    program, total = trial[0], then
+            if total == before and swapping:
+                break
+            swapping = total == before
+        return program
+
+    def _moved(self, program: Bools, dropped: Ints, added: Ints, swapping: bool) -> Bools:
+        programs = program | (self.moves[added] & (swapping | ~program[added])[:, None])
+        programs[np.arange(len(dropped)), dropped] = ~program[dropped] & (not swapping)
+        return self._tidy(programs)

@@ -1,0 +1,155 @@
+"""Recursion and invention wrap the search for single targets.
+
+Bodies that read a target are proposed on stand-ins for it: its examples, and what the program so far
+derives. Either can mislead, so these are only candidates, among which `joint.py` chooses.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from kanlp.ilp.bodies import Origin
+from kanlp.ilp.clock import Clock
+from kanlp.ilp.induce.beam import information
+from kanlp.ilp.induce.bits import Focus
+from kanlp.ilp.induce.covering import PROGRESS, Covering
+from kanlp.ilp.induce.explore import Explorer, reads
+from kanlp.ilp.induce.joint import Choice, Joint, Theory
+from kanlp.ilp.induce.language import Language, Target
+from kanlp.ilp.induce.pool import Candidate, Pool
+from kanlp.ilp.induce.spares import Spares
+from kanlp.kernels import Bools, Ints
+from kanlp.logic.clauses import Atom, Predicate
+from kanlp.logic.join import TooLarge
+from kanlp.logic.keys import rows_among
+from kanlp.logic.rules import Condition, Rule
+from kanlp.logic.rules import reads as read_by
+
+ROUNDS = 4
+#: The effort that goes into tables for each target and stand-in, and the most columns in a body there.
+TABLES, DEPTH = 0.06, 4
+#: How many bodies one search hands on for each of its aims, and the least precision of one.
+KEPT, LEAST_PRECISION = 8, 0.6
+#: A unary predicate of at most this many facts, such as `zero`, may be where a recursion starts.
+RARE = 2
+
+
+class Recursion:
+    def __init__(
+        self, language: Language, coverings: Sequence[Covering], prior: Sequence[Choice], most: int, patience: float
+    ) -> None:
+        self.language, self.coverings, self.most, self.patience = language, coverings, most, patience
+        self.targets = [covering.target for covering in coverings]
+        self.random, self.clock = coverings[0].explorer.random, coverings[0].explorer.clock
+        self.spares = Spares(language)
+        self.flat = [*prior, *(_choice(c.target, rule) for c in coverings for rule in c.best.rules)]
+        #: The candidates, each with its precision on the stand-in that it was found on.
+        self.choices: dict[Rule, tuple[Choice, float]] = {choice.rule: (choice, 2.0) for choice in self.flat}
+
+    def run(self) -> Theory | None:
+        """None if no clause that reads a target or a spare predicate is in sight, or if they derive too much."""
+        for covering in self.coverings:
+            everything = Focus.of(covering.target.labels, ~covering.target.labels)
+            self._keep(covering.pool, [*covering.pool.candidates.values(), *self._seeds(covering.pool)], everything)
+        closures = self.spares.closures()
+        for target in self.targets if closures else ():
+            self._propose(self.spares.language, target, closures, target.labels)
+        best: Theory | None = None
+        for number in range(ROUNDS):
+            derived = best.derived if best else {}
+            for stated in (True, False)[: 1 + bool(best)]:
+                language = self._standing_in(derived, stated)
+                for target in self.targets:
+                    left = target.labels & ~rows_among(target.rows, derived.get(target.predicate, target.rows[:0]))
+                    self._propose(language, target, self.language.derived, left if number > 1 or (number and not stated) else target.labels)
+            found = self._choose(best)
+            if found is None or (best and found.total > best.total - PROGRESS and found.mistakes >= best.mistakes):
+                return best
+            best = found
+        return best
+
+    def _choose(self, last: Theory | None) -> Theory | None:
+        start = last.clauses if last else self.flat
+        for rule in self.spares.unions(choice.rule for choice in start if choice.origin != Origin.INVENTED and not choice.fixed):
+            bits = self.language.head_bits + sum(self.spares.language.condition_bits(rule.head, c) for c in rule.conditions)
+            self.choices.setdefault(rule, (Choice(rule, Origin.BEAM, bits), 1.0))
+        ranked = [choice for choice, _ in sorted(self.choices.values(), key=lambda entry: -entry[1])]
+        ranked = list(dict.fromkeys([*start, *ranked]))
+        while not self.clock.late:
+            read = set().union(*(read_by(choice.rule) for choice in ranked))
+            if read.isdisjoint(self.spares.language.derived):
+                return None
+            definitions = [choice for spare, own in self.spares.definitions.items() if spare in read for choice in own]
+            try:
+                joint = Joint(self.language.store, list(dict.fromkeys(ranked + definitions)), self.targets, self.most)
+            except TooLarge:
+                if len(ranked) == len(start):
+                    return None
+                ranked = ranked[: (len(start) + len(ranked)) // 2]
+                continue
+            return joint.best([start], self.random, self.clock)
+        return None
+
+    def _standing_in(self, derived: dict[Predicate, Ints], stated: bool) -> Language:
+        language, relations = self.language, {}
+        for target in self.targets:
+            own = derived.get(target.predicate, language.store.rows(target.predicate))
+            if stated:
+                own = np.concatenate([own[~rows_among(own, target.rows[~target.labels])], target.rows[target.labels]])
+            relations[target.predicate] = own
+        readable = [p for p, rows in relations.items() if len(rows) and p in language.derived]
+        predicates = tuple(dict.fromkeys([*language.predicates, *readable]))
+        return replace(language, store=language.store.with_relations(relations), predicates=predicates)
+
+    def _propose(self, language: Language, target: Target, required: frozenset[Predicate], wanted: Bools) -> None:
+        if self.clock.late or not wanted.any():
+            return
+        focus = Focus.of(wanted, ~target.labels)
+        explorer = Explorer(Pool(language, target), self.random, self.clock, required)
+        explorer.grow(focus, TABLES * self.patience)
+        explorer.survey(focus)
+        for _ in range(2):  # The second time for what the best body leaves.
+            explorer.propose(focus, DEPTH)
+            found = [c for c in explorer.pool.candidates.values() if not required.isdisjoint(reads(c.conditions))]
+            if not (kept := self._keep(explorer.pool, found, focus)):
+                return
+            wanted = wanted & ~np.unpackbits(kept[0].cover.view(np.uint8), count=len(wanted), bitorder="little").view(bool)
+            focus = Focus.of(wanted, ~target.labels)
+
+    def _keep(self, pool: Pool, candidates: list[Candidate], focus: Focus) -> list[Candidate]:
+        """The most telling, the widest with no mistake, and the shortest."""
+        target = pool.target
+        least = min(LEAST_PRECISION, 2 * target.labels.mean()) if target.unlabelled else LEAST_PRECISION
+        candidates = [c for c in candidates if c.right + RARE * (c.wrong <= 1) >= least * (c.right + c.wrong)]
+        if not candidates:
+            return []
+        right, wrong = focus.of_sets(np.array([c.cover for c in candidates]))
+        bits = np.array([c.bits for c in candidates])
+        gains = information(right, wrong, focus.totals())
+        aims = 2 * bits - gains, bits / 1000 - right * (wrong == 0), bits - gains / 1000
+        kept = [candidates[i] for aim in aims for i in np.argsort(aim, kind="stable")[:KEPT]]
+        kept += [c for c, fits in zip(candidates, right, strict=True) if c.origin == Origin.CHAIN and fits and not c.wrong and c.bits <= 18]
+        for candidate in kept:
+            choice = _choice(target, candidate)
+            self.choices.setdefault(choice.rule, (choice, (candidate.right + 1) / (candidate.right + candidate.wrong + 1)))
+        return kept
+
+    def _seeds(self, pool: Pool) -> Iterator[Candidate]:
+        """A base clause fits so few examples that one wrong label would hide it."""
+        language, target = pool.language, pool.target
+        rare = [p for p in language.predicates if p[1] == 1 and len(language.store.rows(p)) <= RARE]
+        options: Iterable[list[Atom]] = (
+            [Atom(p[0], (variable,)) for p in rare if language.kinds.of[p, 0] == language.kinds.of[target.predicate, i]][:3]
+            for i, variable in enumerate(target.variables)
+        )
+        for atoms in product(*options):
+            if candidate := pool.add(tuple(Condition((atom,)) for atom in atoms), Origin.BEAM):
+                choice = _choice(target, candidate)
+                self.choices.setdefault(choice.rule, (choice, 1.0))
+                yield candidate
+
+
+def _choice(target: Target, candidate: Candidate) -> Choice:
+    return Choice(Rule(target.head, candidate.conditions), candidate.origin, candidate.bits)
