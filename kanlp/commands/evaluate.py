@@ -28,7 +28,10 @@ def evaluate(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Score a model on test facts: filtered MRR and Hits."""
+    """Score a model on test facts or examples.
+
+    Facts get filtered MRR and Hits. Positive and negative examples get accuracy, precision, recall and AUC.
+    """
     from kanlp.models import ability, load
 
     program = load(model)

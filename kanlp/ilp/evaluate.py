@@ -1,4 +1,4 @@
-"""Evaluate a saved program on test facts."""
+"""Evaluate a saved program on test facts, or on positive and negative examples."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,15 +6,47 @@ from dataclasses import replace
 import numpy as np
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.ilp.classify import Classification, classification
 from kanlp.ilp.ranking import Evaluation, rank_facts
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.facts import Facts, check_arities
 from kanlp.logic.keys import rows_among
-from kanlp.logic.scores import open_scores
+from kanlp.logic.scores import ground_scores, open_scores
 from kanlp.logic.store import Store
 from kanlp.logic.unfold import Beyond
+
+
+def classify_book(book: Rulebook, positive: Facts, negative: Facts) -> Classification:
+    """An example with a name that the model lacks has probability 0."""
+    theory = book.theory([*positive.relations, *negative.relations])
+    labels: list[bool] = []
+    scores: list[Floats] = []
+    groups: list[int] = []
+    numbers: dict[tuple[str, ...], int] = {}
+    unseen = 0
+    for holds, side in ((True, positive), (False, negative)):
+        for name, examples in side.relations.items():
+            try:
+                entry = book.vocabulary.entry(name, len(examples[0]))
+                rules = theory.rules((entry.name, entry.arity))
+            except KanlpError as error:
+                raise KanlpError(f"{side.places[name]}: {error}") from None
+            except Beyond as beyond:
+                raise book.refusal(beyond, "evaluate") from None
+            rows = theory.store.encode(examples, entry.arity)
+            seen = (rows >= 0).all(axis=1)
+            scores.append(np.zeros(len(rows)))
+            if seen.any():
+                scores[-1][seen] = ground_scores(theory.store, rules, rows[seen])
+            unseen += int(np.count_nonzero(~seen))
+            labels += [holds] * len(rows)
+            groups += [numbers.setdefault(example, len(numbers)) for example in examples]
+    if not labels:
+        raise KanlpError("There are no test examples.")
+    several = len({*positive.relations, *negative.relations}) > 1
+    return replace(classification(labels, np.concatenate(scores), np.array(groups) if several else None), unseen=unseen)
 
 
 def evaluate_book(book: Rulebook, test: Facts, filters: Facts) -> Evaluation:

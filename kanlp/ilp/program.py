@@ -8,10 +8,12 @@ from typing import Any, ClassVar, Self
 from kanlp import models
 from kanlp.errors import KanlpError
 from kanlp.files.folders import write_text
+from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.ilp import export, storage
 from kanlp.ilp.calibration import track_record
-from kanlp.ilp.evaluate import evaluate_book
+from kanlp.ilp.classify import Classification
+from kanlp.ilp.evaluate import classify_book, evaluate_book
 from kanlp.ilp.naming import with_ids
 from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.reports import Matrix, ShownRule, Summary
@@ -20,6 +22,7 @@ from kanlp.logic.answers import Answerer
 from kanlp.logic.asking import Asking
 from kanlp.logic.candidates import Table, rank_candidates, table_rows
 from kanlp.logic.clauses import Predicate, atoms_of
+from kanlp.logic.examples import read_examples
 from kanlp.logic.facts import Facts, Source, read_facts
 from kanlp.logic.names import quote
 from kanlp.logic.printer import plain_text
@@ -144,9 +147,26 @@ class Program:
         names = self._names(predicate)
         return [matrix for matrix in self._contents.matrices if matrix.target in names]
 
-    def evaluate(self, test: Source, filters: Source = (), **reading: Any) -> Evaluation:
-        """Rank the test facts. Known facts, test facts and `filters` do not count as rivals."""
-        return evaluate_book(self._book, self._read(test, reading), self._read(filters, reading))
+    def evaluate(
+        self, test: Source, filters: Source = (), *, classify: bool = False, **reading: Any
+    ) -> Evaluation | Classification:
+        """Classify the test examples if some are negative, or if `classify` says so. Otherwise rank them.
+
+        In ranking, known facts, test facts and `filters` do not count as rivals.
+        """
+        arities = {name: entry.arity for name, entry in self._book.vocabulary.entries.items()}
+        examples = read_examples(test, Reading.of(**reading), self._targets(), arities)
+        positive, negative = (
+            self._with_ids(Facts(side, examples.places)) for side in (examples.positive, examples.negative)
+        )
+        others = self._read(filters, reading)
+        if not (classify or examples.negative):
+            return evaluate_book(self._book, positive, others)
+        if others.relations:
+            note("--filter is for ranking, and has no effect on examples.")
+        if examples.contradictions:
+            note(f"Counted on both sides, as they are positive and negative: {len(examples.contradictions):,} atoms.")
+        return classify_book(self._book, positive, negative)
 
     def export(
         self,
@@ -197,22 +217,34 @@ class Program:
         return [vocabulary.user_name((entry.name, entry.arity))]
 
     def _read(self, facts: Source, reading: dict[str, Any]) -> Facts:
+        return self._with_ids(read_facts(facts, Reading.of(**reading)))
+
+    def _with_ids(self, given: Facts) -> Facts:
         vocabulary = self._contents.vocabulary
-        given = read_facts(facts, Reading.of(**reading))
         return with_ids(given, vocabulary.labels, self._contents.facts.codes, vocabulary.entries)
+
+    def _targets(self) -> list[str]:
+        """The predicates with rules. A large program as learned shows them without being parsed."""
+        listing = self._book.listing
+        if self._book.edited or not listing.sections:
+            return self._with_rules()
+        return [name for name, (_, end) in listing.sections.items() if end in listing.notes]
 
     def _as_learned(self) -> Rulebook:
         facts, vocabulary, listing, *_ = self._contents
         return Rulebook(listing.text, self._source, listing, facts, vocabulary) if self._book.edited else self._book
 
-    def _only_goal(self) -> str:
+    def _with_rules(self) -> list[str]:
         book = self._book
         theory = book.theory(book.vocabulary.entries)
-        entries = {
-            name: e
+        return [
+            name
             for name, e in book.vocabulary.entries.items()
             if len(theory.clauses.get((e.name, e.arity), [])) > (e.name != e.stored)
-        }
+        ]
+
+    def _only_goal(self) -> str:
+        entries = {name: self._book.vocabulary.entries[name] for name in self._with_rules()}
         if len(entries) != 1:
             raise KanlpError(
                 f"The model has rules for {len(entries)} predicates, so give a goal too, such as 'treats(X, Y)'."

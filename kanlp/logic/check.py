@@ -1,6 +1,6 @@
 """Find the mistakes in edited clauses, among them those that ProbLog would pass over in silence."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from kanlp.errors import KanlpError, near_match, place
 from kanlp.logic.clauses import (
@@ -67,10 +67,8 @@ class _Checker:
             for term in atom.args:
                 if isinstance(term, str) and term not in self.facts.codes and term not in self.new_names:
                     yield f"unknown constant {term!r}.{near_match(term, self.facts.names)}"
-        yield from self.unbound(clause)
-        for atom in atoms_of(x for x in clause.body if clause.exception or not isinstance(x, Atom)):
-            if head.predicate in reachable(atom.predicate, self.needs):
-                yield f"{head.name!r} depends on its own absence or count, through {atom.name!r}."
+        yield from unbound(clause, self.inputs)
+        yield from unstratified(clause, self.needs)
 
     def undefined(self, predicate: Predicate, defined: Collection[Predicate]) -> Iterator[str]:
         name, arity = predicate
@@ -80,41 +78,46 @@ class _Checker:
                     yield f"{name!r} takes {arguments(count)}, not {arity}."
             yield f"unknown predicate {name!r}.{near_match(name, (other for other, _ in defined))}"
 
-    def unbound(self, clause: Clause) -> Iterator[str]:
-        """ProbLog goes from left to right, and a test on a variable that has no value yet just fails."""
-        given = self.inputs.get(clause.head.predicate, [])
-        bound: set[Term] = set(clause.head.args if clause.exception else [clause.head.args[i] for i in given])
-        for literal in clause.body:
-            needed: Sequence[Term]
-            if isinstance(literal, Count):
-                needed = [
-                    term for term in literal.goal.args if term not in literal.template and not _is_anonymous(term)
-                ]
-                others = [x.goal if isinstance(x, Count) else x for x in (clause.head, *clause.body)]
-                if any(variable in variables(others) for variable in literal.lists):
-                    yield "the lists of a count cannot be used elsewhere in the clause."
-                if not bound.isdisjoint(literal.template) or not set(literal.template) <= set(literal.goal.args):
-                    yield "a count must be over variables that first occur in its goal."
-                bound.add(literal.result)
-            elif isinstance(literal, Atom):
-                needed = [literal.args[i] for i in self.inputs.get(literal.predicate, [])]
-            elif isinstance(literal, Negation):
-                needed = [term for term in literal.args if not _is_anonymous(term)]
-            else:
-                needed = literal.args
-                if literal.op == "=" and any(isinstance(term, str) or term in bound for term in needed):
-                    needed = []
-                for term in literal.args if literal.op not in ("=", "\\=") else ():
-                    if isinstance(term, str) and not NUMBER.fullmatch(term):
-                        yield f"{literal.op} compares numbers, and {term!r} is none."
-            for term in needed:
-                if isinstance(term, Variable) and term not in bound:
-                    yield f"{_shown(term)} is tested before it has a value. Put a literal that binds it first."
-            if isinstance(literal, Atom | Comparison):
-                bound.update(literal.args)
-        for variable in variables([clause.head]):
-            if variable not in bound:
-                yield f"{_shown(variable)} is in the head, but no literal of the body gives it a value."
+
+def unstratified(clause: Clause, needs: dict[Predicate, set[Predicate]]) -> Iterator[str]:
+    for atom in atoms_of(x for x in clause.body if clause.exception or not isinstance(x, Atom)):
+        if clause.head.predicate in reachable(atom.predicate, needs):
+            yield f"{clause.head.name!r} depends on its own absence or count, through {atom.name!r}."
+
+
+def unbound(clause: Clause, inputs: Mapping[Predicate, Sequence[int]]) -> Iterator[str]:
+    """ProbLog goes from left to right, and a test on a variable that has no value yet just fails."""
+    given = inputs.get(clause.head.predicate, [])
+    bound: set[Term] = set(clause.head.args if clause.exception else [clause.head.args[i] for i in given])
+    for literal in clause.body:
+        needed: Sequence[Term]
+        if isinstance(literal, Count):
+            needed = [term for term in literal.goal.args if term not in literal.template and not _is_anonymous(term)]
+            others = [x.goal if isinstance(x, Count) else x for x in (clause.head, *clause.body)]
+            if any(variable in variables(others) for variable in literal.lists):
+                yield "the lists of a count cannot be used elsewhere in the clause."
+            if not bound.isdisjoint(literal.template) or not set(literal.template) <= set(literal.goal.args):
+                yield "a count must be over variables that first occur in its goal."
+            bound.add(literal.result)
+        elif isinstance(literal, Atom):
+            needed = [literal.args[i] for i in inputs.get(literal.predicate, [])]
+        elif isinstance(literal, Negation):
+            needed = [term for term in literal.args if not _is_anonymous(term)]
+        else:
+            needed = literal.args
+            if literal.op == "=" and any(isinstance(term, str) or term in bound for term in needed):
+                needed = []
+            for term in literal.args if literal.op not in ("=", "\\=") else ():
+                if isinstance(term, str) and not NUMBER.fullmatch(term):
+                    yield f"{literal.op} compares numbers, and {term!r} is none."
+        for term in needed:
+            if isinstance(term, Variable) and term not in bound:
+                yield f"{_shown(term)} is tested before it has a value. Put a literal that binds it first."
+        if isinstance(literal, Atom | Comparison):
+            bound.update(literal.args)
+    for variable in variables([clause.head]):
+        if variable not in bound:
+            yield f"{_shown(variable)} is in the head, but no literal of the body gives it a value."
 
 
 def _is_anonymous(term: Term) -> bool:

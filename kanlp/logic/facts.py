@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kanlp.errors import KanlpError, place
 from kanlp.files.notes import listed, note
@@ -14,8 +14,10 @@ from kanlp.files.reading import Reading
 from kanlp.files.text import ending, stem
 from kanlp.logic.clauses import Atom
 from kanlp.logic.objects import holds_facts, object_facts
+from kanlp.logic.prolog import Prolog, Statement
 from kanlp.logic.rdf import Graph, share_names
 from kanlp.logic.readers import Fact, read_by_content
+from kanlp.logic.uncertain import Chances, merged, probability_name, probability_rows
 from kanlp.logic.vocabulary import arguments
 from kanlp.plugins import registered
 
@@ -43,28 +45,99 @@ class Facts:
         return {name: len(rows[0]) for name, rows in self.relations.items() if rows}
 
 
+#: A predicate's arity, and the place that shows it.
+Use = tuple[int, str]
+
+
+class Gathered(NamedTuple):
+    facts: Facts
+    chances: Chances
+    rules: list[Statement]
+    directives: list[Statement]
+    #: Of each predicate with facts, certain or not.
+    uses: dict[str, Use]
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """A Python object. Iterating gives its facts."""
+
+    item: Any
+    source: str
+    reading: Reading
+
+    def __iter__(self) -> Iterator[Fact]:
+        return iter(object_facts(self.item, self.source, self.reading))
+
+
 def read_facts(sources: Source, reading: Reading | None = None) -> Facts:
     """The facts of a file, folder, frame, graph or mapping of relations, or of any mix, tuples and atoms too."""
+    gathered = gather(sources, reading or Reading())
+    for rule in gathered.rules:
+        raise rule.fault(
+            "this is a rule, and only facts are read here. Put it in the background that the model learns from, "
+            "or write out the facts that follow from it."
+        )
+    return gathered.facts
+
+
+def gather(sources: Source, reading: Reading) -> Gathered:
+    """All that some sources state. `0.8::smokes(ann)` gives the fact `smokes_probability(ann, 0.8)`."""
     relations: dict[str, list[tuple[str, ...]]] = {}
-    places: dict[str, str] = {}
-    for source, facts in _opened(sources, reading or Reading()):
-        name = None
-        for name, args, line in facts:
-            rows = relations.get(name)
-            if rows is None:
-                relations[name], places[name] = [args], place(source, line)
-            elif len(args) == len(rows[0]):
-                rows.append(args)
-            else:
+    uses: dict[str, Use] = {}
+    uncertain: list[tuple[str, Atom, float]] = []
+    rules: list[Statement] = []
+    directives: list[Statement] = []
+    for source, facts in opened(sources, reading, "facts"):
+        filled = add_facts(relations, uses, source, facts)
+        if isinstance(facts, Prolog):
+            for fact in facts.negatives:
                 raise KanlpError(
-                    f"{place(source, line)}: {name!r} has arity {len(args)} here, but {len(rows[0])} at "
-                    f"{places[name]}. Give each arity a name of its own."
+                    f"{place(source, fact.line)}: neg(...) is a negative example, not a fact. "
+                    "Give it among the examples, or remove it: what is not stated counts as false."
                 )
-        if name is None:
+            add_facts({}, uses, source, (fact for fact, _ in facts.uncertain))
+            uncertain += [(place(source, line), Atom(name, args), p) for (name, args, line), p in facts.uncertain]
+            rules += facts.rules
+            directives += facts.directives
+            filled = filled or bool(facts.rules or facts.uncertain)
+        if not filled:
             raise KanlpError(f"{source}: {'it' if source.endswith(' facts') else 'the file'} has no facts.")
-    gathered = Facts(relations, places)
+    chances = merged(uncertain, relations)
+    for name, atoms in chances.items():
+        (arity, where), valued = uses[name], probability_name(name)
+        if valued in uses:
+            raise KanlpError(
+                f"{where}: the probabilities of {name!r} become facts of {valued!r}, "
+                f"but that name is in use at {uses[valued][1]}. Rename one of the two."
+            )
+        relations[valued], uses[valued] = probability_rows(atoms, relations.get(name, [])), (arity + 1, where)
+    gathered = Facts(relations, {name: uses[name][1] for name in relations})
     _note_lookalikes(gathered)
-    return gathered
+    return Gathered(gathered, chances, rules, directives, uses)
+
+
+def add_facts(
+    relations: dict[str, list[tuple[str, ...]]], uses: dict[str, Use], source: str, facts: Iterable[Fact]
+) -> bool:
+    """Add facts to their relations, each of one arity. Returns whether there were any."""
+    name = None
+    for name, args, line in facts:
+        rows = relations.get(name)
+        if rows is None or len(args) != len(rows[0]):
+            use = len(args), place(source, line)
+            if uses.setdefault(name, use)[0] != len(args):
+                raise arity_fault(name, use, uses[name])
+            rows = relations[name] = []
+        rows.append(args)
+    return name is not None
+
+
+def arity_fault(name: str, here: Use, first: Use) -> KanlpError:
+    return KanlpError(
+        f"{here[1]}: {name!r} has arity {here[0]} here, but {first[0]} at {first[1]}. "
+        "Give each arity a name of its own."
+    )
 
 
 def _note_lookalikes(facts: Facts) -> None:
@@ -82,7 +155,7 @@ def _note_lookalikes(facts: Facts) -> None:
             note(f"{pairs[0][0]!r} and {pairs[0][1]!r} are two names{more}. If they mean one thing, spell them alike.")
 
 
-def _opened(sources: Source, reading: Reading) -> Iterator[tuple[str, Iterable[Fact]]]:
+def opened(sources: Source, reading: Reading, what: str) -> Iterator[tuple[str, Iterable[Fact]]]:
     """Each source's name in messages, and its facts."""
     graphs: list[Graph] = []
     several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes | Atom) and not holds_facts(sources)
@@ -97,8 +170,8 @@ def _opened(sources: Source, reading: Reading) -> Iterator[tuple[str, Iterable[F
                 else:
                     yield str(path), facts
         else:
-            source = f"item {number} of the facts" if several or not holds_facts(item) else "the facts"
-            yield source, object_facts(item, source, reading)
+            source = f"item {number} of the {what}" if several or not holds_facts(item) else f"the {what}"
+            yield source, InMemory(item, source, reading)
     # RDF comes last, as a name in one file can depend on a prefix in a later one.
     share_names(graphs)
     yield from ((graph.source, graph) for graph in graphs)

@@ -8,7 +8,8 @@ from kanlp.errors import KanlpError
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable
 from kanlp.logic.names import unquote
 from kanlp.logic.parser import COMPARISONS, SLIPS
-from kanlp.logic.tokens import NUMBER, is_variable
+from kanlp.logic.terms import ground_name
+from kanlp.logic.tokens import NUMBER, is_variable, tokens_of
 
 _QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""
 # A quote opens a name only at its start, so O'Brien needs none.
@@ -18,6 +19,8 @@ _OPERATOR = "|".join(map(re.escape, sorted([*COMPARISONS, *SLIPS], key=len, reve
 _OPENING = re.compile(rf"{_QUOTED}|{_NOT_QUOTED}(?:(?!{_OPERATOR})[^(),])+")
 # Brackets that pair up are part of the name, as in Paris (Texas).
 _ARGUMENT = re.compile(rf"{_QUOTED}|{_NOT_QUOTED}(?:[^(),]|\((?:[^()]|\([^()]*\))*\))+")
+_BRACKET, _TERM_END = re.compile(rf"{_QUOTED}|[()]"), re.compile(r"\s*(?:[,)]|$)")
+_COMPOUND = re.compile(r"\w*\(")
 _COMPARISON = re.compile(_OPERATOR)
 _NEGATION = re.compile(r"\\\+|not(?=\s*\(|\s+[^\s=<>\\,])")
 _OPEN, _CLOSE, _COMMA = re.compile(r"\("), re.compile(r"\)"), re.compile(",")
@@ -128,7 +131,22 @@ class _Goal:
         return comparison
 
     def argument(self) -> Term:
-        return self.term(self.need(_ARGUMENT, "a name or a variable"))
+        return self.compound() or self.term(self.need(_ARGUMENT, "a name or a variable"))
+
+    def compound(self) -> str | None:
+        """The name of a ground compound term, however it is spaced, if one comes next."""
+        depth = 0
+        for mark in _BRACKET.finditer(self.rest) if _COMPOUND.match(self.rest) else ():
+            depth += (mark[0] == "(") - (mark[0] == ")")
+            if depth == 0:
+                text, rest = self.rest[: mark.end()], self.rest[mark.end() :]
+                # A table may hold the name just as it is typed.
+                name = text if text in self.constants else ground_name(tokens_of(text))
+                if name is None or not _TERM_END.match(rest):
+                    return None
+                self.rest = rest.lstrip()
+                return name
+        return None
 
     def term(self, word: str) -> Term:
         if word[0] in "'\"":

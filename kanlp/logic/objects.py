@@ -26,9 +26,13 @@ def _is(item: object, library: str, kind: str) -> bool:
     return isinstance(item, getattr(sys.modules.get(library), kind, ()))
 
 
+def is_frame(item: object) -> bool:
+    return _is(item, "pandas", "DataFrame")
+
+
 def holds_facts(item: object) -> bool:
     """Whether this is one source of many facts, rather than a list of sources."""
-    return isinstance(item, Mapping) or _is(item, "pandas", "DataFrame") or _is(item, "networkx", "Graph")
+    return isinstance(item, Mapping) or is_frame(item) or _is(item, "networkx", "Graph")
 
 
 def object_facts(item: Any, source: str, reading: Reading) -> Iterable[Fact]:
@@ -41,8 +45,8 @@ def object_facts(item: Any, source: str, reading: Reading) -> Iterable[Fact]:
         return (fact for name, rows in item.items() for fact in _relation(_name(name, source), rows, source, reading))
     if _is(item, "networkx", "Graph"):
         return _edges(item, source, None)
-    if _is(item, "pandas", "DataFrame"):
-        return _triples(_frame(item, source, "the frame"), reading)
+    if is_frame(item):
+        return _triples(frame_table(item, source, "the frame"), reading)
     raise KanlpError(
         f"{source}: expected a path, a (subject, relation, object) tuple, an Atom, a frame, a graph "
         f"or a mapping of relations, not {item!r}."
@@ -59,7 +63,7 @@ def _triples(table: Table, reading: Reading) -> Iterator[Fact]:
         yield fact
 
 
-def _frame(frame: Any, source: str, name: str) -> Table:
+def frame_table(frame: Any, source: str, name: str) -> Table:
     if any(level is not None for level in frame.index.names):  # A named index is data, as after `set_index`.
         frame = frame.reset_index(allow_duplicates=True)
     columns = []
@@ -80,8 +84,8 @@ def _relation(name: str, rows: Any, source: str, reading: Reading) -> Iterator[F
             if fact.name != name:
                 raise KanlpError(f"{rows}: this file holds triples, not the one relation {name!r}.")
             yield fact
-    elif _is(rows, "pandas", "DataFrame"):
-        yield from relation_facts(_frame(rows, source, name))
+    elif is_frame(rows):
+        yield from relation_facts(frame_table(rows, source, name))
     elif _is(rows, "networkx", "Graph"):
         yield from _edges(rows, source, name)
     elif isinstance(rows, Iterable) and not isinstance(rows, Mapping | bytes):

@@ -28,7 +28,7 @@ _LIKELY = [
     ),
 ]
 _RELATION = ("relation", "relationship", "predicate")
-_LINKING = re.compile(r"(relation(ship)?|predicate)(type|name)?|(edge|link|interaction)type")
+LINKING = re.compile(r"(relation(ship)?|predicate)(type|name)?|(edge|link|interaction)type")
 # With fewer rows, a column of relations need not repeat itself.
 _ENOUGH = 20
 
@@ -87,8 +87,8 @@ def _form(table: Table, head: list[Row], reading: Reading) -> _Form:
     (number, first), body = head[0], [cells for _, cells in head[1:]]
     where = table.place(number)
     said = reading.header if table.header is None else table.header
-    named = None if table.header is False else _named_triple(first, body, said)
-    columns = _chosen(first, reading, where, settled=named is not None or len(first) <= 3)
+    named = None if table.header is False else named_triple(first, body, said)
+    columns = chosen_columns(first, reading, where, settled=named is not None or len(first) <= 3)
     if columns is None and named is not None:
         return _Form(named, True, True)
     chosen = columns is not None
@@ -116,7 +116,7 @@ def _counts(column: list[str]) -> bool:
     return all(map(str.isdecimal, column)) and len(set(column)) == len(column)
 
 
-def _named_triple(first: list[str], body: list[list[str]], header: bool | None) -> list[int] | None:
+def named_triple(first: list[str], body: list[list[str]], header: bool | None) -> list[int] | None:
     """The columns of the subject, relation and object, if the first row is a header that names them."""
     words = [folded(cell) for cell in first]
     for patterns in _PLAIN + _LIKELY:
@@ -129,7 +129,7 @@ def _named_triple(first: list[str], body: list[list[str]], header: bool | None) 
             if patterns in _PLAIN or header or (header is None and _is_no_fact(first, body, order[1])):
                 return order
     # As in `drug, relation type, disease` and `drug, disease, relation`.
-    linking = [column for column, word in enumerate(words) if _LINKING.fullmatch(word)]
+    linking = [column for column, word in enumerate(words) if LINKING.fullmatch(word)]
     if (
         len(first) == 3
         and len(linking) == 1
@@ -147,7 +147,7 @@ def _is_no_fact(first: list[str], body: list[list[str]], relation: int) -> bool:
     return bool(relations) and first[relation] not in relations
 
 
-def _chosen(first: list[str], reading: Reading, where: str, settled: bool) -> list[int] | None:
+def chosen_columns(first: list[str], reading: Reading, where: str, settled: bool) -> list[int] | None:
     """The columns that the option lists. A table that needs no option and has none of them is not the one meant."""
     if not reading.chosen:
         return None

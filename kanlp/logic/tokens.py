@@ -7,12 +7,13 @@ from kanlp.errors import KanlpError, place
 
 _NUMBER = r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?"
 NUMBER = re.compile(_NUMBER)
+QUOTED = r"""'(?:[^'\\\n]|''|\\.)*+'|"(?:[^"\\\n]|""|\\.)*+\""""
+COMMENT = r"%.*|/\*(?s:.*?)\*/"
 _TOKEN = re.compile(
     rf"""[^\S\n]*+(
         [(),\n] | [^\W\d]\w* | {_NUMBER}(?!\w)
       | \w+ | \.(?!\s|%|/\*|$)\w*.?   # Neither a name nor a full stop: kept whole, for the message.
-      | '(?:[^'\\\n]|''|\\.)*+' | "(?:[^"\\\n]|""|\\.)*+"
-      | %.* | /\*(?s:.*?)\*/ | /\*
+      | {QUOTED} | {COMMENT} | /\*
       | :- | \?- | :: | \\\+ | \\==? | =:= | =\\= | =\.\. | =< | >= | == | <= | != | -> | \S
     )""",
     re.VERBOSE,
@@ -41,6 +42,10 @@ def statements(text: str, source: str, first_line: int = 1) -> Iterator[tuple[in
                 start, tokens = line, []
     if tokens:
         raise KanlpError(f"{place(source, start)}: {unbalanced(tokens) or 'the full stop is missing.'}")
+
+
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text)
 
 
 def unbalanced(tokens: list[str]) -> str | None:

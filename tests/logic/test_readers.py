@@ -62,13 +62,12 @@ pos(a). neg(1, 2)."""
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("neg(p(a)).", "negative example"),
-        ("p(X) :- q(X).", "a rule"),
-        ("0.5::p(a).", "probability"),
+        ("1.5::p(a).", "not between 0 and 1"),
+        ("0.5::p(a); 0.5::p(b).", "annotated disjunctions"),
         ("p(a, Ann).", "write 'Ann'"),
         ("Parent(a).", "write 'Parent'"),
-        ("p(f(a)).", "compound term f"),
-        ("pos(p(f(a))).", "compound term f"),
+        ("p(f(X)).", "X is a variable"),
+        ("pos(p(f([a]))).", "a list"),
         ("p([a]).", "a list"),
         ("p(new york).", "single quotes"),
         ("p(a-b).", "single quotes"),
