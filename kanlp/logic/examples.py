@@ -15,7 +15,7 @@ from kanlp.files.tables import read_tables
 from kanlp.files.text import ending, stem
 from kanlp.logic.clauses import Atom
 from kanlp.logic.facts import InMemory, Source, Use, add_facts, opened
-from kanlp.logic.labelled import LABELS, Wanted, table_examples
+from kanlp.logic.labelled import Wanted, label_of, table_examples
 from kanlp.logic.objects import frame_table, is_frame, object_facts
 from kanlp.logic.prolog import Prolog, parse_prolog
 from kanlp.logic.readers import Tables, read_prolog
@@ -127,12 +127,13 @@ def _objects(item: Any, source: str, reading: Reading, wanted: Wanted) -> Iterat
 
 def _entry(key: Any, value: Any, source: str, reading: Reading, wanted: Wanted) -> Iterator[_Batch]:
     """An atom and its label, or a predicate and its examples."""
-    if not isinstance(key, str) or not isinstance(value, Iterable | os.PathLike):
-        yield _atom(key, source, reading), _holds(value, source)
-    elif is_frame(value) or isinstance(value, str | os.PathLike):
-        tables = [frame_table(value, source, key)] if is_frame(value) else read_tables(Path(value), reading)
-        for table in tables:
+    if isinstance(key, str) and isinstance(value, str | os.PathLike):
+        for table in read_tables(Path(value), reading):
             yield from _table(replace(table, name=key), reading, Wanted([key], wanted.arities))
+    elif isinstance(key, str) and is_frame(value):
+        yield from _table(frame_table(value, source, key), reading, Wanted([key], wanted.arities))
+    elif not isinstance(key, str) or not isinstance(value, Iterable):
+        yield _atom(key, source, reading), _holds(value, source)
     elif key in ("pos", "neg"):
         yield from ((_atom(atom, source, reading), key == "pos") for atom in value)
     elif isinstance(value, Mapping):
@@ -151,7 +152,7 @@ def _atom(atom: Any, source: str, reading: Reading) -> Iterable[Fact]:
 
 
 def _holds(label: object, source: str) -> bool:
-    holds = LABELS.get((cell_text(label) or str(label)).casefold())
+    holds = label_of(cell_text(label) or str(label))
     if holds is None:
         raise KanlpError(f"{source}: a label is True or False, not {label!r}.")
     return holds

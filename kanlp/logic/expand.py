@@ -81,8 +81,6 @@ class Expander:
         """The head, and safe clauses. Helpers come before the clauses that deny them."""
         self.rule, self.parser = rule, Parser(rule.source)
         self.fresh = (f"_#{n}" for n in count(1))
-        #: What stands on the left of an `is`.
-        self.computed: set[Term] = set()
         tokens = [next(self.fresh) if token == "_" else token for token in rule.tokens[:-1]]
         neck = tokens.index(":-")
         if "::" in tokens[:neck]:
@@ -143,8 +141,6 @@ class Expander:
             if op == "is" and len(right) == 1:
                 return [[self.literal([*left, "=", *right])]]
             if op == "is":
-                self.computed.update(map(Variable, left))
-                # Arithmetic that the parser refuses would hide that `is` is the cause.
                 self.check_computed(left)
             if op == "=\\=":
                 return [[self.literal([*left, order, *right])] for order in ("<", ">")]
@@ -152,9 +148,14 @@ class Expander:
         return [[self.literal(tokens)]]
 
     def check_computed(self, left: list[str]) -> None:
+        """`is` is only a test if its left side is also an argument of some literal of the body."""
         body = self.rule.tokens[self.rule.tokens.index(":-") :]
-        if len(left) == 1 and is_variable(left[0]) and body.count(left[0]) == 1:
-            raise self.rule.fault(_new_number(left[0]))
+        arguments = {b for a, b, c in zip(body, body[1:], body[2:], strict=False) if a in "(," and c in ",)"}
+        if len(left) == 1 and is_variable(name := left[0]) and name not in arguments:
+            raise self.rule.fault(
+                f"'is' makes a new number for {name}, which is not supported. "
+                f"Give {name} its values from facts first, or state the results as facts."
+            )
 
     def literal(self, tokens: list[str]) -> Literal:
         for token in tokens:
@@ -186,7 +187,7 @@ class Expander:
         """The clause with each test after what binds it, and before it the helpers that it denies."""
         plain = [part for part in parts if not isinstance(part, _Denial)]
         outer = _bound(plain).union(head.args)
-        body = []
+        body: list[Literal] = []
         for part in parts:
             if isinstance(part, _Denial):
                 atom = self.denied_atom(part, outer)
@@ -197,9 +198,6 @@ class Expander:
             else:
                 body.append(part)
         clause = Clause(head, tuple(_ordered(body)), line=self.rule.line)
-        for variable in variables(plain):
-            if variable in self.computed and variable not in _bound(plain):
-                raise self.rule.fault(_new_number(variable.name))
         for fault in unbound(clause, {}):
             raise self.rule.fault(f"this rule is unsafe: {fault}")
         yield clause
@@ -234,13 +232,6 @@ class Expander:
                     return context
                 guards.append(binder)
         return guards
-
-
-def _new_number(name: str) -> str:
-    return (
-        f"'is' makes a new number for {name}, which is not supported. "
-        f"Give {name} its values from facts first, or state the results as facts."
-    )
 
 
 def _literals(parts: _Conjunction) -> list[Literal]:

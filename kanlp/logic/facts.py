@@ -105,7 +105,8 @@ def gather(sources: Source, reading: Reading) -> Gathered:
             raise KanlpError(f"{source}: {'it' if source.endswith(' facts') else 'the file'} has no facts.")
     chances = merged(uncertain, relations)
     for name, atoms in chances.items():
-        (arity, where), valued = uses[name], probability_name(name)
+        arity, valued = uses[name][0], probability_name(name)
+        where = next(where for where, atom, _ in uncertain if atom.name == name)
         if valued in uses:
             raise KanlpError(
                 f"{where}: the probabilities of {name!r} become facts of {valued!r}, "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from kanlp.errors import KanlpError
@@ -12,11 +13,13 @@ from kanlp.files.notes import listed, note, shown
 from kanlp.files.reading import Reading
 from kanlp.logic.records import Fact
 from kanlp.logic.tabular import LINKING, chosen_columns, named_triple, table_facts
+from kanlp.logic.tokens import NUMBER
 
-LABELS = {
-    **dict.fromkeys(("1", "1.0", "+1", "+", "true", "yes", "pos", "positive"), True),
-    **dict.fromkeys(("0", "0.0", "-1", "-", "\u2212", "false", "no", "neg", "negative"), False),
+_WORDS = {
+    **dict.fromkeys(("+1", "+", "true", "yes", "pos", "positive"), True),
+    **dict.fromkeys(("-", "\u2212", "false", "no", "neg", "negative"), False),
 }
+_NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 _LABEL = re.compile(r"label|class|truth|holds|(is)?(true|positive)")
 
 
@@ -30,6 +33,12 @@ class Wanted(NamedTuple):
         return name in self.targets or name in self.arities
 
 
+@lru_cache(maxsize=256)
+def label_of(cell: str) -> bool | None:
+    """What a cell says as a label, or None if it is none."""
+    return _NUMBERS.get(float(cell)) if NUMBER.fullmatch(cell) else _WORDS.get(cell.casefold())
+
+
 def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[tuple[Fact, bool | None]]:
     """Each row's atom, and its label if the table has labels."""
     rows = list(table.rows)
@@ -41,7 +50,7 @@ def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[t
     label = _label_column(table, rows, header, chosen, wanted)
     labels: dict[int, bool] = {}
     if label is not None:
-        header = first[label].casefold() not in LABELS
+        header = label_of(first[label]) is None
         rows = [rows[0], *(row for row in rows[1:] if not header or row[1] != first)]
         labels = {number: _label(table, number, cells[label]) for number, cells in rows[header:]}
         columns = [column for column in chosen or range(len(first)) if column != label]
@@ -53,7 +62,7 @@ def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[t
 
 
 def _label(table: Table, number: int, cell: str) -> bool:
-    label = LABELS.get(cell.casefold())
+    label = label_of(cell)
     if label is None:
         cause = f"{cell!r} is not a label" if cell else "the label is missing"
         raise KanlpError(f"{table.place(number)}: {cause}. Write 1 or 0, true or false, yes or no, pos or neg, + or -.")
@@ -67,7 +76,7 @@ def _label_column(
     body = [cells for cells in sample[1:] if cells != first] or sample
     where = table.place(number)
     # A few other cells are slips in a column of labels, which are reported when it is read.
-    shares = [sum(cell.casefold() in LABELS for cell in column) / len(body) for column in zip(*body, strict=True)]
+    shares = [sum(label_of(cell) is not None for cell in column) / len(body) for column in zip(*body, strict=True)]
     headed = [c for c, cell in enumerate(first) if header is not False and _LABEL.fullmatch(folded(cell))]
     headed = [c for c in headed if shares[c] or (folded(first[c]) == "label" and _is_bare(first, body, c))]
     headed = headed or [c for c, cell in enumerate(first) if header is not False and shares[c] and wanted.has(cell)]
@@ -76,7 +85,7 @@ def _label_column(
     if len(first) == 1 or (len(first) == 3 and any(wanted.arities.get(cells[1]) == 2 for cells in body[:SAMPLE])):
         return None  # Triples may well end in `yes`.
     fitting = headed or [c for c in chosen or range(len(first)) if _holds_labels([cells[c] for cells in body])]
-    fitting = [c for c in fitting if first[c] and (header is not False or first[c].casefold() in LABELS)]
+    fitting = [c for c in fitting if first[c] and (header is not False or label_of(first[c]) is not None)]
     needed = len(wanted.targets) == 1 and wanted.arities.get(wanted.targets[0]) == len(chosen or first)
     if needed and not headed and not any(map(wanted.has, body[0])):
         return None  # Each column is an argument.
@@ -93,12 +102,13 @@ def _label_column(
 
 def _is_bare(first: list[str], body: list[list[str]], column: int) -> bool:
     """Whether a column called `label` is not the relation of triples."""
-    return (named_triple(first, body[:SAMPLE], True) or [0, None])[1] != column
+    triple = named_triple(first, body[:SAMPLE], True)
+    return triple is None or triple[1] != column
 
 
 def _holds_labels(cells: list[str]) -> bool:
     """Among words, a stray cell is a slip. Among numbers, a 2 shows that the column holds no labels."""
-    others = [cell for cell in cells if cell and cell.casefold() not in LABELS]
+    others = [cell for cell in cells if cell and label_of(cell) is None]
     return 2 * len(others) < sum(map(bool, cells)) and not any(cell[-1].isdigit() for cell in others)
 
 

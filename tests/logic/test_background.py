@@ -44,7 +44,7 @@ NAMES = range(7)
 )
 def test_rules_mean_what_they_say(write, body, meaning):
     pairs, held = list(product(NAMES, NAMES)), 0
-    for seed in range(4):
+    for seed in range(12):
         rng = random.Random(seed)
         e, u = set(rng.sample(pairs, 9)), set(rng.sample(NAMES, 3))
         facts = [*(f"e({a},{b})." for a, b in e), *(f"u({a})." for a in u), *(f"n({a})." for a in NAMES)]

@@ -44,6 +44,7 @@ def test_alephs_pair_of_files(tmp_path, names):
     ("name", "text", "targets"),
     [
         ("g.csv", "a,b,label\nann,cy,1\ncy,ann,0", []),
+        ("g.csv", "ann,cy,1.00\ncy,ann,0E+00", []),
         ("g.csv", "ann,cy,+\ncy,ann,-", []),
         ("t.csv", "Class;a;b\nYes;ann;cy\nNO;cy;ann", ["g"]),
         ("t.csv", "a,b,g\nann,cy,true\ncy,ann,false", ["g", "h"]),
