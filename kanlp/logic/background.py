@@ -10,7 +10,7 @@ from kanlp.logic.clauses import Atom, Clause, atoms_of
 from kanlp.logic.dependencies import dependencies
 from kanlp.logic.expand import Expander, head_name
 from kanlp.logic.facts import Facts, Source, arity_fault, gather
-from kanlp.logic.prolog import Statement
+from kanlp.logic.prolog_data import Statement
 from kanlp.logic.tokens import is_name, token_text
 
 

@@ -17,7 +17,7 @@ from kanlp.logic.clauses import Atom
 from kanlp.logic.facts import InMemory, Source, Use, add_facts, opened
 from kanlp.logic.labelled import Wanted, label_of, table_examples
 from kanlp.logic.objects import frame_table, is_frame, object_facts
-from kanlp.logic.prolog import Prolog, parse_prolog
+from kanlp.logic.prolog_data import Prolog, parse_prolog
 from kanlp.logic.readers import Tables, read_prolog
 from kanlp.logic.records import Fact
 

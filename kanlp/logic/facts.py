@@ -14,7 +14,7 @@ from kanlp.files.reading import Reading
 from kanlp.files.text import ending, stem
 from kanlp.logic.clauses import Atom
 from kanlp.logic.objects import holds_facts, object_facts
-from kanlp.logic.prolog import Prolog, Statement
+from kanlp.logic.prolog_data import Prolog, Statement
 from kanlp.logic.rdf import Graph, share_names
 from kanlp.logic.readers import Fact, read_by_content
 from kanlp.logic.uncertain import Chances, merged, probability_name, probability_rows
