@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from numbers import Integral, Real
 
@@ -27,6 +27,8 @@ class Table:
     unit: str = "row"
     #: Whether the first row names the columns, where the format says so.
     header: bool | None = None
+    #: The numbers of the rows whose cells are all empty, which `rows` leaves out. It fills as they are read.
+    blanks: list[int] = field(default_factory=list)
 
     def place(self, number: int) -> str:
         return f"{self.source}, {self.unit} {number}" if number else self.source
@@ -75,5 +77,8 @@ def column_table(source: str, name: str, headings: Sequence[str] | None, columns
         for number, cells in enumerate(zip(*map(texts, range(len(columns))), strict=True), 1):
             if any(cells):
                 yield number, list(cells)
+            else:
+                blanks.append(number)
 
-    return Table(source, name, rows(), header=headings is not None)
+    blanks: list[int] = []
+    return Table(source, name, rows(), header=headings is not None, blanks=blanks)

@@ -22,7 +22,7 @@ def trimmed(table: Table) -> Table:
     """The table's header and data, in rows of one width. Any other row that holds something gets a note."""
 
     def rows() -> Iterator[Iterator[Row]]:
-        head = list(islice((row for row in table.rows if any(row[1])), SAMPLE))
+        head = list(islice((row for row in table.rows if not _is_blank(table, row)), SAMPLE))
         if not head:
             return
         titles = _titles(head)
@@ -32,6 +32,16 @@ def trimmed(table: Table) -> Table:
         yield _body(table, chain(head, table.rows), *_columns(table, head))
 
     return replace(table, rows=chain.from_iterable(rows()))
+
+
+def _is_blank(table: Table, row: Row) -> bool:
+    """Whether a row holds nothing. The table counts it among its blanks, unless it is just an empty line."""
+    number, cells = row
+    if any(cells):
+        return False
+    if len(cells) > 1:
+        table.blanks.append(number)
+    return True
 
 
 def _filled(cells: list[str]) -> int:
@@ -107,7 +117,7 @@ def _body(table: Table, rows: Iterator[Row], length: int, used: list[int]) -> It
     for row in rows:
         number, cells = row
         if not (whole and len(cells) == length and "" not in cells) or width == 1:
-            if not any(cells):
+            if _is_blank(table, row):
                 continue
             if len(held) < _MARGIN and last[0] and _is_footnote(cells, width, bool(held) or number > last[0] + 1):
                 held.append(row)
@@ -120,6 +130,7 @@ def _body(table: Table, rows: Iterator[Row], length: int, used: list[int]) -> It
         yield row
     if held:
         _passed_over(table, held, "below")
+        table.blanks[:] = [number for number in table.blanks if number < last[0]]
     elif _is_total(last[1]):
         note(f"{table.place(last[0])}: kept {shown(last[1])} as data. If it is a row of totals, remove it.")
 

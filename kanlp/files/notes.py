@@ -1,12 +1,27 @@
 """Telling the user what a reader passed over or decided. Python prints these on standard error unless told not to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_QUIET = ContextVar("quiet", default=False)
 
 
 def note(message: str) -> None:
     import logging
 
-    logging.getLogger("kanlp").warning("%s", message)
+    if not _QUIET.get():
+        logging.getLogger("kanlp").warning("%s", message)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """No notes, for a first look at a file that will be read again."""
+    token = _QUIET.set(True)
+    try:
+        yield
+    finally:
+        _QUIET.reset(token)
 
 
 def shown(cells: Sequence[str]) -> str:

@@ -9,7 +9,8 @@ from kanlp.files.notes import listed, note
 from kanlp.files.text import stem
 
 
-def read_parquet(data: bytes, path: Path) -> Table:
+def read_parquet(data: bytes | None, path: Path) -> Table:
+    """Without `data`, just the headings are read from the file."""
     try:
         import pyarrow
         import pyarrow.parquet
@@ -24,7 +25,8 @@ def read_parquet(data: bytes, path: Path) -> Table:
         return column.to_pylist()
 
     try:
-        table = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data)).read(use_threads=False)
+        with pyarrow.parquet.ParquetFile(path if data is None else pyarrow.BufferReader(data)) as file:
+            table = file.schema_arrow.empty_table() if data is None else file.read(use_threads=False)
         nested = [field.name for field in table.schema if pyarrow.types.is_nested(field.type)]
         # pandas saves the row numbers of a filtered frame under this name.
         kept = [i for i, name in enumerate(table.column_names) if name not in (*nested, "__index_level_0__")]

@@ -8,6 +8,7 @@ from kanlp.errors import KanlpError
 from kanlp.fields import check_known, option
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_CHOICES = {"decimal": ("point", "comma"), "dates": ("dmy", "mdy"), "layout": ("triples", "relations")}
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Reading:
     separator: str | None = option(None, str, "What separates the cells of a table: one character, 'tab' or 'space'.")
     header: bool | None = option(None, bool, "Whether tables start with a row of column names.")
     decimal: str | None = option(None, str, "'comma' reads 1,5 in a table as 1.5, and 'point' leaves it as it is.")
+    dates: str | None = option(None, str, "Whether 01/02/2024 in a column of dates is 'dmy' or 'mdy'.")
     sheet: str | Sequence[str] = option((), str, "Read only this sheet of a workbook. Can be repeated.")
     columns: str | Sequence[str | int] | None = option(
         None, str, "The columns that hold facts, by name or number, as in drug,link,disease or 1,3,2."
@@ -27,7 +29,7 @@ class Reading:
     )
 
     def __post_init__(self) -> None:
-        for name, allowed in (("decimal", ("point", "comma")), ("layout", ("triples", "relations"))):
+        for name, allowed in _CHOICES.items():
             if getattr(self, name) not in (None, *allowed):
                 raise KanlpError(f"{name} must be {allowed[0]!r} or {allowed[1]!r}, not {getattr(self, name)!r}.")
         if self.header is not None and not isinstance(self.header, bool):

@@ -14,6 +14,8 @@ from kanlp.files.text import composed, read_content, stem, text_of
 
 # A zip archive, as .xlsx and .ods are, and the container of .xls.
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
+#: The bytes of a first look: enough for the header and a few rows of a table with thousands of columns.
+_GLANCE = 1 << 18
 
 
 def read_table(path: Path, reading: Reading) -> list[Row]:
@@ -35,13 +37,30 @@ def read_tables(path: Path, reading: Reading) -> list[Table]:
     return [text_table(text_of(data, path, reading.encoding), path, reading)] if tables is None else tables
 
 
+def first_rows(path: Path, reading: Reading) -> list[Table]:
+    """The start of a file's tables. Only a workbook, which is an archive, is read whole."""
+    data = read_content(path, _GLANCE)
+    if data.startswith(_WORKBOOK):
+        return read_tables(path, reading)
+    if _is_parquet(data):
+        return [read_parquet(None, path)]
+    if len(data) == _GLANCE and b"\0" not in data:  # UTF-16 can be cut anywhere, and UTF-8 between lines.
+        data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
+    text = text_of(data, path, reading.encoding)
+    return [text_table(text.rpartition("\n")[0] if len(data) == _GLANCE else text, path, reading)]
+
+
+def _is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and b"\0" in data  # PAR1 is also a gene.
+
+
 def binary_tables(data: bytes, path: Path, reading: Reading) -> list[Table] | None:
     """The tables of a workbook or a Parquet file, or None for any other content."""
     if data.startswith(_WORKBOOK):
         from kanlp.files.workbooks import read_sheets
 
         tables = [trimmed(sheet) for sheet in read_sheets(data, path, reading.sheets)]
-    elif data.startswith(b"PAR1") and b"\0" in data:  # PAR1 is also a gene.
+    elif _is_parquet(data):
         tables = [read_parquet(data, path)]
     else:
         return None

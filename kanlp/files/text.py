@@ -39,9 +39,9 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return text_of(read_content(path), path, encoding)
 
 
-def read_content(path: Path) -> bytes:
-    """The bytes of a file, less any compression."""
-    return _decompress(read_bytes(path), path)
+def read_content(path: Path, most: int = -1) -> bytes:
+    """The bytes of a file, less any compression. With `most`, only that many are read."""
+    return _decompress(io.BytesIO(read_bytes(path)) if most < 0 else path, path, most)
 
 
 def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
@@ -70,12 +70,12 @@ def read_bytes(path: Path) -> bytes:
         raise KanlpError(f"{path}: cannot read it: {error.strerror}.") from None
 
 
-def _decompress(data: bytes, path: Path) -> bytes:
+def _decompress(file: io.BytesIO | Path, path: Path, most: int) -> bytes:
     from xopen import xopen
 
     try:
-        with xopen(io.BytesIO(data), "rb", threads=0) as stream:
-            return stream.read()
+        with xopen(file, "rb", threads=0) as stream:
+            return stream.read(most)
     except MemoryError:
         raise
     except Exception as error:  # Each of xopen's back ends has an exception class of its own.

@@ -16,6 +16,8 @@ from kanlp.ilp.naming import with_ids
 from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.reports import Matrix, ShownRule, Summary
 from kanlp.ilp.rulebook import Rulebook
+from kanlp.ilp.tables.predict import predict_rows
+from kanlp.ilp.tables.predictions import Prediction
 from kanlp.logic.answers import Answerer
 from kanlp.logic.asking import Asking
 from kanlp.logic.candidates import Table, rank_candidates, table_rows
@@ -111,6 +113,10 @@ class Program:
         except KanlpError as error:
             raise KanlpError(f"Goal {goal!r}: {error}") from None
         return Result(goal, answers, "\n".join(notes) or None)
+
+    def predict(self, tables: Source, *, why: bool = False, **reading: Any) -> list[Prediction]:
+        """A class for each row of a new table, with reasons. `why` adds whole proofs."""
+        return predict_rows(self._book, self._contents.schema, tables, Reading.of(**reading), why)
 
     def words(self) -> tuple[list[str], list[str]]:
         """The predicates and the entities, as they can be typed in a goal."""

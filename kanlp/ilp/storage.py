@@ -15,12 +15,13 @@ from kanlp.ilp.calibration import Levels
 from kanlp.ilp.listing import Listing, Note, Record
 from kanlp.ilp.ranking import Evaluation, Metrics
 from kanlp.ilp.reports import Matrix, Summary
+from kanlp.ilp.tables.schema import Schema
 from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Entry, Vocabulary
 
 RULES, FACTS, LEARNED, MATRICES = "rules.pl", "facts.safetensors", "learned.json", "matrices.safetensors"
-NAMES, DROPPED = "names.json", "dropped.json"
+NAMES, DROPPED, SCHEMA = "names.json", "dropped.json", "schema.json"
 
 
 class Contents(NamedTuple):
@@ -33,10 +34,12 @@ class Contents(NamedTuple):
     calibration: dict[str, Levels]
     #: JSON, which only `show --dropped` needs to parse.
     dropped: str
+    #: For a program that was learned from ordinary tables.
+    schema: Schema | None = None
 
 
 def write(folder: Path, contents: Contents) -> dict[str, Any]:
-    facts, vocabulary, listing, summary, matrices, text, calibration, dropped = contents
+    facts, vocabulary, listing, summary, matrices, text, calibration, dropped, schema = contents
     (folder / RULES).write_text(text, encoding="utf-8", newline="\n")
     entries = vocabulary.entries.values()
     arrays = {str(number): facts.rows((entry.stored, entry.arity)) for number, entry in enumerate(entries)}
@@ -46,6 +49,8 @@ def write(folder: Path, contents: Contents) -> dict[str, Any]:
     (folder / LEARNED).write_text(json.dumps({**learned, "calibration": calibration}), encoding="utf-8")
     (folder / NAMES).write_text(json.dumps(vocabulary.labels.given, indent=0), encoding="utf-8")
     (folder / DROPPED).write_text(dropped, encoding="utf-8")
+    if schema:
+        (folder / SCHEMA).write_text(json.dumps(asdict(schema), indent=1), encoding="utf-8")
     details = asdict(summary)
     predicates = {name: asdict(entry) for name, entry in vocabulary.entries.items()}
     return {"settings": details.pop("settings"), "summary": details, "predicates": predicates}
@@ -87,7 +92,18 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
         read_text(folder / RULES),
         calibration,
         read_text(folder / DROPPED, "utf-8"),
+        _schema(folder / SCHEMA, vocabulary) if SCHEMA in manifest["files"] else None,
     )
+
+
+def _schema(file: Path, vocabulary: Vocabulary) -> Schema:
+    text = read_text(file, "utf-8")
+    try:
+        schema = Schema.of(json.loads(text))
+        vocabulary.entry(schema.target, 2)
+    except (ValueError, TypeError, KeyError) as error:
+        raise KanlpError(f"{file}: the file is damaged ({error}).") from None
+    return schema
 
 
 def _record(fits: int, support: int, example: list[str] | None) -> Record:

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kanlp.commands import options
+
+
+@click.command()
+@options.model
+@click.argument("tables", metavar="TABLE...", nargs=-1, required=True, type=options.PATH)
+@click.option("--why", is_flag=True, help="Show the whole proof for each row.")
+@options.reading
+@options.as_json
+@click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
+def predict(model: Path, tables: tuple[Path, ...], why: bool, as_json: bool, as_csv: bool, **reading: Any) -> None:
+    """Label each row of a table, with the reason.
+
+    Give any related tables too, such as the visits of new patients. Lookup tables are kept from training.
+    """
+    from kanlp.models import ability, load
+
+    if as_json and as_csv:
+        raise click.UsageError("Choose one of --json and --csv.")
+    predictions = ability(load(model), "predict")(tables, why=why, **reading)
+    if as_json:
+        options.print_json(prediction.as_dict() for prediction in predictions)
+    elif as_csv:
+        from kanlp.files.spreadsheets import csv_bytes
+        from kanlp.ilp.tables.predictions import table
+
+        click.echo(csv_bytes(table(predictions)), nl=False)
+    elif predictions:
+        click.echo("\n".join(map(str, predictions)))

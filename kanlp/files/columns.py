@@ -1,0 +1,170 @@
+"""What a column holds, and one spelling for each of its values: numbers, dates or categories."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from kanlp.errors import KanlpError
+from kanlp.files.dates import ORDERS, read_date
+from kanlp.files.notes import note
+from kanlp.files.numerals import COMMA, PLAIN, POINT, Numeral, number_text, read_numeral, shown_marks
+from kanlp.files.reading import Reading
+from kanlp.files.records import Records, is_missing
+
+NUMBER, DATE, TEXT = KINDS = "number", "date", "text"
+#: So few different numbers beside a word that recurs are grades, as in 1, 2, 3+.
+_GRADES = 10
+#: More different words than this are no slips, but codes of which some happen to be all digits.
+_SLIPS = 5
+_CODE = re.compile(r"0\d+")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+
+#: The value of each cell that has one.
+Values = dict[str, str]
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    """What is needed to read the same column of a later table alike."""
+
+    kind: str
+    #: For dates that showed whether the day or the month is first.
+    order: str | None = None
+    percent: bool = False
+    categories: tuple[str, ...] = ()
+
+
+def column_type(records: Records, heading: str, reading: Reading, kind: str | None = None) -> ColumnType:
+    """`kind` overrules what the cells look like."""
+    cells = Counter(records.columns[heading])
+    kind = kind or _kind(records, heading, cells)
+    if kind == DATE:
+        return ColumnType(kind, _order(records, heading, _present(cells), reading.dates))
+    if kind == NUMBER:
+        return ColumnType(kind, percent=any(cell.endswith("%") for cell in cells))
+    spellings: dict[str, str] = {}
+    for cell, _ in cells.most_common():
+        spellings.setdefault(_folded(cell), cell)
+    return ColumnType(kind, categories=tuple(sorted(filter(None, spellings.values()))))
+
+
+def column_values(records: Records, heading: str, kind: ColumnType, reading: Reading) -> Values:
+    """A missing cell has no value, and one that is not of the column's type is refused."""
+    cells = dict.fromkeys(records.columns[heading])
+    if kind.kind == TEXT:
+        return _categories(records, heading, cells, kind.categories)
+    present = _present(cells)
+    if kind.kind == DATE:
+        order = _order(records, heading, present, reading.dates, kind.order) or ORDERS[0]
+        values = {cell: read_date(cell, order) for cell in present}
+    else:
+        _check_percent(records, heading, present, kind.percent)
+        values = _numbers(records, heading, present, reading)
+    for cell in (cell for cell, value in values.items() if value is None):
+        raise KanlpError(
+            f"{records.place(heading, cell)}: column {heading!r} holds {kind.kind}s, and {cell!r} is not one "
+            "like the others. Correct the cell, or empty it if the value is missing."
+        )
+    return {cell: value for cell, value in values.items() if value}
+
+
+def kind_of(cell: str) -> str:
+    """What one cell looks like."""
+    if PLAIN.fullmatch(cell):
+        return TEXT if _CODE.fullmatch(cell) else NUMBER
+    return DATE if any(read_date(cell, order) for order in ORDERS) else NUMBER if read_numeral(cell) else TEXT
+
+
+def _present(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in cells if not is_missing(cell)]
+
+
+def _kind(records: Records, heading: str, cells: Counter[str]) -> str:
+    kinds = {cell: kind_of(cell) for cell in _present(cells)}
+    counts: Counter[str] = Counter()
+    for cell, kind in kinds.items():
+        counts[kind] += cells[cell]
+    usual = max(KINDS, key=counts.__getitem__)
+    if usual == TEXT or any(map(_CODE.fullmatch, kinds)):
+        return TEXT
+    others = [cell for cell, kind in kinds.items() if kind != usual]
+    grades = len(kinds) - len(others) <= _GRADES and all(cells[cell] > 1 for cell in others)
+    if others and (grades or len(others) > _SLIPS):
+        note(
+            f"{records.place(heading, others[0])}: {others[0]!r} is no {usual}, so column {heading!r} is read as "
+            f"categories. To compare its {usual}s, correct or empty such cells."
+        )
+        return TEXT
+    return usual
+
+
+def _folded(cell: str) -> str:
+    return "".join(cell.casefold().split())
+
+
+def _categories(records: Records, heading: str, cells: Iterable[str], known: Iterable[str]) -> Values:
+    spellings = {_folded(category): category for category in known}
+    values = {cell: spellings.get(_folded(cell), cell) for cell in cells if cell}
+    if changed := [cell for cell, value in values.items() if cell != value]:
+        more = f", and {len(changed) - 1} more spellings likewise" * (len(changed) > 1)
+        note(f"{records.place(heading, changed[0])}: read {changed[0]!r} as {values[changed[0]]!r}{more}.")
+    return values
+
+
+def _numbers(records: Records, heading: str, cells: Collection[str], reading: Reading) -> dict[str, str | None]:
+    # Under --decimal comma, the reader of tables has already given plain numbers a point.
+    plain = {cell: number_text(float(cell)) for cell in cells if PLAIN.fullmatch(cell)}
+    rest = {cell: read_numeral(cell) for cell in cells if cell not in plain}
+    mark = reading.decimal
+    if mark is None and rest:
+        pointed = any("." in cell and not _THOUSANDS.fullmatch(cell) for cell in plain)
+        rest |= {cell: read_numeral(cell) for cell in plain if _THOUSANDS.fullmatch(cell)}
+        mark = POINT if pointed else _mark(records, heading, rest)
+    return plain | {cell: numeral and numeral.under(mark or POINT) for cell, numeral in rest.items()}
+
+
+def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None]) -> str:
+    if marks := shown_marks(numerals.values()):
+        return COMMA if marks == {COMMA} else POINT
+    mark = records.decimal_mark
+    for cell, numeral in numerals.items():
+        if numeral and numeral.point != numeral.comma:
+            note(
+                f"{records.place(heading, cell)}: read {cell} as {numeral.under(mark)}, and the rest of column "
+                f"{heading!r} likewise. --decimal {COMMA if mark == POINT else POINT} reads it the other way."
+            )
+            break
+    return mark
+
+
+def _check_percent(records: Records, heading: str, cells: Iterable[str], percent: bool) -> None:
+    """Beside `12%`, a bare 12 could be meant as 0.12. A bare 0.12 is how a workbook stores it."""
+    for cell in cells:
+        if cell.endswith("%") and not percent:
+            note(f"{records.place(heading, cell)}: read {cell} in hundredths, though {heading!r} had no % in training.")
+            return
+        if percent and PLAIN.fullmatch(cell) and abs(float(cell)) > 1:
+            raise KanlpError(
+                f"{records.place(heading, cell)}: column {heading!r} holds percentages, and {cell} has no % sign. "
+                "Add it."
+            )
+
+
+def _order(
+    records: Records, heading: str, cells: Collection[str], given: str | None, earlier: str | None = None
+) -> str | None:
+    """Whether days or months come first. None if it makes no difference."""
+    readings = {cell: [read_date(cell, order) for order in ORDERS] for cell in cells}
+    unsure = [cell for cell, (one, other) in readings.items() if one != other]
+    if given or not unsure:
+        return given
+    dates = [sum(found[index] is not None for found in readings.values()) for index in range(len(ORDERS))]
+    if dates[0] != dates[1]:
+        return ORDERS[dates.index(max(dates))]
+    if earlier is None:
+        raise KanlpError(
+            f"{records.place(heading, unsure[0])}: in {unsure[0]!r}, the day or the month may come first. "
+            "Give --dates dmy or --dates mdy."
+        )
+    return earlier

@@ -1,0 +1,95 @@
+"""An ordinary table, with a heading for each column and a record in each row."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kanlp.errors import KanlpError
+from kanlp.files.cells import SAMPLE, Row, Table
+from kanlp.files.notes import note, shown
+from kanlp.files.numerals import COMMA, POINT, read_numeral, shown_marks
+
+_MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "?", "null", "\\n", "nan", "nat"})
+_DASHES = frozenset({"-", "--", "\u2013", "\u2014", "."})
+_BRACKETED = re.compile(r"\(.*\)|\[.*\]")
+
+
+@dataclass(frozen=True)
+class Records:
+    table: Table
+    #: The line or row number of each record.
+    numbers: Sequence[int]
+    #: The cells under each heading. A column without one is called `column 3`.
+    columns: dict[str, Sequence[str]]
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def place(self, heading: str, cell: str) -> str:
+        """Where a column first holds this cell."""
+        return self.table.place(self.numbers[self.columns[heading].index(cell)])
+
+    def find(self, heading: str) -> str | None:
+        """This table's spelling of a heading, which may differ in case and spacing."""
+        return find_heading(heading, list(self.columns))
+
+    @cached_property
+    def decimal_mark(self) -> str:
+        """The mark that the table as a whole suggests, for a column that does not show its own."""
+        cells = {cell for column in self.columns.values() for cell in column[:SAMPLE]}
+        return COMMA if shown_marks(map(read_numeral, cells)) == {COMMA} else POINT
+
+
+def find_heading(wanted: str, headings: Sequence[str]) -> str | None:
+    if wanted in headings:
+        return wanted
+    return next((heading for heading in headings if _loose(heading) == _loose(wanted)), None)
+
+
+def is_missing(cell: str, among_numbers: bool = True) -> bool:
+    """Whether a cell says that there is no value. Among words, a dash may be a value, as the opposite of `+`."""
+    return cell.casefold() in _MISSING or (among_numbers and cell in _DASHES)
+
+
+def read_records(table: Table, keep_blanks: bool = False) -> Records:
+    """The first row names the columns. `keep_blanks` keeps rows whose cells are all empty."""
+    rows = list(table.rows)
+    if not rows:
+        raise KanlpError(f"{table.source}: the table is empty.")
+    if table.header is False:
+        raise KanlpError(f"{table.source}: the columns need names.")
+    top, first = rows[0]
+    headings = [heading or f"column {number}" for number, heading in enumerate(first, 1)]
+    if len(set(headings)) < len(headings):
+        twice = next(heading for heading in headings if headings.count(heading) > 1)
+        raise KanlpError(f"{table.place(top)}: two columns are headed {twice!r}. Rename or remove one.")
+    body = [row for row in rows[1:] if row[1] != first]  # Files that were joined end to end repeat their header.
+    if len(body) > 1 and _gives_units(body[0][1], body[1:SAMPLE]):
+        top, units = body.pop(0)
+        note(f"{table.place(top)}: passed over {shown(list(filter(None, units)))}, as a row of units.")
+    if keep_blanks and (blanks := [number for number in table.blanks if number > top]):
+        note(f"{table.place(blanks[0])}: kept this row, though all its cells are empty.")
+        body = sorted(body + [(number, [""] * len(first)) for number in blanks])
+    columns: list[Sequence[str]] = list(zip(*(cells for _, cells in body), strict=True)) or [()] * len(first)
+    return Records(table, [number for number, _ in body], dict(zip(headings, columns, strict=True)))
+
+
+def _gives_units(cells: list[str], below: list[Row]) -> bool:
+    """Whether a row has words above numbers, and nothing that could be data."""
+    above_numbers = False
+    for index, cell in enumerate(cells):
+        if is_missing(cell):
+            continue
+        column = [row[index] for _, row in below if not is_missing(row[index])]
+        if cell in column or read_numeral(cell):
+            return False
+        if column and all(map(read_numeral, column)):
+            above_numbers = True
+        elif any(map(str.isdigit, cell)) and not _BRACKETED.fullmatch(cell):
+            return False
+    return above_numbers
+
+
+def _loose(heading: str) -> str:
+    return re.sub(r"[\s_.-]", "", heading).casefold()

@@ -1,0 +1,51 @@
+"""The class of a row with its reasons: as data, as text, and as a table for a spreadsheet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kanlp.logic.names import visible
+from kanlp.logic.proofs import Proof, short
+
+
+@dataclass(frozen=True)
+class Ground:
+    """A rule or exception that fired, with the row's values in `text`. With no rule, `text` says what decided."""
+
+    text: str
+    rule: str | None = None
+    line: int | None = None
+    probability: float | None = None
+    exception: bool = False
+
+
+@dataclass(frozen=True)
+class Prediction:
+    #: Its key, or else its place among the rows, from 1.
+    row: str | int
+    prediction: str
+    probability: float
+    #: ProbLog's probability for each class. They need not sum to 1.
+    probabilities: dict[str, float]
+    #: The main one first.
+    reasons: tuple[Ground, ...]
+    #: When asked for: one for each class that a rule derives, the likeliest first.
+    proofs: tuple[Proof, ...] = ()
+
+    def __str__(self) -> str:
+        main = self.reasons[0]
+        line = f"  (line {main.line})" if main.line else ""
+        first = f"{visible(str(self.row))}  {visible(self.prediction)}  {short(self.probability)}  {main.text}{line}"
+        return "\n    ".join([first, *(line for proof in self.proofs for line in str(proof).split("\n"))])
+
+    def as_dict(self) -> dict[str, object]:
+        """The form that `--json` prints."""
+        return {name: value for name, value in vars(self).items() if name != "proofs" or value}
+
+
+def table(predictions: Sequence[Prediction]) -> Iterator[list[str | float]]:
+    """A header, and a row for each prediction."""
+    classes = list(predictions[0].probabilities) if predictions else []
+    yield ["row", "prediction", "probability", *(f"probability of {name}" for name in classes), "why"]
+    for found in predictions:
+        why = "\n".join(map(str, found.proofs or [reason.text for reason in found.reasons]))
+        yield [found.row, found.prediction, found.probability, *found.probabilities.values(), why]

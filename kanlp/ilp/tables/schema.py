@@ -1,0 +1,96 @@
+"""How the tables that a program was learned from became facts, so that later ones can follow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from kanlp.files.columns import KINDS, ColumnType
+from kanlp.files.dates import ORDERS
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    predicate: str
+    type: ColumnType
+
+
+@dataclass(frozen=True)
+class Link:
+    """A column that holds the keys of another table."""
+
+    heading: str
+    predicate: str
+    parent: str
+
+
+@dataclass(frozen=True)
+class TableSchema:
+    #: Its unary predicate, which also starts the name of each row.
+    name: str
+    headings: tuple[str, ...]
+    key: str | None
+    columns: tuple[Column, ...]
+    links: tuple[Link, ...]
+
+    @property
+    def predicates(self) -> list[str]:
+        return [self.name, *(column.predicate for column in self.columns), *(link.predicate for link in self.links)]
+
+
+@dataclass(frozen=True)
+class Class:
+    #: In rules: `-1.0` for the spelling `-1`.
+    constant: str
+    spelling: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Schema:
+    label: Column
+    #: The commonest in training comes first.
+    classes: tuple[Class, ...]
+    #: The one whose rows are labelled comes first.
+    tables: tuple[TableSchema, ...]
+
+    @property
+    def target(self) -> str:
+        """The predicate of a row and its class."""
+        return self.label.predicate
+
+    @property
+    def rows(self) -> str:
+        """The unary predicate of the labelled rows."""
+        return self.tables[0].name
+
+    @classmethod
+    def of(cls, saved: Mapping[str, Any]) -> Self:
+        """From what `asdict` gave. Anything else raises ValueError, TypeError or KeyError."""
+        classes = tuple(Class(_text(c["constant"]), _text(c["spelling"]), int(c["count"])) for c in saved["classes"])
+        tables = tuple(map(_table, saved["tables"]))
+        keyed = {table.name for table in tables if table.key is not None}
+        if len(classes) < 2 or not tables or any(link.parent not in keyed for t in tables for link in t.links):
+            raise ValueError("a class, a table or a key is missing")
+        return cls(_column(saved["label"]), classes, tables)
+
+
+def _table(saved: Mapping[str, Any]) -> TableSchema:
+    links = tuple(Link(_text(k["heading"]), _text(k["predicate"]), _text(k["parent"])) for k in saved["links"])
+    key = None if saved["key"] is None else _text(saved["key"])
+    headings, columns = tuple(map(_text, saved["headings"])), tuple(map(_column, saved["columns"]))
+    return TableSchema(_text(saved["name"]), headings, key, columns, links)
+
+
+def _column(saved: Mapping[str, Any]) -> Column:
+    about = saved["type"]
+    if about["kind"] not in KINDS or about["order"] not in (None, *ORDERS):
+        raise ValueError(f"column {saved['heading']!r} has an unknown type")
+    kind = ColumnType(about["kind"], about["order"], bool(about["percent"]), tuple(map(_text, about["categories"])))
+    return Column(_text(saved["heading"]), _text(saved["predicate"]), kind)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"expected text, not {value!r}")
+    return value

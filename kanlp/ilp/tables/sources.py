@@ -1,0 +1,86 @@
+"""The tables among files, folders and frames, and a first look that tells them from files of facts."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from kanlp.errors import KanlpError
+from kanlp.files.cells import SAMPLE, Table
+from kanlp.files.decimals import with_points
+from kanlp.files.headings import is_header
+from kanlp.files.notes import quiet
+from kanlp.files.reading import Reading
+from kanlp.files.records import find_heading
+from kanlp.files.tables import first_rows, read_tables
+from kanlp.files.text import ending
+from kanlp.logic.facts import Source, _files
+from kanlp.logic.objects import _frame, _is, holds_facts
+from kanlp.logic.readers import read_tabular
+from kanlp.plugins import registered
+
+#: The name of a frame that was given none.
+UNNAMED = "rows"
+
+
+def open_tables(sources: Source, reading: Reading) -> list[Table]:
+    if reading.header is False:
+        raise KanlpError("Ordinary tables need a header, so --no-header does not apply.")
+    return [table for name, item in _items(sources) for table in _tables(name, item, reading, whole=True)]
+
+
+def has_column(sources: Source, targets: Sequence[str], reading: Reading) -> bool:
+    """Whether a target heads a column. Whatever cannot be read here is left for the reader of facts to explain."""
+    # To look into an iterator would use it up.
+    if not targets or reading.header is False or reading.layout or isinstance(sources, Iterator):
+        return False
+    with quiet():
+        for name, item in _items(sources):
+            with suppress(KanlpError):
+                for table in _tables(name, item, reading, whole=False):
+                    if _heads_column(table, targets, reading):
+                        return True
+    return False
+
+
+def _heads_column(table: Table, targets: Sequence[str], reading: Reading) -> bool:
+    first, *body = [cells for _, cells in islice(table.rows, SAMPLE)] or [[]]
+    for heading in filter(None, (find_heading(target, first) for target in targets)):
+        index = first.index(heading)
+        if table.header is not None or reading.header:
+            return table.header is not False
+        # The first of some triples also holds the name of a relation.
+        if len(first) == 3 and index == 1:
+            return is_header(first, body) is True
+        if not any(cells[index] == heading for cells in body if cells != first):
+            return True
+    return False
+
+
+def _items(sources: Source) -> Iterator[tuple[str | None, Any]]:
+    several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes) and not holds_facts(sources)
+    for item in sources if several and isinstance(sources, Iterable) else [sources]:
+        if isinstance(item, Mapping):
+            yield from ((str(name), value) for name, value in item.items())
+        else:
+            yield None, item
+
+
+def _tables(name: str | None, item: Any, reading: Reading, whole: bool) -> Iterator[Table]:
+    if isinstance(item, str | os.PathLike):
+        for path in _files(Path(item)):
+            plugin = registered("readers").get(ending(path))
+            if plugin and plugin.load() is not read_tabular:
+                if whole:
+                    raise KanlpError(f"{path}: this file holds facts, and only tables can be joined to a table.")
+            elif whole or os.path.isfile(path):  # noqa: PTH113 (A pipe can be read only once.)
+                tables = read_tables(path, reading) if whole else first_rows(path, reading)
+                yield from (replace(table, name=name) if name and len(tables) == 1 else table for table in tables)
+    elif _is(item, "pandas", "DataFrame"):
+        table = _frame(item if whole else item.head(0), f"the frame {name!r}" if name else "the frame", name or UNNAMED)
+        yield with_points(table) if reading.decimal == "comma" else table
+    elif whole:
+        raise KanlpError(f"Expected a table as a path or a pandas frame, not a {type(item).__name__}.")
