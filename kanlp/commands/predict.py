@@ -22,7 +22,7 @@ def predict(model: Path, tables: tuple[Path, ...], why: bool, as_json: bool, as_
 
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")
-    predictions = ability(load(model), "predict")(tables, why=why, **reading)
+    predictions = ability(load(model), "predict_table")(tables, why=why, **reading)
     if as_json:
         options.print_json(prediction.as_dict() for prediction in predictions)
     elif as_csv:

@@ -118,6 +118,9 @@ class Program:
         """A class for each row of a new table, with reasons. `why` adds whole proofs."""
         return predict_rows(self._book, self._contents.schema, tables, Reading.of(**reading), why)
 
+    #: What the command asks for, since the `predict` of a KAN takes arrays.
+    predict_table = predict
+
     def words(self) -> tuple[list[str], list[str]]:
         """The predicates and the entities, as they can be typed in a goal."""
         labels, names = self._book.vocabulary.labels, self._book.theory([]).store.names

@@ -22,6 +22,9 @@ from kanlp.logic.scores import ground_scores
 from kanlp.logic.theory import Theory
 from kanlp.logic.unfold import Beyond
 
+#: Equal weights are summed in different orders, and the noise of that must not break a tie.
+_PLACES = 12
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -73,7 +76,7 @@ def read_batch(book: Rulebook, schema: Schema | None, sources: Source, reading: 
     except Beyond as beyond:
         raise book.refusal(beyond, "predict") from None
     probabilities = ground_scores(theory.store, rules, atoms.reshape(-1, 2)).reshape(atoms.shape[:2])
-    return Batch(schema, tables[schema.rows], theory, predicate, atoms, probabilities)
+    return Batch(schema, tables[schema.rows], theory, predicate, atoms, probabilities.round(_PLACES))
 
 
 def _matched(schema: Schema, given: Sequence[Records]) -> dict[str, Records]:
@@ -102,6 +105,9 @@ def _matched(schema: Schema, given: Sequence[Records]) -> dict[str, Records]:
 def _replaced(schema: Schema, given: dict[str, Records], wanted: set[str]) -> list[TableSchema]:
     """The tables whose training rows must go: those that are given again, and those about the labelled rows."""
     parents = {(table.name, 1): {(link.parent, 1) for link in table.links} for table in schema.tables}
+    for table in schema.tables:
+        for link in (link for link in table.links if link.paired):
+            parents[link.parent, 1].add((table.name, 1))
     about_rows = [table for table in schema.tables if (schema.rows, 1) in reachable((table.name, 1), parents)]
     for table in about_rows:
         if table.name not in given and not wanted.isdisjoint(table.predicates):

@@ -1,5 +1,6 @@
 """How well a program labels the rows of a table that has the target column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,14 +51,13 @@ def evaluate_table(book: Rulebook, schema: Schema, tables: Source, reading: Read
         decided = classification(truth == number, (choices == number).astype(np.float64))
         # Rules for its rivals speak against a class, so rows are ranked by its lead over the best of them.
         lead = chances[:, number] - np.delete(chances, number, axis=1).max(axis=1)
-        # A class that is never predicted must not drop out of the mean.
-        precisions.append(decided.precision if binary or np.any(choices == number) else 0.0)
+        precisions.append(decided.precision)
         recalls.append(decided.recall)
         aucs.append(classification(truth == number, (1 + lead) / 2).auc)
     accuracy, positive = float(np.mean(truth == choices)), schema.classes[1].spelling if binary else None
     return TableEvaluation(len(truth), accuracy, _mean(precisions), _mean(recalls), _mean(aucs), positive)
 
 
-def _mean(values: list[float | None]) -> float | None:
-    defined = [value for value in values if value is not None and not np.isnan(value)]
+def _mean(values: Sequence[float | None]) -> float | None:
+    defined = [value for value in values if value is not None]
     return float(np.mean(defined)) if defined else None

@@ -33,7 +33,7 @@ def table_facts(
             needed(tables[table.name], table.key)
         names[table.name], by_key[table.name] = _row_names(table, tables[table.name], table.name == schema.rows)
     relations: dict[str, list[tuple[str, ...]]] = {}
-    places = {}
+    places: dict[str, str] = {}
     for table in given:
         records, rows = tables[table.name], names[table.name]
         relations[table.name] = [(row,) for row in rows]

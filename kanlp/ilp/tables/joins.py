@@ -45,7 +45,7 @@ def find_keys(tables: Mapping[str, Records], target: str) -> dict[str, Keys]:
 
     def rank(join: _Join) -> tuple[bool, ...]:
         first = join.key == next(iter(tables[join.parent].columns))
-        return not join.sure, not _is_named_for(join.heading, join.parent), not first, join.parent != main
+        return not join.sure, not _is_named_for(join.heading, join.parent), join.parent != main, not first
 
     owners: dict[str, str] = {}
     for child, heading, parent, key, sure in sorted(_joins(tables, (main, target)), key=rank):
@@ -88,7 +88,7 @@ def is_own_id(heading: str, table: str) -> bool:
 def tells_rows_apart(records: Records, heading: str) -> bool:
     """Whether a column holds labels for rows, and not measurements that happen to differ."""
     cells = records.columns[heading]
-    if not _is_unique(records, heading):
+    if not is_unique(records, heading):
         return False
     if is_id(heading) or is_index(heading):
         return True
@@ -101,7 +101,7 @@ def tells_rows_apart(records: Records, heading: str) -> bool:
     return bool(_MAYBE_ID.fullmatch(plain_name(heading))) or (counting and len(cells) >= _BY_CHANCE)
 
 
-def _is_unique(records: Records, heading: str) -> bool:
+def is_unique(records: Records, heading: str) -> bool:
     cells = records.columns[heading]
     return len(set(cells)) == len(cells) > 0 and len(_values(records, heading)) == len(cells)
 
@@ -125,7 +125,7 @@ def _joins(tables: Mapping[str, Records], target: tuple[str, str]) -> Iterator[_
         for heading in rows.columns:
             pointing = _is_named_for(heading, parent)
             key = named.get(plain_name(heading).replace("_", "")) or (own if pointing else None)
-            if key is None or target in ((child, heading), (parent, key)) or not _is_unique(others, key):
+            if key is None or target in ((child, heading), (parent, key)) or not is_unique(others, key):
                 continue
             sure = pointing or (is_id(heading) and not _BARE_ID.fullmatch(plain_name(heading)))
             values, keys = _values(rows, heading), _values(others, key)

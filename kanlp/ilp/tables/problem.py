@@ -10,7 +10,7 @@ from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.files.records import Records, find_heading, is_missing, read_records
 from kanlp.ilp.tables.facts import table_facts
-from kanlp.ilp.tables.joins import Keys, find_keys, is_id, is_index, is_own_id, tells_rows_apart
+from kanlp.ilp.tables.joins import Keys, find_keys, is_id, is_index, is_own_id, is_unique, tells_rows_apart
 from kanlp.ilp.tables.labels import classes_of, label_type, read_labels
 from kanlp.ilp.tables.naming import plain_name, take
 from kanlp.ilp.tables.schema import Column, Link, Schema, TableSchema
@@ -82,11 +82,13 @@ def _used(name: str, records: Records, keys: Keys, target: Place) -> Iterator[st
     for heading, cells in records.columns.items():
         if heading in keys.links:
             yield heading
-        elif (name, heading) == target or is_index(heading) or all(map(is_missing, cells)):
+        elif (name, heading) == target or (heading == keys.key and is_id(heading)) or all(map(is_missing, cells)):
             continue
-        elif heading != keys.key and not is_own_id(heading, name) and not tells_rows_apart(records, heading):
+        elif not (
+            heading == keys.key or is_index(heading) or is_own_id(heading, name) or tells_rows_apart(records, heading)
+        ):
             yield heading
-        elif heading != keys.key or not is_id(heading):
+        else:
             note(f"{records.table.source}: column {heading!r} names the rows, so rules do not read it.")
 
 
@@ -135,5 +137,9 @@ def _described(
         for heading, predicate in own.items()
         if heading not in keys.links
     )
-    links = tuple(Link(heading, own[heading], parent) for heading, parent in keys.links.items() if heading in own)
+    links = tuple(
+        Link(heading, own[heading], parent, is_unique(records, heading))
+        for heading, parent in keys.links.items()
+        if heading in own
+    )
     return TableSchema(name, tuple(records.columns), keys.key, columns, links)

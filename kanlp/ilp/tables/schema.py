@@ -22,6 +22,8 @@ class Link:
     heading: str
     predicate: str
     parent: str
+    #: Whether no two rows pointed at the same one in training. The other table is then no lookup table.
+    paired: bool
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,9 @@ class Schema:
 
 
 def _table(saved: Mapping[str, Any]) -> TableSchema:
-    links = tuple(Link(_text(k["heading"]), _text(k["predicate"]), _text(k["parent"])) for k in saved["links"])
+    links = tuple(
+        Link(_text(k["heading"]), _text(k["predicate"]), _text(k["parent"]), bool(k["paired"])) for k in saved["links"]
+    )
     key = None if saved["key"] is None else _text(saved["key"])
     headings, columns = tuple(map(_text, saved["headings"])), tuple(map(_column, saved["columns"]))
     return TableSchema(_text(saved["name"]), headings, key, columns, links)

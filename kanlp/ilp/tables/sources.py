@@ -39,6 +39,8 @@ def has_column(sources: Source, targets: Sequence[str], reading: Reading) -> boo
         return False
     with quiet():
         for name, item in _items(sources):
+            if isinstance(item, tuple):  # There may be millions of triples.
+                continue
             with suppress(KanlpError):
                 for table in _tables(name, item, reading, whole=False):
                     if _heads_column(table, targets, reading):

@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kanlp import KanlpError
+from kanlp.files.cells import column_table
+from kanlp.files.columns import column_type, column_values
+from kanlp.files.numerals import number_text
+from kanlp.files.reading import Reading
+from kanlp.files.records import read_records
+from kanlp.logic.names import is_number
+
+
+def typed(cells, **reading):
+    records = read_records(column_table("t.csv", "t", ["x", "y"], [cells, ["a"] * len(cells)]))
+    values = column_values(records, "x", column_type(records, "x", Reading(**reading)), Reading(**reading))
+    return [values.get(cell) for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.50", "+2", "-1", "1e3", ".5", "-0.0", "3.0"], ["1.5", "2", "-1.0", "1000", "0.5", "0", "3"]),
+        (["1", "", "NA", "n/a", "?", "null", "NaN", "-"], ["1", *[None] * 7]),
+        (["1,5", "1.234,5", "1.234", "7"], ["1.5", "1234.5", "1234", "7"]),
+        (["1,234.5", "1,234", "1'000", "1\u202f000", "1,00,000"], ["1234.5", "1234", "1000", "1000", "100000"]),
+        (["$1,200.50", "-$3", "(4.5)", "\u22122", "5 €"], ["1200.5", "-3.0", "-4.5", "-2.0", "5"]),
+        (["12%", "7.1 %", "0"], ["0.12", "0.071", "0"]),
+        (["007", "12", "1.0"], ["007", "12", "1.0"]),
+        (["1", "2", "2", "3+", "3+"], ["1", "2", "2", "3+", "3+"]),
+        (["Ill", "ill", "ill", "very  ill", "very ill", "very ill"], ["ill"] * 3 + ["very ill"] * 3),
+        (["2024-01-31", "2024-01-31T09:05:00", "1 Feb 2024"], ["20240131", "20240131.0905", "20240201"]),
+        (["01/02/2024", "13/02/2024"], ["20240201", "20240213"]),
+        (["1/2/24 1:00 PM", "2/13/24"], ["20240102.13", "20240213"]),
+        (["01.02.2024"], ["20240201"]),
+    ],
+)
+def test_values_as_people_save_them(cells, values):
+    assert typed(cells) == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["1", "2", "twelve", "4"], "row 3: column 'x' holds numbers, and 'twelve'"),
+        (["1.5", "2,5", "3.5"], "row 2: .*'2,5'"),
+        (["12%", "13"], "row 2: .*no % sign"),
+        (["2024-01-31", "2024-02-01", "2024-02-31"], "row 3: column 'x' holds dates"),
+        (["01/02/2024", "03/04/2024"], "--dates dmy"),
+    ],
+)
+def test_doubt_is_refused(cells, message):
+    with pytest.raises(KanlpError, match=message):
+        typed(cells)
+
+
+def test_options_settle_doubt(caplog):
+    assert typed(["01/02/2024"], dates="mdy") == ["20240102"]
+    assert typed(["1,234"], decimal="comma") == ["1.234"]
+    assert not caplog.text
+    assert typed(["1,234"]) == ["1234"]
+    assert "--decimal comma" in caplog.text
+
+
+@given(st.floats(1e-4, 1e15), st.sampled_from([-1, 1]))
+def test_problog_gets_each_value_as_a_number(size, sign):
+    text = number_text(sign * size)
+    assert is_number(text) and float(text) == pytest.approx(sign * size, rel=1e-10)

@@ -1,0 +1,100 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import kanlp
+from kanlp import KanlpError
+from kanlp.commands.predict import predict
+
+RULES = """\
+0.9::outcome(X,'Ill') :- patients_age(X,A), A >= 50.
+0.5::outcome(X,'Ill') :- visits_patient_id(V,X), fever(V,F), F > 38.
+0.5::outcome(X,well) :- patients_clinic_id(X,C), area(C,rural).
+0.2::\\+outcome(X,'Ill') :- smoker(X,no).
+"""
+
+
+@pytest.fixture
+def program(program_of, hospital):
+    return program_of(hospital, RULES)
+
+
+@pytest.fixture
+def new(write):
+    return [
+        write("new.csv", "extra,Smoker,clinic_id,age,id x,NO,1,55,2 x,pipe,1,20,1 ,,,, x,,2,20,9 x,NO,1,55,2 x,,1,9,8"),
+        write("more.csv", "patient_id,fever 9,39 8,39 8,40"),
+    ]
+
+
+def test_each_row_gets_a_class_and_reasons(program, new):
+    found = program.predict(new)
+    assert [p.row for p in found] == ["2", "1", 3, "9", "2", "8"]
+    assert [p.prediction for p in found] == ["Ill", "well", "well", "well", "Ill", "Ill"]
+    assert [p.probability for p in found] == pytest.approx([0.72, 0, 0, 0.5, 0.72, 0.75])
+    assert [r.text for r in found[0].reasons] == ["patients_age(patients_2, 55), 55 >= 50", "smoker(patients_2, no)"]
+    assert "no rule" in found[1].reasons[0].text  # though patient 1 had a fever in training
+    assert "tie" in found[3].reasons[0].text and "area(clinics_2, rural)" in found[3].reasons[1].text
+
+
+def test_the_reasons_agree_with_the_prover(program, new):
+    for found in (p for p in program.predict(new, why=True) if p.probability):
+        proof = found.proofs[0]
+        assert proof.probability == pytest.approx(found.probability)
+        fired = [(r.rule, r.line, r.probability) for r in found.reasons if r.rule]
+        assert fired == [(r.rule, r.line, r.probability) for r in (*proof.rules, *proof.exceptions)]
+
+
+def test_a_lookup_table_can_be_replaced(program, new, write):
+    found = program.predict([*new, write("clinics.csv", "id,area 1,rural 2,urban")])
+    assert found[3].probabilities == pytest.approx({"well": 0, "Ill": 0.5})
+
+
+def test_a_table_paired_with_the_rows_is_no_lookup_table(program_of, write):
+    tables = [write("cases.csv", "patient_id,outcome 1,a 2,b"), write("patients.csv", "id,age 1,60 2,20")]
+    program = program_of(tables, "outcome(X,b) :- cases_patient_id(X,P), age(P,60).")
+    with pytest.raises(KanlpError, match="read the table 'patients'"):
+        program.predict(write("new.csv", "patient_id 1 2"))
+
+
+def test_a_frame_and_numbers_as_classes(program_of):
+    train = pd.DataFrame({"x": [0.5, 0.5, 3], "outcome": [1, 1, -1]})
+    program = program_of(train, "outcome(X,-1.0) :- x(X,A), A > 2.")
+    assert [p.prediction for p in program.predict(pd.DataFrame({"x": [None, 4.0, 1]}))] == ["1", "-1", "1"]
+    assert program.predict(train.head(0)) == []
+
+
+def test_what_rules_read_must_be_there(program, new, write, mutations):
+    with pytest.raises(KanlpError, match="read the table 'visits'"):
+        program.predict(new[0])
+    with pytest.raises(KanlpError, match="no column 'age'"):
+        program.predict([write("p.csv", "id,smoker,clinic_id 1,no,1"), new[1]])
+    with pytest.raises(KanlpError, match="line 3: column 'age' holds numbers"):
+        program.predict([write("p.csv", "id,smoker,clinic_id,age 1,no,1,5 2,no,1,old"), new[1]])
+    with pytest.raises(KanlpError, match="not learned from a table"):
+        mutations.predict(new)
+    assert program.predict([new[0], write("visits.csv", "patient_id,fever")])[5].prediction == "well"
+
+
+def test_the_command(program, new, write, tmp_path):
+    program.save(tmp_path / "model")
+
+    def run(*words):
+        return CliRunner().invoke(predict, list(map(str, [tmp_path / "model", *words])), catch_exceptions=False).stdout
+
+    assert run(*new).splitlines()[0] == "2  Ill  0.72  patients_age(patients_2, 55), 55 >= 50  (line 1)"
+    assert "P = (1 - (1 - 0.9)) * (1 - 0.2) = 0.72" in run(*new, "--why")
+    lines = list(map(json.loads, run(*new, "--json", "--why").splitlines()))
+    assert len(lines) == 6 and lines[0]["prediction"] == "Ill" and lines[0]["reasons"][1]["exception"]
+    assert "\n'=1+1,Ill,0.9" in run(write("p.csv", "id,smoker,clinic_id,age =1+1,yes,1,80"), new[1], "--csv")
+
+
+@pytest.mark.parametrize(("old", "damage"), [('"number"', '"complex"'), ('"outcome"', '"other"'), ('"well"', "3")])
+def test_a_damaged_schema_is_refused(program, tmp_path, old, damage):
+    program.save(tmp_path / "model")
+    file = tmp_path / "model" / "schema.json"
+    file.write_text(file.read_text().replace(old, damage))
+    with pytest.raises(KanlpError, match=r"schema\.json: the file is damaged"):
+        kanlp.load(tmp_path / "model")
