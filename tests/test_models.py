@@ -96,5 +96,5 @@ def test_codes_out_of_range_never_reach_the_kernel(model):
 
 
 def test_what_a_kind_lacks_is_refused(mutations):
-    with pytest.raises(KanlpError, match="kind 'rules' does not support predict"):
-        ability(mutations, "predict")
+    with pytest.raises(KanlpError, match="kind 'rules' does not support fit"):
+        ability(mutations, "fit")

@@ -1,6 +1,7 @@
 """What a column holds, and one spelling for each of its values: numbers, dates or categories."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -100,7 +101,7 @@ def _kind(records: Records, heading: str, cells: Counter[str]) -> str:
 
 
 def _folded(cell: str) -> str:
-    return "".join(cell.casefold().split())
+    return "".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".") or cell
 
 
 def _categories(records: Records, heading: str, cells: Iterable[str], known: Iterable[str]) -> Values:

@@ -102,8 +102,10 @@ def tells_rows_apart(records: Records, heading: str) -> bool:
 
 
 def is_unique(records: Records, heading: str) -> bool:
-    cells = records.columns[heading]
-    return len(set(cells)) == len(cells) > 0 and len(_values(records, heading)) == len(cells)
+    """Whether no value repeats. An id may be missing in a few rows."""
+    keys = list(filter(None, map(key_text, records.columns[heading])))
+    filled = 2 * len(keys) > len(records) if is_id(heading) else len(keys) == len(records) > 0
+    return filled and len(set(keys)) == len(keys)
 
 
 def _values(records: Records, heading: str) -> set[str]:

@@ -19,7 +19,7 @@ from kanlp.logic.grid import Frame, Grid
 from kanlp.logic.names import quote
 from kanlp.logic.proofs import Proof
 from kanlp.logic.prover import Prover
-from kanlp.logic.rules import Condition, Rule, head_variables, local_variables
+from kanlp.logic.rules import Condition, Rule, head_constants, head_variables, local_variables
 from kanlp.logic.store import Store
 from kanlp.logic.wording import Wording, for_user
 
@@ -87,8 +87,13 @@ def _goes_without_saying(condition: Condition, rule: Rule, wording: Wording) -> 
     """Whether it only names the class, or is the guard by which an exception spares known facts."""
     only, *others = condition.literals
     names_class = not others and isinstance(only, Comparison) and only.op == "=" and _HEAD[1] in only.args
-    alone = rule._replace(conditions=(condition,))
-    return names_class or not for_user(alone, wording.vocabulary).conditions
+    return names_class or not _for_user(condition, rule, wording)
+
+
+def _for_user(condition: Condition, rule: Rule, wording: Wording) -> tuple[Condition, ...]:
+    """The condition less any guard, or nothing. A guard that names the class is known only beside `Y = class`."""
+    fixing = tuple(c for c in rule.conditions if head_constants([c]))
+    return for_user(rule._replace(conditions=(*fixing, condition)), wording.vocabulary).conditions[len(fixing) :]
 
 
 def _with_values(store: Store, rule: Rule, condition: Condition, atoms: Ints, wording: Wording) -> list[str]:
@@ -100,7 +105,8 @@ def _with_values(store: Store, rule: Rule, condition: Condition, atoms: Ints, wo
         values = np.column_stack([atoms, found[np.unique(seeds, return_index=True)[1]]])
     # No name is printed with a control character, so those can stand for braces while the names' own are doubled.
     slots: dict[Variable, Term] = {v: Variable(f"\1{index}\2") for index, v in enumerate([*_HEAD, *local])}
-    text = wording.condition(condition._replace(literals=tuple(substitute(x, slots) for x in condition.literals)))
+    (said,) = _for_user(condition, rule, wording)
+    text = wording.condition(said._replace(literals=tuple(substitute(x, slots) for x in said.literals)))
     template = text.translate(str.maketrans({"{": "{{", "}": "}}", "\1": "{", "\2": "}"}))
     shown = {code: quote(store.names[code]) for code in np.unique(values).tolist()}
     return [template.format(*map(shown.get, row)) for row in values.tolist()]

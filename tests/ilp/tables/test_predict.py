@@ -7,6 +7,7 @@ from click.testing import CliRunner
 import kanlp
 from kanlp import KanlpError
 from kanlp.commands.predict import predict
+from kanlp.logic.vocabulary import Entry, Vocabulary
 
 RULES = """\
 0.9::outcome(X,'Ill') :- patients_age(X,A), A >= 50.
@@ -45,6 +46,22 @@ def test_the_reasons_agree_with_the_prover(program, new):
         assert proof.probability == pytest.approx(found.probability)
         fired = [(r.rule, r.line, r.probability) for r in found.reasons if r.rule]
         assert fired == [(r.rule, r.line, r.probability) for r in (*proof.rules, *proof.exceptions)]
+
+
+def test_the_guard_of_an_exception_is_not_told(program_of, write):
+    table = write("t.csv", "x,outcome 1,a 1,b")
+    program = program_of(table, "0.5::outcome(X,a) :- t(X).")
+    contents = program._contents
+    entries = contents.vocabulary.entries | {"outcome": Entry(2, "outcome", "known")}
+    program = kanlp.Program(
+        contents._replace(
+            vocabulary=Vocabulary(entries),
+            facts=contents.facts.with_facts({"known": [("t_1", "a")]}),
+            text=program.text + "\noutcome(X,Y) :- known(X,Y).\n0.5::\\+outcome(X,a) :- x(X,1), \\+known(X,a).",
+        )
+    )
+    first = program.predict(table)[0]
+    assert first.probability == 0.25 and [reason.text for reason in first.reasons] == ["t(t_1)", "x(t_1, 1)"]
 
 
 def test_a_lookup_table_can_be_replaced(program, new, write):

@@ -74,6 +74,12 @@ def test_indexes_units_and_missing_targets(write, caplog):
     assert "row of units" in caplog.text and "line 5: 'Outcome' is missing" in caplog.text
 
 
+def test_a_key_with_a_gap_still_joins(write):
+    problem = read([write("cases.csv", "id,outcome ,a 1,b 2,a"), write("labs.csv", "case_id,crp 1,5 1,6")])
+    assert [row for row, _ in problem.labels] == ["cases_row_1", "cases_1", "cases_2"]
+    assert problem.facts.relations["labs_case_id"] == [("labs_1", "cases_1"), ("labs_2", "cases_1")]
+
+
 def test_barred_columns_and_predicates(hospital):
     facts = read(hospital, barred=["Smoker", "visits_age"]).facts.relations
     assert "patients_age" in facts and not {"smoker", "visits_age"} & set(facts)
