@@ -18,7 +18,7 @@ from kanlp.files.records import find_heading
 from kanlp.files.tables import first_rows, read_tables
 from kanlp.files.text import ending
 from kanlp.logic.facts import Source, _files
-from kanlp.logic.objects import _frame, _is, holds_facts
+from kanlp.logic.objects import frame_table, holds_facts, is_frame
 from kanlp.logic.readers import read_tabular
 from kanlp.plugins import registered
 
@@ -81,8 +81,10 @@ def _tables(name: str | None, item: Any, reading: Reading, whole: bool) -> Itera
             elif whole or os.path.isfile(path):  # noqa: PTH113 (A pipe can be read only once.)
                 tables = read_tables(path, reading) if whole else first_rows(path, reading)
                 yield from (replace(table, name=name) if name and len(tables) == 1 else table for table in tables)
-    elif _is(item, "pandas", "DataFrame"):
-        table = _frame(item if whole else item.head(0), f"the frame {name!r}" if name else "the frame", name or UNNAMED)
+    elif is_frame(item):
+        table = frame_table(
+            item if whole else item.head(0), f"the frame {name!r}" if name else "the frame", name or UNNAMED
+        )
         yield with_points(table) if reading.decimal == "comma" else table
     elif whole:
         raise KanlpError(f"Expected a table as a path or a pandas frame, not a {type(item).__name__}.")
