@@ -1,9 +1,14 @@
 """Slow and plain ways to the right answer, which share no code with the engine."""
 
+import json
 import operator
+import os
+import shutil
+import subprocess
 from itertools import product
 from urllib.parse import unquote
 
+import pytest
 from problog import get_evaluatable
 from problog.program import PrologString
 
@@ -60,3 +65,33 @@ def as_tuples(relations):
 
 def all_atoms(names, arity):
     return product(sorted(names), repeat=arity)
+
+
+def swipl(text, goal, folder):
+    """What SWI-Prolog prints for a goal after loading a program. A warning or an error fails the test."""
+    if not shutil.which("swipl"):
+        assert not os.environ.get("KANLP_REQUIRE_SWIPL"), "swipl is required, and is not installed"
+        pytest.skip("swipl is not installed")
+    (folder / "export.pl").write_text(text, encoding="utf-8")
+    (folder / "ask.pl").write_text(_ASKING + f"main :- {goal}.\n", encoding="utf-8")
+    command = ["swipl", "-q", "-f", "none", "-g", "asking:main", "-t", "halt", "ask.pl", "export.pl"]
+    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
+    return done.stdout
+
+
+# A module of its own, since a program may redefine any built-in that the questions need.
+_ASKING = """:- module(asking, []).
+:- set_module(base(system)).
+codes(Term, Codes) :- format(codes(Codes), '~w', [Term]).
+answers(Codes, Arity) :-
+    atom_codes(Name, Codes), functor(Goal, Name, Arity), Goal =.. [_|Args],
+    findall(Texts, (user:Goal, maplist(codes, Args, Texts)), Rows), format('~w~n', [Rows]).
+"""
+
+
+def swipl_answers(text, predicates, folder):
+    """All answers for each predicate, sorted and with any repeats, as SWI-Prolog writes their names."""
+    goal = ", ".join(f"answers({list(map(ord, name))}, {arity})" for name, arity in predicates)
+    found = map(json.loads, swipl(text, goal, folder).splitlines())
+    return [sorted(tuple("".join(map(chr, codes)) for codes in row) for row in rows) for rows in found]

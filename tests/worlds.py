@@ -3,7 +3,10 @@
 import random
 from collections import defaultdict
 
+import kanlp
 from kanlp import Atom
+from kanlp.logic.store import Store
+from kanlp.logic.vocabulary import Vocabulary
 
 
 def atoms(**relations):
@@ -77,3 +80,14 @@ def noisy(rng):
     speaks |= edges(rng, people, ["danish", "dutch"], 8)
     rich = thinned(rng, {a for a, b in knows if (b, "c0") in lives}, 0.9)
     return {"knows": knows, "lives": lives, "avoids": avoids, "likes": likes, "speaks": speaks, "rich": rich}
+
+
+def written(facts, text):
+    """A crisp program that is just this text, over facts under their plain names."""
+    relations = {}
+    for name, *args in facts:
+        relations.setdefault(name, []).append(tuple(args))
+    vocabulary = Vocabulary.of({name: len(rows[0]) for name, rows in relations.items()}, weighted=False)
+    store = Store().with_facts({vocabulary.entries[name].stored: rows for name, rows in relations.items()})
+    blank = kanlp.learn([("a", "r", "b")], proposals=False, matrix=False)._contents
+    return kanlp.Program(blank._replace(text=text, facts=store, vocabulary=vocabulary))

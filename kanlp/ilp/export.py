@@ -1,7 +1,7 @@
 """Rules and facts as one file that other programs can run or read."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import takewhile
 from pathlib import Path
@@ -11,9 +11,8 @@ from kanlp.files.text import read_bytes
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.logic.clauses import Atom, variables
-from kanlp.logic.dump import MARK, facts_text, query_lines
-from kanlp.logic.names import spell_predicate
-from kanlp.logic.printer import clause_text
+from kanlp.logic.dump import MARK, problog_lines, query
+from kanlp.logic.prolog import prolog_lines
 from kanlp.logic.resolve import Goal
 from kanlp.logic.vocabulary import unused_name
 
@@ -27,40 +26,29 @@ def check_replaceable(file: Path) -> None:
 def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:
     """Clauses are printed anew, since an edit may spell a name in a way that ProbLog reads differently."""
     written = book.text.split("\n")
-    lines = [MARK]
+    comments, queries = [], []
     end = 0
     for clause in book.clauses:
         between = written[end : (clause.line or 1) - 1]
         above = takewhile(lambda line: not line.strip() or line.startswith("%"), reversed(between))
-        lines += [*reversed(list(above)), clause_text(clause)]
+        comments.append(list(above)[::-1])
         end = clause.line or end
-    lines += ["", "% the facts", *facts_text(book.given, sorted(book.given.relations))]
     taken = {clause.head.name for clause in book.clauses}.union(name for name, _ in book.given.relations)
     for number, goal in enumerate(goals, 1):
         # Asked for p(X,X) directly, ProbLog also reports atoms whose arguments differ.
         repeats = any(goal[0].args.count(variable) > 1 for variable in variables(goal))
         if len(goal) == 1 and isinstance(goal[0], Atom) and not repeats:
-            lines += query_lines(goal[0])
+            queries.append(query(goal[0]))
         else:
-            lines += query_lines(Atom(unused_name(f"goal_{number}", taken), tuple(variables(goal))), goal)
-    return "\n".join(lines) + "\n"
+            queries.append(query(Atom(unused_name(f"goal_{number}", taken), tuple(variables(goal))), goal))
+    lines = problog_lines(book.clauses, book.given, sorted(book.given.relations), queries, comments)
+    return "\n".join([MARK, *lines]) + "\n"
 
 
 def prolog_text(book: Rulebook) -> str:
-    """Each predicate's clauses together, and tabled, so that recursion ends."""
     if any(clause.probability is not None for clause in book.clauses):
         raise KanlpError("The program has weights, which plain Prolog lacks. Export it with --format problog.")
-
-    def lines() -> Iterator[str]:
-        yield MARK
-        defined = {clause.head.predicate for clause in book.clauses}
-        yield from (f":- table {spell_predicate(name)}/{arity}." for name, arity in sorted(defined))
-        for predicate in sorted(defined.union(book.given.relations)):
-            yield ""
-            yield from (clause_text(clause) for clause in book.clauses if clause.head.predicate == predicate)
-            yield from facts_text(book.given, [predicate])
-
-    return "\n".join(lines()) + "\n"
+    return "\n".join([MARK, *prolog_lines(book.clauses, book.given, book.vocabulary)]) + "\n"
 
 
 def json_text(book: Rulebook, rules: Sequence[ShownRule]) -> str:

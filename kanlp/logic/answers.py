@@ -20,9 +20,8 @@ from kanlp.logic.clauses import (
     with_args,
 )
 from kanlp.logic.dependencies import reachable
-from kanlp.logic.dump import facts_text, query_lines
+from kanlp.logic.dump import problog_lines, query
 from kanlp.logic.misses import nearest_rules
-from kanlp.logic.printer import clause_text
 from kanlp.logic.proofs import Proof
 from kanlp.logic.prover import Prover
 from kanlp.logic.resolve import Goal
@@ -164,15 +163,15 @@ class Answerer:
         theory, store = self.theory, self.theory.store
         columns = variables(shape)
         needed = sorted({p for atom in atoms_of(shape) for p in reachable(atom.predicate, theory.needs)})
-        lines = [clause_text(clause) for predicate in needed for clause in theory.clauses.get(predicate, [])]
-        lines += facts_text(theory.facts, needed)
+        clauses = [clause for predicate in needed for clause in theory.clauses.get(predicate, [])]
+        queries = []
         taken, numbers = {name for name, _ in needed}, {}
         for number, values in enumerate(constants):
             binding = dict(zip(given, values, strict=True))
             head = instance(Atom(unused_name(f"goal_{number}", taken), tuple(columns)), binding)
-            lines += query_lines(head, [substitute(literal, binding) for literal in shape])
+            queries.append(query(head, [substitute(literal, binding) for literal in shape]))
             numbers[head.name] = number
-        results = run_problog("\n".join(lines))
+        results = run_problog("\n".join(problog_lines(clauses, theory.facts, needed, queries)))
         found = Solutions(
             np.array([numbers[atom.name] for atom in results], dtype=np.int64),
             store.encode([tuple(map(str, atom.args)) for atom in results], len(columns)),

@@ -18,7 +18,6 @@ from kanlp.logic.clauses import (
 from kanlp.logic.dependencies import dependencies, reachable
 from kanlp.logic.names import is_reserved
 from kanlp.logic.store import Store
-from kanlp.logic.tokens import NUMBER
 from kanlp.logic.vocabulary import HALVES, Vocabulary, arguments
 
 
@@ -105,8 +104,8 @@ class _Checker:
                 if literal.op == "=" and any(isinstance(term, str) or term in bound for term in needed):
                     needed = []
                 for term in literal.args if literal.op not in ("=", "\\=") else ():
-                    if isinstance(term, str) and not NUMBER.fullmatch(term):
-                        yield f"{literal.op} compares numbers, and {term!r} is none."
+                    if isinstance(term, Variable) and term not in bound and literal.op == "=:=":
+                        yield f"{_shown(term)} has no value yet, and arithmetic only tests. Bind it to a fact first."
             for term in needed:
                 if isinstance(term, Variable) and term not in bound:
                     yield f"{_shown(term)} is tested before it has a value. Put a literal that binds it first."

@@ -2,7 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
+
+from kanlp.logic.names import numeral
+
+#: The comparisons between numbers, each with what it says of two values.
+NUMERIC = {"<": lt, "=<": le, ">": gt, ">=": ge, "=:=": eq, "=\\=": ne}
 
 
 class Variable(NamedTuple):
@@ -35,16 +41,29 @@ class Negation(NamedTuple):
         return self.atom.args
 
 
-class Comparison(NamedTuple):
-    """`left op right`, where `op` is `=` or `\\=` on names, or `<`, `=<`, `>` or `>=` on numbers."""
+class Sum(NamedTuple):
+    """`w1*t1 + w2*t2 + ...`, added from left to right as Prolog does. `A - 1` has the weights 1 and -1."""
 
-    left: Term
+    weights: tuple[float, ...]
+    terms: tuple[Term, ...]
+
+
+Side = Term | Sum
+
+
+class Comparison(NamedTuple):
+    """`left op right`, where `op` is `=` or `\\=` on names, or one of `NUMERIC` on numbers and sums."""
+
+    left: Side
     op: str
-    right: Term
+    right: Side
 
     @property
     def args(self) -> tuple[Term, ...]:
-        return self.left, self.right
+        left, _, right = self
+        if isinstance(left, Sum) or isinstance(right, Sum):
+            return as_sum(left).terms + as_sum(right).terms
+        return left, right
 
 
 class Count(NamedTuple):
@@ -70,6 +89,27 @@ class Clause(NamedTuple):
     line: int | None = None
 
 
+def linear(weights: Sequence[float], variables: Sequence[Variable], op: str, bound: float) -> Literal:
+    """The test `w1*V1 + w2*V2 + ... op bound`. Other literals must bind the variables."""
+    if op not in NUMERIC or not len(weights) == len(variables) > 0:
+        raise AssertionError(f"no linear test has {len(weights)} weights, {len(variables)} variables and {op!r}")
+    return Comparison(side_of([float(numeral(weight)) for weight in weights], variables), op, numeral(bound))
+
+
+def side_of(weights: Sequence[float], terms: Sequence[Term]) -> Side:
+    """A sum in the one form that the parser gives it, so that equal tests compare equal."""
+    return terms[0] if list(weights) == [1] else Sum(tuple(weights), tuple(terms))
+
+
+def as_sum(side: Side) -> Sum:
+    return side if isinstance(side, Sum) else Sum((1.0,), (side,))
+
+
+def is_numeric(literal: Literal | Count) -> bool:
+    """Whether a literal compares numbers, and not names."""
+    return isinstance(literal, Comparison) and literal.op in NUMERIC
+
+
 def variables(literals: Iterable[Literal]) -> list[Variable]:
     """The distinct variables of some literals, in order of first occurrence."""
     return list({arg: None for literal in literals for arg in literal.args if isinstance(arg, Variable)})
@@ -89,7 +129,12 @@ def with_args(literal: Literal, args: tuple[Term, ...]) -> Literal:
         return Atom(literal.name, args)
     if isinstance(literal, Negation):
         return Negation(Atom(literal.atom.name, args))
-    return Comparison(args[0], literal.op, args[1])
+    left, op, right = literal
+    return Comparison(
+        Sum(left.weights, args[: len(left.terms)]) if isinstance(left, Sum) else args[0],
+        op,
+        Sum(right.weights, args[-len(right.terms) :]) if isinstance(right, Sum) else args[-1],
+    )
 
 
 def substitute(literal: Literal, binding: Mapping[Variable, Term]) -> Literal:

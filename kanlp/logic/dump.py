@@ -1,29 +1,71 @@
-"""Facts and queries as ProbLog text."""
+"""Clauses, facts and queries as a program that stock ProbLog runs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 
-from kanlp.logic.clauses import Atom, Clause, Literal, Predicate, Variable, instance, substitute, variables
-from kanlp.logic.names import spell, spell_predicate
-from kanlp.logic.printer import clause_text, literal_text
+from kanlp.logic.clauses import Atom, Clause, Literal, Predicate, Variable, atoms_of, instance, substitute, variables
+from kanlp.logic.names import DIGITS, is_number, numeral, value_of
+from kanlp.logic.printer import Dialect, clause_text, literal_text
 from kanlp.logic.store import Store
+from kanlp.logic.values import Valued
 
 #: The first line of an export.
 MARK = "% Exported by kanlp."
 
 
-def facts_text(store: Store, predicates: Iterable[Predicate]) -> Iterator[str]:
+def _exact(text: str) -> str:
+    """ProbLog rounds a float as it reads it. A quotient of integers gives it the very float that we use."""
+    value = value_of(text)
+    if round(value, DIGITS) == value:
+        return numeral(value)
+    exact = Decimal(repr(value))
+    places = -int(exact.as_tuple().exponent)
+    return f"({int(exact.scaleb(places))}/10**{places})"
+
+
+PROBLOG = Dialect(number=_exact)
+
+
+def facts_text(store: Store, predicates: Iterable[Predicate], dialect: Dialect = PROBLOG) -> Iterator[str]:
     """One fact a line."""
-    spelled = [spell(name) for name in store.names]
+    spelled = list(map(dialect.constant, store.names))
     for name, arity in predicates:
-        form = spell_predicate(name).replace("%", "%%") + (f"({','.join(['%s'] * arity)})." if arity else ".")
+        form = dialect.predicate((name, arity)).replace("%", "%%") + (
+            f"({','.join(['%s'] * arity)})." if arity else "."
+        )
         for row in store.rows((name, arity)).tolist():
             yield form % tuple([spelled[code] for code in row])
 
 
-def query_lines(head: Atom, body: Sequence[Literal] = ()) -> list[str]:
-    """A query for an atom, after the clause that makes it stand for a conjunction, if there is one."""
+def problog_lines(
+    clauses: Sequence[Clause],
+    store: Store,
+    predicates: Sequence[Predicate],
+    queries: Sequence[Clause],
+    comments: Sequence[Sequence[str]] = (),
+) -> Iterator[str]:
+    """The clauses, each under its comment, then the facts of the predicates, then the queries from `query`."""
+    everything = [*clauses, *(clause for clause in queries if clause.body)]
+    valued = Valued(everything, store, is_number)
+    for number, clause in enumerate(clauses):
+        yield from comments[number] if comments else ()
+        yield clause_text(valued.clause(clause), PROBLOG)
+    yield from ("", "% the facts", *facts_text(store, predicates))
+    read = {atom.predicate for clause in everything for atom in atoms_of(clause.body)}
+    read.update(clause.head.predicate for clause in queries)
+    for name, arity in sorted(read.difference(clause.head.predicate for clause in everything)):
+        if not len(store.rows((name, arity))):  # To ProbLog a predicate with no clause is an error.
+            yield f"{literal_text(Atom(name, (Variable('_'),) * arity))} :- fail."
+    yield from valued.lines(PROBLOG)
+    for clause in queries:
+        if clause.body:
+            yield clause_text(valued.clause(clause), PROBLOG)
+        yield f"query({literal_text(clause.head)})."
+
+
+def query(head: Atom, body: Sequence[Literal] = ()) -> Clause:
+    """An atom to ask for, with the conjunction that it stands for, if there is one."""
     named = {variable: Variable(f"V{i}") for i, variable in enumerate(variables([head]))}
-    head = instance(head, named)
     # ProbLog tests from left to right, so the atoms that bind must come first.
     ordered = sorted((substitute(literal, named) for literal in body), key=lambda x: not isinstance(x, Atom))
-    return [clause_text(Clause(head, tuple(ordered)))] * bool(body) + [f"query({literal_text(head)})."]
+    return Clause(instance(head, named), tuple(ordered))

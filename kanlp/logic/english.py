@@ -3,8 +3,9 @@
 import re
 from collections.abc import Container, Sequence
 
-from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, anonymous_singletons
+from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, anonymous_singletons, is_numeric
 from kanlp.logic.names import visible
+from kanlp.logic.printer import worked_sides
 from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants
 
 _PREPOSITIONS = frozenset(
@@ -12,7 +13,16 @@ _PREPOSITIONS = frozenset(
     | {"in", "into", "of", "on", "than", "to", "with", "within"}
 )
 _AUXILIARIES = frozenset(["is", "was", "are", "were", "has", "had", "have", "can", "may", "will", "does", "did"])
-_ORDERS = {"=": "is", "\\=": "is not", "<": "is below", "=<": "is at most", ">": "is above", ">=": "is at least"}
+_ORDERS = {
+    "=": "is",
+    "\\=": "is not",
+    "<": "is below",
+    "=<": "is at most",
+    ">": "is above",
+    ">=": "is at least",
+    "=:=": "equals",
+    "=\\=": "does not equal",
+}
 _TYPE = re.compile(r"like_(.+?)(?:_(subject|object|arg\d+))?_*")
 
 
@@ -59,7 +69,7 @@ class English:
             return f"it is not known that {self.literal(literal.atom)}"
         args = list(map(_term, literal.args))
         if isinstance(literal, Comparison):
-            return f"{args[0]} {_ORDERS[literal.op]} {args[1]}"
+            return f" {_ORDERS[literal.op]} ".join(worked_sides(literal) if is_numeric(literal) else args)
         if literal.name not in self.types:
             return _statement(_words(literal.name), args)
         if not (named := _TYPE.fullmatch(literal.name)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kanlp.errors import KanlpError
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable
 from kanlp.logic.names import unquote
-from kanlp.logic.parser import COMPARISONS, SLIPS
+from kanlp.logic.parser import COMPARISONS, SLIPS, parse_side
 from kanlp.logic.tokens import NUMBER, is_variable
 
 _QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""
@@ -122,6 +122,8 @@ class _Goal:
             raise self.expected("a name or a variable")
         comparison = Comparison(left, COMPARISONS[op], self.argument())
         if comparison.op not in ("=", "\\="):
+            first, second = (parse_side(x) or x if isinstance(x, str) else x for x in comparison.args)
+            comparison = Comparison(first, comparison.op, second)
             for side in comparison.args:
                 if isinstance(side, str) and not NUMBER.fullmatch(side):
                     raise self.fault(f"{op} compares numbers, and {side!r} is not one.")

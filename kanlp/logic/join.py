@@ -76,7 +76,7 @@ def _join(store: Store, plan: p.Plan, seeds: Ints, most: int, work: int) -> Ints
     seeds = np.ascontiguousarray(seeds, dtype=np.int32)
     if seeds.size and seeds.min() < 0:
         raise AssertionError("a seed has no code")  # the kernel would read outside its arrays
-    numbers = store.numbers if plan.numeric else _NO_NUMBERS
+    numbers = _NO_NUMBERS if plan.sums is None else store.numbers
     width = 1 + len(plan.wanted) if most else 3
     counts = np.zeros(len(store.names) if len(plan.wanted) and not most else 1, dtype=np.int64)
     found = np.empty((width, 4096), dtype=np.int32)
@@ -84,7 +84,7 @@ def _join(store: Store, plan: p.Plan, seeds: Ints, most: int, work: int) -> Ints
     seed = size = 0
     while True:
         status, seed, size, work = _search(
-            store.arena, numbers, *plan[:5], seeds, seed, found, size, counts, ranges, most, work
+            store.arena, numbers, *plan, seeds, seed, found, size, counts, ranges, most, work
         )
         if status == _DONE:
             return found[:, :size]
@@ -121,16 +121,31 @@ def _matches(arena: Ints, steps: Ints, step: int, args: Ints, first: int, bound:
 
 
 @inlined
-def _passes(tests: Ints, first: int, end: int, slots: Ints, numbers: Floats) -> bool:
+def _passes(tests: Ints, first: int, end: int, slots: Ints) -> bool:
     passes = True
     for i in range(np.uint64(first), np.uint64(end)):
-        test, left, right = tests[i, 0], slots[tests[i, 1]], slots[tests[i, 2]]
-        if test <= p.SAME:
-            passes &= (left == right) == (test == p.SAME)
-        elif test == p.LESS:
-            passes &= numbers[left] < numbers[right]
-        else:
-            passes &= numbers[left] <= numbers[right]
+        passes &= (slots[tests[i, 1]] == slots[tests[i, 2]]) == (tests[i, 0] == p.SAME)
+    return passes
+
+
+@inlined
+def _sums_pass(sums: Floats, first: int, end: int, slots: Ints, numbers: Floats) -> bool:
+    """Each product and each sum is rounded in turn, as in Prolog. NaN, a name's value, passes no test."""
+    passes, left, total = True, 0.0, 0.0
+    for i in range(np.uint64(first), np.uint64(end)):
+        weight, slot, follows = sums[i, 0], int(sums[i, 1]), int(sums[i, 2])
+        total += weight if slot == p.NO_SLOT else weight * numbers[slots[slot]]
+        if follows == p.MORE:
+            continue
+        if follows == p.LESS:
+            passes &= left < total
+        elif follows == p.AT_MOST:
+            passes &= left <= total
+        elif follows == p.EQUAL:
+            passes &= left == total
+        elif follows == p.UNEQUAL:
+            passes &= left < total or left > total
+        left, total = total, 0.0
     return passes
 
 
@@ -143,6 +158,7 @@ def _search(
     tests: Ints,
     slots: Ints,
     wanted: Ints,
+    sums: Floats | None,
     seeds: Ints,
     first_seed: int,
     found: Ints,
@@ -170,8 +186,12 @@ def _search(
                 for column in range(bound, arity):
                     slots[args[np.uint64(first_arg + column)]] = arena[np.uint64(columns + column * rows + row)]
                 row += 1
-                if row - 1 == hidden or not _passes(tests, first_test, end_test, slots, numbers):
+                if row - 1 == hidden or not _passes(tests, first_test, end_test, slots):
                     continue
+                # Numba compiles a kernel without this branch for None, so other joins do not pay for it.
+                if sums is not None:  # noqa: SIM102
+                    if not _sums_pass(sums, steps[step, p.SUMS], steps[step, p.SUMS_END], slots, numbers):
+                        continue
                 if step < last:
                     deeper = True
                     break

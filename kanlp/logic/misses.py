@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kanlp.logic import join
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable, atoms_of, substitute, variables
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable, is_numeric, substitute, variables
 from kanlp.logic.proofs import short
 from kanlp.logic.rules import Condition, Rule, local_names, local_variables, renamed, with_head_constants
 from kanlp.logic.theory import Theory
@@ -124,9 +124,10 @@ def _miss(attempt: _Attempt, wording: Wording) -> Miss:
     rule, holds, missing, ways = attempt
     sentences = [f"known: {wording.sentence(holds)}"] if holds else []
     for condition, count in zip(missing, ways, strict=True):
-        apart = [x for x in condition.literals if not isinstance(x, Comparison)] or condition.literals
+        apart = [x for x in condition.literals if is_numeric(x) or not isinstance(x, Comparison)] or condition.literals
         if condition.is_denial or (condition.is_plain and isinstance(apart[0], Negation)):
-            sentences.append(f"ruled out, since {wording.sentence(atoms_of(apart) or apart)}")
+            denied = apart if condition.is_denial else [x.atom for x in apart if isinstance(x, Negation)]
+            sentences.append(f"ruled out, since {wording.sentence(denied)}")
         elif condition.is_plain and isinstance(apart[0], Comparison):
             sentences.append(f"ruled out, since it needs that {wording.sentence(apart)}")
         else:

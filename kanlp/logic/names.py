@@ -3,22 +3,39 @@
 ProbLog joins `'a'` with `a` in some places and not in others, so a name is quoted either always or never.
 """
 
+import math
 import re
+from collections.abc import Callable
+
+from kanlp.errors import KanlpError
 
 _ATOM = re.compile(r"[a-z][A-Za-z0-9_]*")
 # Python, and so ProbLog, refuses to read an integer of thousands of digits. ProbLog numbers its
 # variables -1, -2 ... and mistakes those integers for them, so negative ones are quoted.
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,99}")
-_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
+_DECIMAL = re.compile(r"-?[0-9]+(?:\.[0-9]+|(?:\.[0-9]+)?e[-+][0-9]+)")
+_NUMERAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+#: A float holds every integer of this many digits, and ProbLog keeps this many decimal places.
+DIGITS = 15
 _OPERATOR_WORDS = frozenset({"as", "div", "is", "mod", "not", "rdiv", "rem", "xor"})
+# What ProbLog or SWI-Prolog would evaluate, given arguments.
+_FUNCTIONS = frozenset(
+    """abs acos acosh acot acoth asin asinh atan atan2 atanh ceil ceiling cmpflags copysign cos cosh cot erf erfc
+    eval exp float float_fractional_part float_integer_part floor gamma gcd getbit integer lcm lgamma log log2 log10
+    lsb max maxr min minr msb nexttoward numerator denominator plus popcount powm random rational rationalize round
+    roundtoward sign sin sinh sqrt succ tan tanh trig trunc truncate""".split()  # noqa: SIM905
+)
+_INNERMOST = re.compile(r"([^(),]+)\(([^()]+)\)")
+#: A longer compound term stays in quotes, since parsers recurse over its brackets.
+_LONGEST_TERM = 200
 
 # Controls, line breaks, marks that reorder text or stand for a BOM, and halves of surrogate pairs.
-_UNSEEN = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff"
-_TO_ENCODE = re.compile(rf"['\\{_UNSEEN}]|%(?=[0-9A-Fa-f]{{2}})")
+UNSEEN = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff"
+_TO_ENCODE = re.compile(rf"['\\{UNSEEN}]|%(?=[0-9A-Fa-f]{{2}})")
 _ENCODED = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
 # A backslash is plain text to a user, as in `C:\temp`, unless it would be taken for the start of an escape.
 _ESCAPE_TAIL = r"u\{([0-9a-f]{1,4})\}"
-_TO_ESCAPE = re.compile(rf"[{_UNSEEN}]|\\(?={_ESCAPE_TAIL})")
+_TO_ESCAPE = re.compile(rf"[{UNSEEN}]|\\(?={_ESCAPE_TAIL})")
 _ESCAPED = re.compile(rf"\\{_ESCAPE_TAIL}")
 
 _RESERVED_BY_ARITY: dict[range, str] = {
@@ -47,17 +64,13 @@ _INTERNAL = re.compile(r"choice|body_[0-9]+")
 
 def spell(text: str) -> str:
     """A constant as ProbLog text. Different texts give terms that do not unify."""
-    if (_ATOM.fullmatch(text) and text not in _OPERATOR_WORDS) or is_number(text):
-        return text
-    return _encoded(text)
+    return text if is_word(text) or is_number(text) or is_compound(text) else _encoded(text)
 
 
 def spell_predicate(name: str) -> str:
     """A predicate's name as ProbLog text. No spelling frees a name that `is_reserved`."""
     # A bare `findall` opens a count in our own parser, whatever its arity.
-    if _ATOM.fullmatch(name) and name not in _OPERATOR_WORDS and name != "findall":
-        return name
-    return _encoded(name)
+    return name if is_word(name) and name != "findall" else _encoded(name)
 
 
 def unspell(content: str) -> str:
@@ -65,11 +78,47 @@ def unspell(content: str) -> str:
     return _ENCODED.sub(_decoded, content) if "%" in content else content
 
 
+def is_word(text: str) -> bool:
+    """Whether ProbLog reads this text as an atom without quotes."""
+    return _ATOM.fullmatch(text) is not None and text not in _OPERATOR_WORDS
+
+
+def is_compound(text: str, is_leaf: Callable[[str], bool] = lambda text: is_word(text) or is_number(text)) -> bool:
+    """Whether a name such as `bond(n,group(ch3,2))` can stand as a ground term that means nothing more."""
+    if not text.endswith(")") or len(text) > _LONGEST_TERM:
+        return False
+    while match := _INNERMOST.search(text):
+        functor, rest = match[1], text[match.end() :]
+        plain = is_word(functor) and functor not in _FUNCTIONS and all(map(is_leaf, [functor, *match[2].split(",")]))
+        if not plain or rest[:1] not in ("", ",", ")"):
+            return False
+        text = f"{text[: match.start()]}0{rest}"
+    return text == "0"
+
+
+def value_of(text: str) -> float:
+    """What a name counts as in a comparison: NaN, which passes none, unless it spells a finite number."""
+    value = float(text) if _NUMERAL.fullmatch(text) else math.nan
+    return value if math.isfinite(value) else math.nan
+
+
+def numeral(value: float) -> str:
+    """The shortest name that has exactly this value and needs no quotes: `3`, `0.25`, `-1.0`, `1e-05`.
+
+    A value with more than 15 decimal places has no such name in ProbLog. It gets its shortest one, and
+    the exports compare it exactly all the same.
+    """
+    value = float(value)
+    if not math.isfinite(value):
+        raise KanlpError(f"a rule can hold only finite numbers, not {value}.")
+    return str(int(value)) if value.is_integer() and 0 <= value < 10**DIGITS else repr(value)
+
+
 def is_number(text: str) -> bool:
     """Whether ProbLog gets this text as a number: only if it would print that number the same way."""
     if _DECIMAL.fullmatch(text):
         # ProbLog rounds to 15 places, and takes -0.0 for 0.0.
-        return repr(round(float(text), 15)) == text != "-0.0"
+        return repr(round(float(text), DIGITS)) == text != "-0.0"
     return _INTEGER.fullmatch(text) is not None
 
 

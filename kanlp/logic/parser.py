@@ -1,19 +1,35 @@
 """The text of `rules.pl` as clauses: the part of ProbLog that kanlp's own evaluator answers."""
 
+import math
+
 from kanlp.errors import KanlpError, place
-from kanlp.logic.clauses import Atom, Clause, Comparison, Count, Literal, Negation, Term, Variable
-from kanlp.logic.names import unspell
+from kanlp.logic.clauses import (
+    NUMERIC,
+    Atom,
+    Clause,
+    Comparison,
+    Count,
+    Literal,
+    Negation,
+    Side,
+    Term,
+    Variable,
+    side_of,
+)
+from kanlp.logic.names import is_compound, unspell, value_of
 from kanlp.logic.tokens import NUMBER, is_name, is_variable, statements, token_text, unbalanced
 
 # Each comparison as it may be written, and the one that it is read as.
-COMPARISONS = {"=": "=", "==": "=", "\\=": "\\=", "\\==": "\\=", "<": "<", "=<": "=<", ">": ">", ">=": ">="}
+COMPARISONS = {"=": "=", "==": "=", "\\=": "\\=", "\\==": "\\=", **{op: op for op in NUMERIC}}
 # Comparisons as other languages write them.
 SLIPS = {"<=": "write =< for 'at most'.", "!=": "write \\= for 'is not'."}
 
-_ARITHMETIC = "arithmetic is not supported; compare with =, \\=, <, =<, > or >=."
+_ARITHMETIC = "arithmetic is supported only to compare sums, as in 0.5*A - B + 1 >= C."
+# Tokens that make a comparison of the word before them.
+_AFTER_OPERAND = frozenset({*COMPARISONS, "is", "+", "-", "*"})
 _UNSUPPORTED = {
     **SLIPS,
-    **dict.fromkeys(("is", "+", "-", "*", "/", "mod", "=:=", "=\\="), _ARITHMETIC),
+    **dict.fromkeys(("is", "+", "-", "*", "/", "^", "mod"), _ARITHMETIC),
     ";": "';' is not supported; write each alternative as a clause of its own.",
     "->": "if-then-else is not supported; write each case as a clause of its own.",
     "!": "the cut is not supported.",
@@ -29,6 +45,17 @@ def parse_program(text: str, source: str, first_line: int = 1) -> list[Clause]:
     """The clauses of a program. `source` and `first_line` say where the text is from, for messages."""
     parser = Parser(source)
     return [parser.clause(tokens, line) for line, tokens in statements(text, source, first_line)]
+
+
+def parse_side(text: str) -> Side | None:
+    """One side of a numeric comparison, such as `0.5*A - 1`, or None if the text is no such thing."""
+    parser = Parser("")
+    try:
+        parser.tokens = [token for _, tokens in statements(f"{text} .", "") for token in tokens]
+        side = parser.side() if parser.tokens else None
+    except KanlpError:
+        return None
+    return side if parser.at == len(parser.tokens) - 1 else None
 
 
 class Parser:
@@ -83,18 +110,24 @@ class Parser:
         if token == ".":
             raise self.unexpected("a literal")
         following = self.tokens[self.at + 1]
-        if following in COMPARISONS:
-            return self.comparison()
-        if token in ("\\+", "not"):
+        if token == "\\+" or (token == "not" and following not in COMPARISONS):
             return self.negation()
-        if following == "(":
-            return self.count() if token == "findall" else self.atom()
-        return self.atom() if is_name(token) else self.comparison()
+        if following in _AFTER_OPERAND or token in ("+", "-"):
+            return self.comparison()
+        if token == "findall" and following == "(":
+            return self.count()
+        if following != "(" and not is_name(token):
+            return self.comparison()
+        start, atom = self.at, self.atom()
+        if self.tokens[self.at] not in _AFTER_OPERAND:
+            return atom
+        self.at = start  # It was a compound term, on the left of a comparison.
+        return self.comparison()
 
     def negation(self) -> Negation:
         self.at += 1
         bracketed = self.accept("(")
-        if any(token in COMPARISONS for token in self.tokens[self.at + 1 : self.at + 2]):
+        if any(token in _AFTER_OPERAND for token in self.tokens[self.at + 1 : self.at + 2]):
             raise self.fault("only an atom can be negated; write the opposite comparison, such as \\= for =.")
         atom = self.atom()
         if bracketed and not self.accept(")"):
@@ -102,17 +135,50 @@ class Parser:
         return Negation(atom)
 
     def comparison(self) -> Comparison:
-        left = self.term()
-        op = COMPARISONS.get(self.tokens[self.at])
+        left = self.side()
+        # `is` unifies, so in Prolog `2.0 is 1 + 1` fails. Read as a test of values, it is exported as one.
+        op = "=:=" if self.tokens[self.at] == "is" else COMPARISONS.get(self.tokens[self.at])
         if op is None:
             raise self.unexpected("a comparison")
         self.at += 1
-        right = self.term()
-        if op not in ("=", "\\="):
-            for side in (left, right):
-                if isinstance(side, str) and not NUMBER.fullmatch(side):
-                    raise self.fault(f"{op} compares numbers, and {side!r} is not one.")
-        return Comparison(left, op, right)
+        comparison = Comparison(left, op, self.side())
+        if op in NUMERIC:
+            for term in comparison.args:
+                if isinstance(term, str) and math.isnan(value_of(term)):
+                    raise self.fault(f"{op} compares numbers, and {term!r} is not one.")
+        elif comparison.args != (comparison.left, comparison.right):
+            raise self.fault(f"{op} compares names. For arithmetic write =:= or =\\=.")
+        return comparison
+
+    def side(self) -> Side:
+        addends = [self.addend()]
+        while self.tokens[self.at][0] in "+-" and self.tokens[self.at] != "->":
+            if NUMBER.fullmatch(self.tokens[self.at]):  # In `A -1` the sign has joined the number.
+                self.tokens[self.at : self.at + 1] = ["-", self.tokens[self.at][1:]]
+            addends.append(self.addend())
+        return side_of(*zip(*addends, strict=True))
+
+    def addend(self) -> tuple[float, Term]:
+        """A term with its signs and perhaps a number as a factor."""
+        sign = 1.0
+        while self.tokens[self.at] in ("+", "-"):
+            sign *= -1 if self.tokens[self.at] == "-" else 1
+            self.at += 1
+        first = self.operand()
+        if not self.accept("*"):
+            return sign, first
+        second = self.operand()
+        weight, term = (first, second) if isinstance(first, str) else (second, first)
+        if not isinstance(weight, str) or math.isnan(value_of(weight)):
+            raise self.fault(_ARITHMETIC)
+        return sign * value_of(weight), term
+
+    def operand(self) -> Term:
+        bracketed = self.accept("(")
+        term = self.term()
+        if bracketed and not self.accept(")"):
+            raise self.unexpected("')'")
+        return term
 
     def count(self) -> Count:
         self.at += 2
@@ -201,9 +267,23 @@ class Parser:
             else:
                 raise self.unexpected("a name or a variable")
         self.at += 1
-        if self.tokens[self.at] == "(":
-            raise self.fault(f"{token}(...) is a compound term; an argument is a name or a variable.")
-        return term
+        return self.compound(token) if self.tokens[self.at] == "(" else term
+
+    def compound(self, functor: str) -> str:
+        """A ground term is one name, spelled without spaces."""
+        parts, depth = [functor], 0
+        while self.tokens[self.at] != "." and (depth or len(parts) == 1):
+            token = self.tokens[self.at]
+            depth += (token == "(") - (token == ")")
+            # Two words in a row must not run together into one.
+            parts.append(token if token in "()," or parts[-1] in "()," else f" {token}")
+            self.at += 1
+        if not is_compound(text := "".join(parts)):
+            raise self.fault(
+                f"{functor}(...) is a compound term, which may hold only plain names and numbers and is never "
+                "evaluated. Put single quotes around any other name."
+            )
+        return text
 
     def accept(self, token: str) -> bool:
         found = self.tokens[self.at] == token

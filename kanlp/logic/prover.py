@@ -17,6 +17,7 @@ from kanlp.logic.clauses import (
     Term,
     Variable,
     anonymous_singletons,
+    is_numeric,
     substitute,
 )
 from kanlp.logic.grid import Frame, Grid
@@ -89,7 +90,11 @@ class Prover:
             literals = [substitute(literal, binding) for literal in condition.literals]
             ways = int(join.tally(self.store, literals).counts.sum())
             coins *= ways if condition.each else 1
-            shown = [x for x in literals if not isinstance(x, Comparison) and not (rule.exception and x in guards)]
+            shown = [
+                x
+                for x in literals
+                if (is_numeric(x) or not isinstance(x, Comparison)) and not (rule.exception and x in guards)
+            ]
             if all(isinstance(x, Atom) and x.name in self.silent for x in shown):
                 continue
             groundings = self._groundings(literals, shown, atom) if ways else []
@@ -100,7 +105,7 @@ class Prover:
                 Evidence(
                     self.wording.text(anonymous_singletons(atom, shown)),
                     ways,
-                    tuple(map(self.wording.text, groundings)),
+                    tuple(map(self.wording.worked, groundings)),
                     condition.low == 0,
                     tuple(
                         map(self.wording.sentence, groundings if condition.low else [anonymous_singletons(atom, shown)])

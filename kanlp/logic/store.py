@@ -11,7 +11,7 @@ import numpy as np
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.keys import distinct_rows
-from kanlp.logic.tokens import NUMBER
+from kanlp.logic.names import value_of
 
 TextRelations = Mapping[str, Sequence[tuple[str, ...]]]
 
@@ -59,7 +59,7 @@ class Store:
     @cached_property
     def numbers(self) -> Floats:
         """Each name's value in a comparison: NaN unless it is a number."""
-        return np.array([float(name) if NUMBER.fullmatch(name) else np.nan for name in self.names])
+        return np.array(list(map(value_of, self.names)), dtype=np.float64)
 
     def encode(self, facts: Sequence[tuple[str, ...]], arity: int) -> Ints:
         """Rows of codes [facts, arity], with -1 for a name that the store lacks."""

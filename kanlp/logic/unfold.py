@@ -15,6 +15,7 @@ from kanlp.logic.clauses import (
     Term,
     Variable,
     instance,
+    is_numeric,
     substitute,
     variables,
 )
@@ -26,7 +27,7 @@ Helpers = Callable[[Predicate], Clause | None]
 #: Helpers nested deeper are computed as relations. Each level could double the length of a body.
 MAX_DEPTH = 4
 
-_MIRRORED = {"<": ">", "=<": ">=", ">": "<", ">=": "=<", "=": "=", "\\=": "\\="}
+_MIRRORED = {"<": ">", "=<": ">=", ">": "<", ">=": "=<", "=": "=", "=:=": "=:="}
 
 
 class Beyond(Exception):
@@ -62,12 +63,15 @@ class _Unfolding:
         placed: list[tuple[int, Condition]] = []
         direct: dict[int, list[Literal]] = {}
         bounds: set[int] = set()
+        compared = self.compared_only(body)
         for place, literal in enumerate(body):
             if place in bounds:
                 continue
             if isinstance(literal, Count) or (isinstance(literal, Atom) and self.counter(literal)):
                 placed.append((place, self.counted(literal, body, bounds)))
-            elif condition := self.helper_condition(literal):
+            elif (isinstance(literal, Negation) or compared.isdisjoint(literal.args)) and (
+                condition := self.helper_condition(literal)
+            ):
                 placed.append((place, condition))
             else:
                 direct[place] = self.inlined(literal, exact=True)
@@ -75,6 +79,15 @@ class _Unfolding:
         placed.sort(key=lambda entry: entry[0])
         conditions = (c._replace(literals=renamed(c.literals, head)) for _, c in placed)
         return Rule(head, (*conditions, *equalities), clause.probability, clause.exception, clause.line)
+
+    def compared_only(self, body: list[Literal | Count]) -> set[Variable]:
+        """The variables of numeric tests that only helpers bind. Those helpers must join the tests' condition."""
+        tested = variables(x for x in body if isinstance(x, Comparison) and is_numeric(x))
+        return (
+            set(tested).difference(variables(x for x in body if isinstance(x, Atom) and not self.helpers(x.predicate)))
+            if tested
+            else set()
+        )
 
     def body(self, clause: Clause, binding: dict[Variable, Term]) -> list[Literal | Count]:
         """A clause's body under a binding of its head, with fresh names for its other variables."""
@@ -156,11 +169,12 @@ class _Unfolding:
         """The counts from `low` up to but not including `high` that a comparison allows."""
         if isinstance(literal, Comparison):
             left, op, right = (
-                literal if literal.left == result else (literal.right, _MIRRORED[literal.op], literal.left)
+                literal if literal.left == result else (literal.right, _MIRRORED.get(literal.op, ""), literal.left)
             )
             if left == result and isinstance(right, str) and NUMBER.fullmatch(right) and abs(float(right)) < 2**31:
                 above, past = math.ceil(float(right)), math.floor(float(right)) + 1
                 ranges = {">=": (above, math.inf), ">": (past, math.inf), "<": (0, above), "=<": (0, past)}
+                ranges["=:="] = above, past
                 if right == str(above):
                     ranges["="] = above, past
                 if op in ranges:
@@ -169,7 +183,10 @@ class _Unfolding:
 
     def grouped(self, literals: list[tuple[int, Literal]]) -> Iterator[tuple[int, Condition]]:
         """Literals that share variables form one condition, and a test joins the one that binds it."""
-        if any(isinstance(x, Comparison) and x.left == x.right and variables([x]) for _, x in literals):
+        if any(
+            isinstance(x, Comparison) and not is_numeric(x) and x.left == x.right and variables([x])
+            for _, x in literals
+        ):
             raise self.beyond("it compares a variable with itself")
         groups: list[list[tuple[int, Literal]]] = []
         tests = [entry for entry in literals if not _binds(entry[1])]

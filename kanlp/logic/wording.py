@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Sequence
 
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, anonymous_singletons, with_args
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, anonymous_singletons, is_numeric, with_args
 from kanlp.logic.english import English
-from kanlp.logic.printer import plain_text
+from kanlp.logic.printer import plain_text, worked_sides
 from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants, with_name, with_names
 from kanlp.logic.vocabulary import Vocabulary
 
@@ -20,6 +20,13 @@ class Wording:
 
     def text(self, literals: Sequence[Literal]) -> str:
         return conjunction_text(list(map(self.shown, literals)))
+
+    def worked(self, literals: Sequence[Literal]) -> str:
+        """As `text`, with the total of each sum."""
+        return ", ".join(
+            f" {x.op} ".join(worked_sides(x)) if isinstance(x, Comparison) and is_numeric(x) else self.text([x])
+            for x in literals
+        )
 
     def sentence(self, literals: Sequence[Literal]) -> str:
         return self._english.conjunction(list(map(self.shown, literals)))
@@ -52,7 +59,7 @@ class Wording:
 
     def _labelled(self, literal: Literal) -> Literal:
         labels = self.vocabulary.labels
-        if not labels or (isinstance(literal, Comparison) and literal.op not in ("=", "\\=")):
+        if not labels or is_numeric(literal):
             return literal
         args = tuple([labels(term) if isinstance(term, str) else term for term in literal.args])
         return with_name(with_args(literal, args), lambda predicate: labels(predicate[0]))

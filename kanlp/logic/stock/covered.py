@@ -11,10 +11,22 @@ from functools import cached_property
 from kanlp.errors import KanlpError
 from kanlp.logic.answers import Answerer
 from kanlp.logic.check import check_clauses
-from kanlp.logic.clauses import Atom, Clause, Comparison, Count, Predicate, Term, Variable, atoms_of, variables
+from kanlp.logic.clauses import (
+    NUMERIC,
+    Atom,
+    Clause,
+    Comparison,
+    Count,
+    Predicate,
+    Sum,
+    Term,
+    Variable,
+    atoms_of,
+    variables,
+)
 from kanlp.logic.dependencies import reachable
 from kanlp.logic.dump import MARK
-from kanlp.logic.names import is_number, is_reserved, quote, spell, spell_predicate, unspell
+from kanlp.logic.names import DIGITS, is_compound, is_number, is_reserved, quote, spell, spell_predicate, unspell
 from kanlp.logic.parser import Parser
 from kanlp.logic.resolve import Goal, read_goal
 from kanlp.logic.store import Store
@@ -26,9 +38,7 @@ from kanlp.logic.wording import Wording
 
 # An export's comment on each inferred type, whose atoms need no proof.
 _TYPE = re.compile(r"^% a type:.*\n(\w+)\(", re.MULTILINE)
-_ORDERS = frozenset({"<", "=<", ">", ">="})
-#: We compare numbers as floats, which hold this many digits exactly.
-_DIGITS = 15
+_ARITHMETIC = frozenset({*NUMERIC, "+", "-", "*"})
 # What only ProbLog reads in a goal: disjunction, lists, arithmetic, and the negation of more than an atom.
 _PROLOG = re.compile(r"[;\[]|\sis\s|=[:\\]=|=\.\.|@[<>=]|\\\+\s*\(|[<>=][^,]*\w\s*[-+*/]|\s[-+*/]\s.*[<>=]")
 _QUOTED, _CALL = re.compile(r"'[^']*'"), re.compile(r"(?:^|[,+])\s*([a-z]\w*)\s*(?=\(|$)")
@@ -106,15 +116,15 @@ class Covered:
                 numbers.add(literal.result)
             elif isinstance(literal, Atom) and any(isinstance(x, Comparison) for x in clause.body):
                 numbers.update(x for i, x in enumerate(literal.args) if self._is_numeric(literal.predicate, i))
-            elif isinstance(literal, Comparison) and literal.op in _ORDERS:
-                exact = (x in numbers if isinstance(x, Variable) else len(x) <= _DIGITS for x in literal.args)
+            elif isinstance(literal, Comparison) and literal.op in NUMERIC:
+                exact = (x in numbers if isinstance(x, Variable) else len(x) <= DIGITS for x in literal.args)
                 if not all(exact):
                     raise Uncovered(f"the clause on line {clause.line} may compare something that is not a number")
 
     def _is_numeric(self, predicate: Predicate, column: int) -> bool:
         facts = self.theory.facts
         names = (facts.names[code] for code in facts.rows(predicate)[:, column])
-        return all(is_number(name) and len(name) <= _DIGITS for name in names) and all(
+        return all(is_number(name) and len(name) <= DIGITS for name in names) and all(
             any(isinstance(x, Count) and x.result == clause.head.args[column] for x in clause.body)
             for clause in self.theory.clauses.get(predicate, [])
         )
@@ -194,6 +204,9 @@ class _Reader(Parser):
         if clause.probability is not None and "_" in tokens and ("not" in tokens or "findall" in tokens):
             # ProbLog's coin needs a value for every variable, and it excuses a `_` only under \+.
             raise Uncovered(f"the probabilistic clause on line {line} may leave a _ without a value")
+        if not clause.body and clause.probability is None and clause.head.args and not variables([clause.head]):
+            self.facts.setdefault(clause.head.predicate, []).extend(spell(str(name)) for name in clause.head.args)
+            return
         self.rules.append(clause)
         if not clause.body and not clause.head.args and clause.probability is None:
             self.facts[self.rules.pop().head.predicate] = []
@@ -217,13 +230,22 @@ class _Reader(Parser):
             raise Uncovered(f"line {self.line} has the predicate {token}")
         return atom
 
+    def comparison(self) -> Comparison:
+        left, op, right = comparison = super().comparison()
+        arithmetic = op in ("=:=", "=\\=") or isinstance(left, Sum) or isinstance(right, Sum)
+        if "is" in self.tokens or (arithmetic and not self.exported):
+            raise Uncovered(f"line {self.line} has arithmetic")
+        return comparison
+
     def term(self) -> Term:
         token, beside = self.tokens[self.at], (self.tokens[self.at - 1], *self.tokens[self.at + 1 : self.at + 2])
         term = super().term()
         if isinstance(term, Variable):
             usual = token.isascii()
+        elif is_compound(term):
+            usual = self.exported and token != f"'{term}'"
         else:
-            usual = spell(term) == token if _ORDERS.isdisjoint(beside) else bool(NUMBER.fullmatch(token))
+            usual = spell(term) == token if _ARITHMETIC.isdisjoint(beside) else bool(NUMBER.fullmatch(token))
         if not usual:
             raise Uncovered(f"line {self.line} has the term {token}")
         return term
