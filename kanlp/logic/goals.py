@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kanlp.errors import KanlpError
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable
 from kanlp.logic.names import unquote
-from kanlp.logic.parser import COMPARISONS, SLIPS, parse_side
+from kanlp.logic.parser import COMPARISONS, SLIPS, parse_sum
 from kanlp.logic.tokens import NUMBER, is_variable
 
 _QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""
@@ -122,7 +122,7 @@ class _Goal:
             raise self.expected("a name or a variable")
         comparison = Comparison(left, COMPARISONS[op], self.argument())
         if comparison.op not in ("=", "\\="):
-            first, second = (parse_side(x) or x if isinstance(x, str) else x for x in comparison.args)
+            first, second = (parse_sum(x) or x if isinstance(x, str) else x for x in comparison.args)
             comparison = Comparison(first, comparison.op, second)
             for side in comparison.args:
                 if isinstance(side, str) and not NUMBER.fullmatch(side):

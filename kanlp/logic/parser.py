@@ -12,6 +12,7 @@ from kanlp.logic.clauses import (
     Literal,
     Negation,
     Side,
+    Sum,
     Term,
     Variable,
     side_of,
@@ -47,15 +48,15 @@ def parse_program(text: str, source: str, first_line: int = 1) -> list[Clause]:
     return [parser.clause(tokens, line) for line, tokens in statements(text, source, first_line)]
 
 
-def parse_side(text: str) -> Side | None:
-    """One side of a numeric comparison, such as `0.5*A - 1`, or None if the text is no such thing."""
+def parse_sum(text: str) -> Sum | None:
+    """A sum such as `0.5*A - 1`, or None if the text is no such thing."""
     parser = Parser("")
     try:
         parser.tokens = [token for _, tokens in statements(f"{text} .", "") for token in tokens]
         side = parser.side() if parser.tokens else None
     except KanlpError:
         return None
-    return side if parser.at == len(parser.tokens) - 1 else None
+    return side if isinstance(side, Sum) and parser.at == len(parser.tokens) - 1 else None
 
 
 class Parser:

@@ -42,8 +42,8 @@ _KEPT_BY_ARITY = {
     range(1, 2): """atom atomic callable compound discontiguous dynamic encoding float halt initialization integer
         library_directory multifile nonvar not number once portray prolog_list_goal rational
         redefine_system_predicate string style_check table var""",
-    range(2, 3): """expand_answer file_search_path goal_expansion initialization is message_property phrase prolog_file_type
-        prolog_load_file resource term_expansion""",
+    range(2, 3): """expand_answer file_search_path goal_expansion initialization is message_property phrase
+        prolog_file_type prolog_load_file resource term_expansion""",
     range(3, 4): "arg catch exception findall functor message_hook phrase resource start_tabling thread_message_hook",
     range(4, 5): "expand_query goal_expansion prolog_exception_hook prolog_trace_interception term_expansion",
 }

@@ -158,6 +158,13 @@ def test_a_miss_shows_the_total_that_falls_short():
     assert "it needs that 0.3*1 + 0.5*0.5 (= 0.55) is at least 1.2" in repr(result.failure)
 
 
+def test_a_shown_rule_can_be_scored_again():
+    program = written([*PATIENTS, ("risk", "ann")], RISK)
+    shown = "risk(X) :- radius(X, A), texture(X, B), A >= 0.5, 0.3*A + 0.5*B >= 1.2."
+    assert [(rule.rule, rule.support) for rule in program.show("risk")] == [(shown, 1)]
+    assert (program.score_rule(shown).rule, program.score_rule(shown).precision) == (shown, 1)
+
+
 def test_a_goal_may_hold_a_sum():
     answers = written(PATIENTS, RISK).query("radius(X, A), texture(X, B), A - 0.5 =:= B")
     assert [answer.bindings["X"] for answer in answers] == ["bo"]

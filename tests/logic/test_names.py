@@ -97,6 +97,12 @@ def test_numbers_compare_in_problog():
     }
 
 
+def test_problog_misjoins_negative_integers_unless_they_are_quoted():
+    program = "p(0,{}). p(1,{}). j(I,J,X) :- p(I,X), p(J,X). query(j(_,_,_))."
+    assert "j(1,0,-2)" in map(str, answers(program.format(-1, -2)))
+    assert set(map(str, answers(program.format(spell("-1"), spell("-2"))))) == {"j(0,0,'-1')", "j(1,1,'-2')"}
+
+
 def check_read_back(name):
     text = f"{spell_predicate(name)}({spell(name)}) :- {spell_predicate(name)}."
     [clause] = parse_program(text, "rules.pl")

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+import kanlp
 from kanlp.logic.clauses import Atom, Clause, Variable
 from kanlp.logic.names import quote, spell, spell_predicate
 from kanlp.logic.prolog import prolog_lines
@@ -48,6 +49,14 @@ def test_recursion_negation_and_counts_under_the_users_names(seed, tmp_path):
     predicates = [*HEADS.items(), (edge, 2), (node, 1)]
     theirs = oracles.swipl_answers(program.export(format="prolog"), predicates, tmp_path)
     assert theirs[0] and theirs == [ours(program, *predicate) for predicate in predicates]
+
+
+def test_a_learned_program_runs(tmp_path):
+    steps = [(str(n), "succ", str(n + 1)) for n in range(-20, 20)]
+    program = kanlp.learn([*steps, *((str(n), "length", str(n + 2)) for n in range(-20, 19))], "length")
+    text = program.export(format="prolog")
+    assert ":- table length/2." in text and oracles.swipl(text, "user:length(-1, X), print(X)", tmp_path) == "1"
+    assert oracles.swipl_answers(text, [("length", 2)], tmp_path) == [ours(program, "length", 2)]
 
 
 def test_awkward_names_stay_apart(tmp_path):
