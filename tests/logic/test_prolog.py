@@ -55,7 +55,7 @@ def test_a_learned_program_runs(tmp_path):
     steps = [(str(n), "succ", str(n + 1)) for n in range(-20, 20)]
     program = kanlp.learn([*steps, *((str(n), "length", str(n + 2)) for n in range(-20, 19))], "length")
     text = program.export(format="prolog")
-    assert ":- table length/2." in text and oracles.swipl(text, "user:length(-1, X), print(X)", tmp_path) == "1"
+    assert ":- table length/2." in text and oracles.swipl(text, "call(user:length, -1, X), print(X)", tmp_path) == "1"
     assert oracles.swipl_answers(text, [("length", 2)], tmp_path) == [ours(program, "length", 2)]
 
 
