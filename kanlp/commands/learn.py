@@ -26,6 +26,10 @@ from kanlp.progress import progress
     help="Facts that guide settings and never enter the model.",
 )
 @click.option("--names", type=options.PATH, metavar="FILE", help="A table of ids and the labels to show for them.")
+@click.option(
+    "--prior", type=options.PATH, metavar="FILE", help="Rules to keep and to learn around, or a model's folder."
+)
+@click.option("--bar", multiple=True, metavar="PRED", help="A predicate that no learned rule reads. Can be repeated.")
 @options.settings(Settings)
 @click.option("--force", is_flag=True, help="Overwrite a model even if its rules.pl has been edited.")
 @options.reading

@@ -29,6 +29,8 @@ class Origin(StrEnum):
     POPULARITY = "popularity"
     MATRIX = "matrix"
     EDITED = "edited"
+    PRIOR = "prior"
+    BACKGROUND = "background"
 
 
 class Shape(StrEnum):

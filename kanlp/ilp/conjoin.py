@@ -81,7 +81,9 @@ def conjoin_bodies(
 def literals_over(task: Task) -> list[Atom]:
     """Every literal over the head's variables and one more, but the head."""
     names = (*task.variables, A)
-    predicates = [predicate for predicate in sorted(task.world.facts.relations) if predicate[1] in (1, 2)]
+    predicates = [
+        predicate for predicate in sorted(task.world.facts.relations.keys() - task.barred) if predicate[1] in (1, 2)
+    ]
     atoms = (Atom(name, args) for name, arity in predicates for args in permutations(names, arity))
     return [atom for atom in atoms if atom != task.head]
 
@@ -133,7 +135,7 @@ def _near_misses(task: Task, chains: Chains, facts: Ints, random: np.random.Gene
     graph = chains.graph
     first = np.concatenate([facts[:, :-1], random.choice(task.domains[0], (FACTS, facts.shape[1] - 1))])
     lasts = [random.choice(task.domains[1], len(first))]
-    if first.size:
+    if first.size and len(graph.targets):
         here = first[:, 0]
         for _ in range(2):
             first_edge, degree = graph.starts[here], np.diff(graph.starts)[here]

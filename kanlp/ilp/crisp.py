@@ -10,6 +10,7 @@ from kanlp.ilp.task import Task
 from kanlp.kernels import Bools
 from kanlp.logic.clauses import Negation, Predicate
 from kanlp.logic.derive import derive
+from kanlp.logic.keys import rows_among
 from kanlp.logic.rules import Rule
 
 MAX_RULES = 8
@@ -19,25 +20,38 @@ FACTS_PER_RULE = 3
 MAX_RECURSIVE = 4
 
 
-def crisp_cover(task: Task, columns: Sequence[Scored], targets: Container[Predicate]) -> list[Scored] | None:
-    """Rules that derive all of the target's facts from the other facts, and nothing else."""
+def crisp_cover(
+    task: Task, columns: Sequence[Scored], targets: Container[Predicate], given: Sequence[Scored] = ()
+) -> list[Scored] | None:
+    """Rules that derive all of the target's facts from the other facts, with the `given` ones, and nothing else."""
     exact = [c for c in columns if c.n_r[1] == c.n_b[1] > 0 and _is_plain(c, targets)]
     base = [column for column in exact if not task.reads_target(column.body.conditions)]
     most = min(MAX_RULES, len(task.rows) // FACTS_PER_RULE)
-    covers = [_greedy(base, np.ones(len(task.rows), dtype=np.bool_), most)]
+    direct = [column for column in given if not task.reads_target(column.body.conditions)]
+    covers = [_greedy(base, _left(task, direct), most)]
     recursive = [column for column in exact if task.reads_target(column.body.conditions)]
-    for step in sorted(recursive, key=lambda c: (c.body.size, -c.n_r[1]))[:MAX_RECURSIVE]:
-        left = np.ones(len(task.rows), dtype=np.bool_)
-        left[step.examples[0]] = False
+    tried = [[step] for step in sorted(recursive, key=lambda c: (c.body.size, -c.n_r[1]))[:MAX_RECURSIVE]]
+    if len(direct) < len(given):
+        tried.insert(0, [])
+    for steps in tried:
+        start = _greedy(base, _left(task, [*given, *steps]), most - len(steps))
         # A recursive rule may cover facts only by way of each other, so what it derives must be checked.
-        if (start := _greedy(base, left, most - 1)) and _derives_all(task, [*start, step]):
-            covers.append([*start, step])
+        if start is not None and (start or direct) and _derives_all(task, [*given, *start, *steps]):
+            covers.append([*start, *steps])
 
     def length(cover: list[Scored]) -> float:
         """Recursion is harder to read, so it must make the program much shorter."""
         return sum(1 + column.body.size for column in cover) * (1 if cover is covers[0] else 1.5)
 
-    return min((cover for cover in covers if cover), key=length, default=None)
+    return min((cover for cover in covers if cover is not None), key=length, default=None)
+
+
+def _left(task: Task, columns: Sequence[Scored]) -> Bools:
+    """The facts that none of the bodies covers."""
+    left = np.ones(len(task.rows), dtype=np.bool_)
+    for column in columns:
+        left[column.examples[0]] = False
+    return left
 
 
 def _greedy(columns: Sequence[Scored], left: Bools, most: int) -> list[Scored] | None:
@@ -58,7 +72,7 @@ def _greedy(columns: Sequence[Scored], left: Bools, most: int) -> list[Scored] |
 def _derives_all(task: Task, cover: Sequence[Scored]) -> bool:
     store = task.store.with_relations({task.predicate: task.rows[:0]})
     derive(store, {task.predicate: [Rule(task.head, column.body.conditions) for column in cover]})
-    return len(store.rows(task.predicate)) == len(task.rows)
+    return bool(rows_among(task.rows, store.rows(task.predicate)).all())
 
 
 def _is_plain(column: Scored, targets: Container[Predicate]) -> bool:

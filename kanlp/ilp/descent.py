@@ -94,9 +94,9 @@ def _dot(left: Floats, right: Floats, free: Floats) -> float:
 
 @kernel
 def minimise(
-    rows: Rows, weights: Floats, leak: float, penalties: Floats, tolerance: float, most: int
+    rows: Rows, weights: Floats, fixed: Bools, leak: float, penalties: Floats, tolerance: float, most: int
 ) -> tuple[float, Floats]:
-    """Move `weights` to the minimum by projected L-BFGS. Returns the loss and the curvatures there.
+    """Move all but the `fixed` weights to the minimum by projected L-BFGS. Returns the loss and curvatures there.
 
     Weights range from 1e-7 to 10, and their curvatures change by as much on the way. SciPy's L-BFGS-B
     takes one fixed scaling; here each step starts from the current curvatures.
@@ -112,7 +112,7 @@ def minimise(
         taken += 1
         for j in range(n):
             held = (weights[j] <= 0 and slopes[j, 0] > 0) or (weights[j] >= MAX_WEIGHT and slopes[j, 0] < 0)
-            free[j] = 0.0 if held else 1.0
+            free[j] = 0.0 if held or fixed[j] else 1.0
             scale[j] = free[j] / slopes[j, 1]
             direction[j] = -slopes[j, 0] * free[j]
         gamma = 0.0

@@ -9,7 +9,7 @@ from kanlp.ilp.filters import Scored, witness
 from kanlp.ilp.listing import Record
 from kanlp.ilp.tabulate import Table
 from kanlp.ilp.task import Task
-from kanlp.ilp.weigh import Network
+from kanlp.ilp.weigh import NO_STEPS, Network
 from kanlp.logic.rules import Rule, probability
 
 
@@ -27,9 +27,9 @@ def record_of(task: Task, scored: Scored, level: int, exception: bool) -> Record
     return Record(fits, fits - facts if exception else facts, example)
 
 
-def by_usefulness(network: Network, table: Table) -> list[Step]:
+def by_usefulness(network: Network, table: Table, fixed: Network = NO_STEPS) -> list[Step]:
     """Rules by their share of the facts' probability, then exceptions by their share of the errors that they remove."""
-    a, b = network.hidden(table)
+    a, b = (network | fixed).hidden(table)
     predicted = probability(a, b)
     is_fact = np.arange(len(a)) < table.examples
     credit = (

@@ -29,3 +29,5 @@ class Listing:
     #: The names that the learner made up.
     helpers: list[str] = field(default_factory=list)
     types: list[str] = field(default_factory=list)
+    #: The user's names for the predicates that background clauses define.
+    background: list[str] = field(default_factory=list)

@@ -6,7 +6,8 @@ so learning can stop after any of them.
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from kanlp.ilp.crisp import crisp_cover
 from kanlp.ilp.dropped import Drops, record_drops
 from kanlp.ilp.filters import Scored, allowed_steps, best_forms, counts_of, distinct, score
 from kanlp.ilp.findings import Finding, by_usefulness, record_of
+from kanlp.ilp.fixed import Fixed
 from kanlp.ilp.holdout import POWERS, ranking_likelihoods
 from kanlp.ilp.matrix import MAX_COLUMNS
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
@@ -25,6 +27,7 @@ from kanlp.ilp.propose.stages import LENGTHS, Proposer
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.tabulate import Table, tabulate
 from kanlp.ilp.task import Task
+from kanlp.ilp.trim import Weighed
 from kanlp.ilp.views import as_if_new, with_a_fact_missing
 from kanlp.ilp.weigh import RIDGE_FROM, Network, Penalty, clause_probability, weigh
 from kanlp.kernels import Bools, Floats, Ints
@@ -53,6 +56,8 @@ class Fit:
     held_out: Floats = field(default_factory=lambda: np.zeros((len(POWERS), 0)))
     #: How many of them, and of all unknown atoms, it puts at each level of probability.
     levels: Floats | None = None
+    #: What trimming needs, and what makes a fit of its result. They hold the table, so only `--max-rules` keeps them.
+    trimming: tuple[Weighed, Callable[[Network], "Fit"]] | None = None
 
 
 @dataclass(frozen=True)
@@ -63,8 +68,8 @@ class Draft:
     evidence: Evidence | None = None
     spare: Sequence[Body] = ()
     matrices: tuple[Conjunctions, ...] = ()
-    #: A few rules that explain every fact, if there are such.
-    crisp: Sequence[Finding] = ()
+    #: A few rules that explain every fact, with the given ones, if there are such.
+    crisp: Sequence[Finding] | None = None
     #: The scores that take little room, for the next round to reuse.
     scores: Mapping[Body, Scored] = field(default_factory=dict)
     drops: Drops = field(default_factory=dict)
@@ -73,62 +78,76 @@ class Draft:
 @dataclass(frozen=True)
 class Pipeline:
     settings: Settings
-    proposer: Proposer
+    #: For each set of barred predicates that a task has.
+    proposers: Mapping[frozenset[Predicate], Proposer]
     targets: Collection[Predicate]
     clock: Clock
     #: `map`, or its like on several cores. Joins take the most time, and one target may have most of them.
     spread: Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Scored | None]]
 
-    def improve(self, task: Task, draft: Draft, number: int, penalties: Sequence[Penalty], held_out: Ints) -> Draft:
+    def improve(
+        self, task: Task, fixed: Fixed, draft: Draft, number: int, penalties: Sequence[Penalty], held_out: Ints
+    ) -> Draft:
         """Round `number`. The search follows the first penalty, and the others are fitted beside it."""
         self.clock.check()
-        settings = self.settings
+        settings, proposer = self.settings, self.proposers[task.barred]
         random = np.random.default_rng([settings.seed, number, zlib.crc32(repr(task.predicate).encode())])
         last, matrices = draft.fits[penalties[0]], draft.matrices if number else ()
         if self._wants_literal_matrix(task, number):
-            found = conjoin_literals(task, self.proposer.chains, settings.rule_filter, random, self.clock)
+            found = conjoin_literals(task, proposer.chains, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
-        standing = self.proposer.standing(task)
+        standing = proposer.standing(task)
         best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
         bodies = [
             *(step.body for step in last.findings),
             *standing,
             *draft.spare,
-            *self.proposer.new(task, number, draft.evidence or Evidence.none(task), best, random),
+            *proposer.new(task, number, draft.evidence or Evidence.none(task), best, random),
             *(body for matrix in matrices for body in matrix.bodies),
         ]
         columns, allowed, drops = self._filter(task, bodies, draft)
-        cover = crisp_cover(task, columns, self.targets) or []
-        if cover and number == ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out):
-            # Nothing is missing from this target. Weighing would only share out these rules among their likes.
-            columns, allowed = cover, np.zeros((len(cover), 2, LEVELS), dtype=np.bool_)
+        cover = crisp_cover(task, columns, self.targets, fixed.certain)
+        # If nothing is missing from this target, weighing would only share out these rules among their likes.
+        complete = number == ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out) and cover is not None
+        if complete:
+            columns = cover or []
+            allowed = np.zeros((len(columns), 2, LEVELS), dtype=np.bool_)
             allowed[:, 0, 1] = True
+        every = [*columns, *fixed.columns.values()]
+        allowed = np.pad(fixed.without_repeats(columns, allowed), [(0, len(fixed.columns)), (0, 0), (0, 0)])
         seed = zlib.crc32(str(settings.seed).encode())
-        table = tabulate(task, columns, seed, self.clock, held_out)
+        table = tabulate(task, every, seed, self.clock, held_out)
         training = with_a_fact_missing(task, table, seed)
+        fit_of = partial(_fit, task, table, columns, fixed.network, held_out)
         fits: dict[Penalty, Fit] = {}
         for penalty in penalties:
             start = fits[min(fits, key=lambda done: abs(np.log(done.strength / penalty.strength)))] if fits else last
-            strength = min(penalty.strength, RIDGE_FROM) if columns is cover else penalty.strength
-            seen = training if strength > RIDGE_FROM or columns is cover else as_if_new(task, training, columns, seed)
-            network = weigh(seen, allowed, start.network, strength, task.base_rate, self.clock, penalty.on_constants)
-            fits[penalty] = _fit(task, table, columns, network, held_out)
+            strength = min(penalty.strength, RIDGE_FROM) if complete else penalty.strength
+            seen = training if strength > RIDGE_FROM or complete else as_if_new(task, training, every, seed)
+            rate, extra = task.base_rate, penalty.on_constants
+            network = weigh(seen, allowed, start.network, strength, rate, self.clock, extra, fixed.network)
+            fits[penalty] = fit_of(network)
+            if settings.max_rules:
+                weighed = Weighed(seen, allowed, network, Penalty(strength, extra), rate, fixed.network)
+                fits[penalty] = replace(fits[penalty], trimming=(weighed, fit_of))
         if last.findings and self.clock.late:
             return draft  # A fit that was cut short may be worse than the one before it.
 
         last = fits[penalties[0]]
-        predicted = last.network(table)
+        predicted = (last.network | fixed.network)(table)
         if settings.matrix and number == len(LENGTHS) - 1:
             steps = _matrix_columns(task, columns, last)
             found = conjoin_bodies(task, table, steps, predicted, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
         crisp = [
-            Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False)) for c in cover
+            Finding(Rule(task.head, c.body.conditions), c.body.origin, record_of(task, c, 1, False))
+            for c in cover or []
         ]
-        spare = [*(column.body for column in cover), *_runners_up(task, columns, last)]
+        spare = [*(column.body for column in cover or []), *_runners_up(task, columns, last)]
         staying = {*spare, *standing, *(step.body for step in last.findings)}
         scores = {c.body: c for c in columns if c.body in staying and (c.others is None or c.n_b[1] <= KEPT_CELLS)}
-        return Draft(fits, Evidence.of(task, table, predicted, random), spare, matrices, crisp, scores, drops)
+        evidence = Evidence.of(task, table, predicted, random)
+        return Draft(fits, evidence, spare, matrices, None if cover is None else crisp, scores, drops)
 
     def _wants_literal_matrix(self, task: Task, number: int) -> bool:
         """Alone it starts afresh in each round. Beside proposals it runs once, if all literals fit in it."""
@@ -144,7 +163,7 @@ class Pipeline:
             except TooLarge:
                 return None
 
-        bodies = distinct(bodies)
+        bodies = distinct(body for body in bodies if task.may_learn(body.conditions))
         scores = list(self.spread(scored, bodies))
         fitting = [c for c in scores if c and c.n_b[1]]
         columns = best_forms(task, fitting)
@@ -156,16 +175,16 @@ class Pipeline:
         return [columns[i] for i in np.flatnonzero(kept)], allowed[kept], drops
 
 
-def _fit(task: Task, table: Table, columns: list[Scored], network: Network, held_out: Ints) -> Fit:
+def _fit(task: Task, table: Table, columns: list[Scored], fixed: Network, held_out: Ints, network: Network) -> Fit:
     findings = {}
-    for step in by_usefulness(network, table):
+    for step in by_usefulness(network, table, fixed):
         rule = Rule(task.head, step.conditions, clause_probability(network.heights[step]), step.exception)
         record = record_of(task, columns[table.numbers[step.body]], step.level, step.exception)
         proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
         findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
     if not len(held_out):
         return Fit(network, findings)
-    predicted = network(table)
+    predicted = (network | fixed)(table)
     return Fit(
         network, findings, ranking_likelihoods(task, table, predicted, held_out), tally(table, predicted, held_out)
     )

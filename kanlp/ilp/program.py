@@ -212,6 +212,7 @@ class Program:
             name: e
             for name, e in book.vocabulary.entries.items()
             if len(theory.clauses.get((e.name, e.arity), [])) > (e.name != e.stored)
+            and name not in book.listing.background
         }
         if len(entries) != 1:
             raise KanlpError(

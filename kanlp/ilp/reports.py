@@ -98,6 +98,8 @@ class Summary:
     settings: dict[str, Any]
     #: How many entities have a label, if any were given.
     labelled: int | None = None
+    #: How many of the rules and exceptions were given, and not learned.
+    given: int = 0
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
@@ -108,6 +110,8 @@ class Summary:
             clauses += f" and {_counted(self.exceptions, 'exception')}"
         targets = _counted(self.targets, "predicate")
         yield f"Learned {clauses} for {targets}, from {_counted(self.facts, 'fact')} about {self.names:,} entities."
+        if self.given:
+            yield f"That includes {_counted(self.given, 'given clause')}."
         if self.labelled is not None:
             yield f"{self.labelled:,} of the entities have names."
         if self.unexplained:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from kanlp.errors import KanlpError, place
+from kanlp.ilp.background import constants_of
 from kanlp.ilp.listing import Listing
 from kanlp.logic.check import check_clauses
-from kanlp.logic.clauses import Clause, Count
+from kanlp.logic.clauses import Clause
 from kanlp.logic.parser import parse_program
 from kanlp.logic.store import Store
 from kanlp.logic.theory import Theory
@@ -36,7 +37,7 @@ class Rulebook:
                 rules.append(clause)
             else:
                 stated.setdefault(clause.head.predicate, []).append(tuple(map(str, clause.head.args)))
-        store = facts.with_facts({}, [name for clause in self.clauses for name in _constants(clause)])
+        store = facts.with_facts({}, constants_of(self.clauses))
         for predicate, rows in stated.items():
             store.add(predicate, store.encode(rows, predicate[1]))
         self._theory = Theory(store)
@@ -69,8 +70,3 @@ class Rulebook:
 
     def _read(self, start: int, end: int) -> None:
         self._theory.add(parse_program("\n".join(self._lines[start:end]), self.source, start + 1))
-
-
-def _constants(clause: Clause) -> list[str]:
-    literals = [clause.head, *(x.goal if isinstance(x, Count) else x for x in clause.body)]
-    return [term for literal in literals for term in literal.args if isinstance(term, str)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,18 +12,20 @@ from kanlp.ilp.clock import Clock, OutOfTime
 from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.dropped import Drop, best_drops
 from kanlp.ilp.findings import Finding
+from kanlp.ilp.fixed import Fixed, fix, sparing
 from kanlp.ilp.holdout import Relations, best_penalty, hold_out, rank_held_out, without
+from kanlp.ilp.inputs import Inputs
 from kanlp.ilp.pipeline import ROUNDS, Draft, Fit, Pipeline
 from kanlp.ilp.propose.stages import Proposer
 from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.tidy import Tidier
-from kanlp.ilp.types import Types, infer_types
+from kanlp.ilp.trim import trim
 from kanlp.ilp.weigh import Penalty
 from kanlp.ilp.workers import Workers
 from kanlp.logic.clauses import Predicate
-from kanlp.logic.rules import Condition, Rule, head_of
+from kanlp.logic.rules import Rule, head_of
 from kanlp.logic.store import Store
 
 #: The search uses the first L1 penalty. Held-out facts then choose among all. The last keeps few constants.
@@ -46,25 +48,17 @@ Progress = Callable[[str, float], None]
 class Outcome:
     findings: dict[Predicate, list[Finding]]
     crisp: bool
-    types: Types
-    matrices: dict[Predicate, tuple[Conjunctions, ...]]
-    penalty: float
-    held_out: Evaluation | None
-    out_of_time: bool
-    calibration: dict[str, Levels]
-    dropped: dict[Predicate, list[tuple[Finding, Drop]]]
+    matrices: dict[Predicate, tuple[Conjunctions, ...]] = field(default_factory=dict)
+    penalty: float = 0.0
+    held_out: Evaluation | None = None
+    out_of_time: bool = False
+    calibration: dict[str, Levels] = field(default_factory=dict)
+    dropped: dict[Predicate, list[tuple[Finding, Drop]]] = field(default_factory=dict)
 
 
-def search(
-    facts: Store,
-    targets: Sequence[Predicate],
-    valid: Store | None,
-    settings: Settings,
-    clock: Clock,
-    progress: Progress,
-) -> Outcome:
-    """`valid` holds the validation facts alone, with the codes of `facts` and any further names."""
-    types = infer_types(facts)
+def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress) -> Outcome:
+    facts, targets, valid = inputs.facts, inputs.targets, inputs.valid
+    room = inputs.steering.room(settings.max_rules)
     if valid is None:
         held = hold_out(facts, targets, np.random.default_rng(settings.seed))
         train = facts.with_relations(without(facts.relations, held))
@@ -79,48 +73,59 @@ def search(
 
     with Workers(settings.jobs, clock) as workers:
         again = range(0 if len(facts) <= SMALL else ROUNDS - 1, ROUNDS if refit else 0)
-        rounds = _Rounds(targets, penalties[0], workers, progress, ROUNDS + len(again))
+        rounds = _Rounds(inputs, penalties[0], workers, progress, ROUNDS + len(again))
         # Held-out facts count against the rules that predict them, so a set bar waits until they are back.
         lenient = (
             replace(settings, soundness=LENIENCE * settings.soundness) if refit and settings.soundness else settings
         )
-        world = rounds.enter(World(train, types), lenient, clocks["search"])
+        world = rounds.enter(train, lenient, clocks["search"])
         for number, name in enumerate(ROUND_NAMES):
             last = number == ROUNDS - 1
             rounds.run(name, number, penalties if last else penalties[:1], held if last else {})
         penalty = rounds.choose(penalties)
-        tallies = {name: draft.fits[penalty].levels for (name, _), draft in rounds.drafts.items()}
+        fits = rounds.fits(room, clocks["rank"])
+        tallies = {name: fit.levels for (name, _), fit in fits.items()}
         calibration = calibrate({name: levels for name, levels in tallies.items() if levels is not None})
-        evaluation = rank_held_out(world, rounds.findings(), held, (valid or facts).names, clocks["rank"])
+        findings = rounds.with_given({p: list(fit.findings.values()) for p, fit in fits.items()})
+        evaluation = rank_held_out(world, findings, held, (valid or facts).names, clocks["rank"])
         if refit:
-            world = rounds.enter(World(facts, types), settings, clocks["refit"])
+            world = rounds.enter(facts, settings, clocks["refit"])
         for number in again:
             rounds.run("again, with the held-out facts", number, (penalty,), {})
-        crisp = all(draft.crisp for draft in rounds.drafts.values())
+        covers = {p: list(draft.crisp) for p, draft in rounds.drafts.items() if draft.crisp is not None}
+        crisp = len(covers) == len(targets) and (room is None or sum(map(len, covers.values())) <= room)
+        crisp = crisp and inputs.steering.allows_crisp(covers)
+        if refit and not crisp:
+            fits = rounds.fits(room, clocks["tidy"])
         tidier = Tidier(world.store)
 
         def tidied(findings: list[Finding]) -> list[Finding]:
             return [f if clocks["tidy"].late else f._replace(rule=tidier(f.rule)) for f in findings]
 
-        findings = {p: list(draft.crisp) for p, draft in rounds.drafts.items()} if crisp else rounds.findings()
+        findings = covers if crisp else {p: list(fit.findings.values()) for p, fit in fits.items()}
         findings = dict(zip(findings, workers.map(tidied, list(findings.values())), strict=True))
         dropped = {}
         for predicate, own in findings.items():
-            drops = best_drops(rounds.drafts[predicate].drops, rounds.kept(predicate, crisp), settings.soundness)
+            kept = {step.body.conditions for step in fits[predicate].findings if not step.exception}
+            kept = {finding.rule.conditions for finding in covers[predicate]} if crisp else kept
+            drops = best_drops(rounds.drafts[predicate].drops, kept, settings.soundness)
             forms = tidied(
                 [Finding(Rule(head_of(*predicate), body.conditions), body.origin, None) for body, _ in drops]
             )
             # Tidying can show a dropped body to be one that was kept, or that is listed already.
-            said = {finding.rule.conditions[:1] for finding in own if len(finding.rule.conditions) == 1}
+            said = {
+                finding.rule.conditions[:1]
+                for finding in (*own, *inputs.steering.kept.get(predicate, ()))
+                if len(finding.rule.conditions) == 1
+            }
             different = {
                 f.rule.conditions: (f, drop) for f, (_, drop) in reversed(list(zip(forms, drops, strict=True)))
             }
             dropped[predicate] = [pair for conditions, pair in reversed(different.items()) if conditions not in said]
     matrices = {predicate: draft.matrices for predicate, draft in rounds.drafts.items()}
     return Outcome(
-        findings,
+        rounds.with_given(findings),
         crisp,
-        types,
         matrices,
         penalty.strength,
         evaluation,
@@ -135,27 +140,36 @@ class _Rounds:
 
     def __init__(
         self,
-        targets: Sequence[Predicate],
+        inputs: Inputs,
         penalty: Penalty,
         workers: Workers,
         progress: Progress,
         total: int,
     ) -> None:
         self.workers, self.progress, self.done, self.total = workers, progress, 0, total
-        self.penalty = penalty
-        self.drafts = {predicate: Draft({penalty: Fit()}) for predicate in targets}
+        self.inputs, self.penalty = inputs, penalty
+        self.drafts = {predicate: Draft({penalty: Fit()}) for predicate in inputs.targets}
         self.out_of_time = False
 
-    def enter(self, world: World, settings: Settings, clock: Clock) -> World:
+    def enter(self, facts: Store, settings: Settings, clock: Clock) -> World:
         """Go on with other facts. What was counted on the old ones no longer holds."""
-        self.tasks = sorted((Task(world, p) for p in self.drafts), key=lambda task: -len(task.rows))
-        proposer = Proposer(world.facts, settings)
-        self.pipeline = Pipeline(settings, proposer, frozenset(self.drafts), clock, self.workers.spread)
+        steering = self.inputs.steering
+        derived = steering.background.derive(facts)
+        world = World(facts, self.inputs.types, derived=derived)
+        self.underived = steering.background.uncertain | (steering.background.needs.keys() - derived)
+        tasks = (Task(world, p, steering.barred.union(self.underived, steering.circular(p))) for p in self.drafts)
+        self.tasks = sorted(tasks, key=lambda task: -len(task.rows))
+        self.fixed: dict[Predicate, Fixed] = {}
+        proposers = {
+            barred: Proposer(_less(world.facts, barred), settings) for barred in {task.barred for task in self.tasks}
+        }
+        self.pipeline = Pipeline(settings, proposers, frozenset(self.drafts), clock, self.workers.spread)
         for predicate, draft in self.drafts.items():
-            fit = draft.fits[self.penalty]
-            stale = {step: finding._replace(record=None) for step, finding in fit.findings.items()}
             self.drafts[predicate] = Draft(
-                {self.penalty: Fit(fit.network, stale)}, spare=draft.spare, matrices=draft.matrices, drops=draft.drops
+                {self.penalty: _stale(draft.fits[self.penalty])},
+                spare=draft.spare,
+                matrices=draft.matrices,
+                drops=draft.drops,
             )
         return world
 
@@ -164,7 +178,8 @@ class _Rounds:
             rows = held.get(task.predicate, task.rows[:0])
             watched = task.keys(rows[(rows < len(task.store.names)).all(axis=1)])
             with suppress(OutOfTime):
-                return self.pipeline.improve(task, self.drafts[task.predicate], number, penalties, watched)
+                fixed = self._fixed(task)
+                return self.pipeline.improve(task, fixed, self.drafts[task.predicate], number, penalties, watched)
             return self.drafts[task.predicate]
 
         self.progress(name, self.done / self.total)
@@ -185,12 +200,47 @@ class _Rounds:
         )
         return self.penalty
 
-    def kept(self, predicate: Predicate, crisp: bool) -> set[tuple[Condition, ...]]:
-        """The bodies of a target's rules."""
-        draft = self.drafts[predicate]
-        if crisp:
-            return {finding.rule.conditions for finding in draft.crisp}
-        return {step.body.conditions for step in draft.fits[self.penalty].findings if not step.exception}
+    def fits(self, room: int | None, clock: Clock) -> dict[Predicate, Fit]:
+        """Each target's fit at the chosen penalty, with at most `room` steps in all."""
+        fits = {predicate: draft.fits[self.penalty] for predicate, draft in self.drafts.items()}
+        if room is not None:
+            parts = {predicate: fit.trimming for predicate, fit in fits.items() if fit.trimming}
+            networks = trim([weighed for weighed, _ in parts.values()], room, clock)
+            fits |= {p: fit_of(network) for (p, (_, fit_of)), network in zip(parts.items(), networks, strict=True)}
+        return fits
 
-    def findings(self) -> dict[Predicate, list[Finding]]:
-        return {p: list(draft.fits[self.penalty].findings.values()) for p, draft in self.drafts.items()}
+    def with_given(self, learned: dict[Predicate, list[Finding]]) -> dict[Predicate, list[Finding]]:
+        """Given rules go before learned ones, and exceptions last."""
+        findings = {}
+        for predicate, own in learned.items():
+            fixed = self.fixed.get(predicate)
+            given = fixed.findings if fixed else self.inputs.steering.kept.get(predicate, [])
+            spared = sparing(finding.rule for finding in given) or ()
+            guarded = (
+                f._replace(rule=f.rule._replace(conditions=f.rule.conditions + spared), record=None)
+                if f.rule.exception and spared
+                else f
+                for f in own
+            )
+            findings[predicate] = sorted([*given, *guarded], key=lambda finding: finding.rule.exception)
+        return findings
+
+    def _fixed(self, task: Task) -> Fixed:
+        predicate, steering = task.predicate, self.inputs.steering
+        if predicate not in self.fixed:
+            unknowable = self.underived | steering.circular(predicate)
+            self.fixed[predicate] = fix(task, steering.kept.get(predicate, []), unknowable, self.pipeline.clock)
+        return self.fixed[predicate]
+
+
+def _less(facts: Store, barred: frozenset[Predicate]) -> Store:
+    return Store(facts.names, {p: rows for p, rows in facts.relations.items() if p not in barred}) if barred else facts
+
+
+def _stale(fit: Fit) -> Fit:
+    """The fit without what was counted on other facts."""
+    findings = {step: finding._replace(record=None) for step, finding in fit.findings.items()}
+    if fit.trimming is None:
+        return Fit(fit.network, findings)
+    weighed, fit_of = fit.trimming
+    return Fit(fit.network, findings, trimming=(weighed, lambda network: _stale(fit_of(network))))

@@ -36,6 +36,9 @@ class Settings:
     penalty: float | None = _setting(
         None, float, "The L1 penalty on weights. Chosen on held-out facts, unless given.", low=0.001
     )
+    max_rules: int | None = _setting(
+        None, int, "The most rules and exceptions in all, given ones included. No limit, unless given.", low=1
+    )
     proposals: bool = _setting(True, bool, "Propose bodies from the data. Off, the rule matrix works alone.")
     matrix: bool = _setting(True, bool, "Learn the rule matrix.")
     constants: bool = _setting(True, bool, "Allow rules that name an entity.")

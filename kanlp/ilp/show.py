@@ -68,10 +68,9 @@ class _Shower:
                     text.partition("::")[2] or text,
                     clause.probability or float(clause.probability is None),
                 )
+                origin = str(notes.get(clause._replace(line=None), Note(Origin.EDITED, None)).origin)
                 shown.append(
-                    ShownRule(
-                        text, probability, None, None, Origin.EDITED.value, None, clause.exception, clause.line, text
-                    )
+                    ShownRule(text, probability, None, None, origin, None, clause.exception, clause.line, text)
                 )
                 continue
             if self.wording.restates_facts(rule):
@@ -116,8 +115,15 @@ class _Shower:
     def _notes(self, name: str, predicate: Predicate) -> dict[object, Note]:
         """The learner's notes by what each rule says, as an edit moves lines and may change a helper."""
         theory, notes = self.learned.theory([name]), self.learned.listing.notes
-        rules = (theory.unfolded(clause) for clause in theory.clauses.get(predicate, []))
-        return {(rule.conditions, rule.exception): notes[rule.line] for rule in rules if rule.line in notes}
+        found: dict[object, Note] = {}
+        for clause in theory.clauses.get(predicate, []):
+            if clause.line in notes:
+                try:
+                    rule = theory.unfolded(clause)
+                    found[rule.conditions, rule.exception] = notes[clause.line]
+                except Beyond:
+                    found[clause._replace(line=None)] = notes[clause.line]
+        return found
 
     @cached_property
     def _world(self) -> World:
@@ -125,7 +131,7 @@ class _Shower:
 
     def _record(self, rule: Rule, stored: Predicate) -> Record | None:
         """None where there are no facts to score it on, where only ProbLog can run it, or where it takes too long."""
-        if stored in self.theory.facts.relations and stored[1] in (1, 2):
+        if len(self.theory.facts.rows(stored)) and stored[1] in (1, 2):
             with suppress(Beyond, TooLarge):
                 self.theory.prepare(rule)
                 if stored not in self._tasks:

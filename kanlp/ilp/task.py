@@ -1,6 +1,6 @@
 """One target predicate and its examples. An example never counts as evidence for itself."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from kanlp.kernels import Bools, Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import Comparison, Literal, Predicate, Term, Variable, atoms_of
 from kanlp.logic.grid import Frame, Grid
-from kanlp.logic.rules import Condition, X, Y, head_constants, head_of, head_variables
+from kanlp.logic.rules import Condition, Rule, X, Y, head_constants, head_of, head_variables, reads
 from kanlp.logic.store import Store
 
 #: A body whose join takes more steps than this for each fact, plus the spare ones, passes hubs and is dropped.
@@ -20,19 +20,27 @@ JOIN_STEPS, SPARE_JOIN_STEPS = 300, 10_000_000
 class World:
     """The facts that all targets share, with their types and their cached joins."""
 
-    def __init__(self, facts: Store, types: Types, store: Store | None = None) -> None:
-        """`store` holds all that a user's rules read. Without it, bodies are the learner's, and their joins limited."""
+    def __init__(
+        self, facts: Store, types: Types, store: Store | None = None, derived: Mapping[Predicate, Ints] | None = None
+    ) -> None:
+        """`store` holds all that a user's rules read. Without it, bodies are the learner's, and their joins limited.
+
+        `derived` relations count as facts.
+        """
+        self.occurrences = facts.occurrences()
+        facts = facts.with_relations(derived) if derived else facts
         self.facts, self.types = facts, types
         self.store = types.added_to(facts) if store is None else store
         work = JOIN_STEPS * len(facts) + SPARE_JOIN_STEPS if store is None else join.UNLIMITED
         self.grids = {1: Grid(self.store, (), join.NO_SEEDS, X, work), 2: Grid(self.store, (X,), None, Y, work)}
-        self.occurrences = facts.occurrences()
 
 
 class Task:
     """The atoms of a unary or binary target. An atom's key is `x * names + y`, or `y` alone."""
 
-    def __init__(self, world: World, predicate: Predicate) -> None:
+    def __init__(self, world: World, predicate: Predicate, barred: frozenset[Predicate] = frozenset()) -> None:
+        """No learned body may read what is `barred`."""
+        self.barred = barred
         self.world, self.predicate, self.head = world, predicate, head_of(*predicate)
         self.variables = head_variables(predicate[1])
         self.store, self.grid = world.store, world.grids[predicate[1]]
@@ -82,6 +90,9 @@ class Task:
             keep = condition.holds(counts)
             found, counts = found[keep], counts[keep]
         return found, counts
+
+    def may_learn(self, conditions: Sequence[Condition]) -> bool:
+        return not self.barred or self.barred.isdisjoint(reads(Rule(self.head, tuple(conditions))))
 
     def reads_target(self, conditions: Sequence[Condition]) -> bool:
         return any(atom.predicate == self.predicate for c in conditions for atom in atoms_of(c.literals))

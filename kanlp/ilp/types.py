@@ -1,11 +1,13 @@
 """Types, inferred from which names share argument positions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from kanlp.kernels import Ints
-from kanlp.logic.clauses import Predicate
+from kanlp.logic.clauses import Atom, Clause, Predicate, Variable
+from kanlp.logic.rules import X
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import slug, unused_name
 
@@ -17,23 +19,34 @@ class Types:
     """A type holds the names that stand in any of its positions. No predicate of the facts has its name."""
 
     positions: dict[str, list[Position]]
+    #: The predicates through which a body may not read a type.
+    closed: frozenset[Predicate] = frozenset()
+
+    def defining(self, name: str) -> list[Position]:
+        """The positions that define a type in a program."""
+        return [position for position in self.positions[name] if position[0] not in self.closed]
 
     def at(self, predicate: Predicate, position: int) -> str:
         return next(name for name, positions in self.positions.items() if (predicate, position) in positions)
 
     def members(self, name: str, store: Store) -> Ints:
-        held = np.zeros(len(store.names), dtype=np.bool_)
-        for predicate, position in self.positions[name]:
-            held[store.rows(predicate)[:, position]] = True
-        return np.flatnonzero(held)
+        return _members(self.positions[name], store)
 
     def added_to(self, store: Store) -> Store:
         """The store with each type as a unary relation."""
-        members = {(name, 1): self.members(name, store)[:, None] for name in self.positions}
+        members = {(name, 1): _members(self.defining(name), store)[:, None] for name in self.positions}
         return store.with_relations(members)
 
 
-def infer_types(store: Store) -> Types:
+def type_clauses(name: str, positions: Iterable[Position]) -> list[Clause]:
+    return [
+        Clause(Atom(name, (X,)), (Atom(read, tuple(X if i == position else Variable(f"_#{i}") for i in range(arity))),))
+        for (read, arity), position in positions
+    ]
+
+
+def infer_types(store: Store, closed: frozenset[Predicate] = frozenset(), defined: Iterable[str] = ()) -> Types:
+    """`defined` holds further names of predicates, which no type may take."""
     positions = [(predicate, i) for predicate in sorted(store.relations) for i in range(predicate[1])]
     group = np.arange(len(positions) + 1)  # the last stands for "none yet"
     seen_at = np.full(len(store.names), len(positions))
@@ -47,8 +60,17 @@ def infer_types(store: Store) -> Types:
     groups: dict[int, list[Position]] = {}
     for position, number in zip(positions, group.tolist(), strict=False):
         groups.setdefault(number, []).append(position)
-    taken = {name for name, _ in store.relations}
-    return Types({unused_name(_label(g, store) if len(groups) > 1 else "entity", taken): g for g in groups.values()})
+    taken = {name for name, _ in store.relations}.union(defined)
+    labels = (_label([p for p in g if p[0] not in closed] or g, store) for g in groups.values())
+    chosen = [unused_name(label if len(groups) > 1 else "entity", taken) for label in labels]
+    return Types(dict(zip(chosen, groups.values(), strict=True)), closed)
+
+
+def _members(positions: list[Position], store: Store) -> Ints:
+    held = np.zeros(len(store.names), dtype=np.bool_)
+    for predicate, position in positions:
+        held[store.rows(predicate)[:, position]] = True
+    return np.flatnonzero(held)
 
 
 def _label(positions: list[Position], store: Store) -> str:

@@ -6,14 +6,14 @@ staircase over the body's level, and a step of height w is one clause of probabi
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from kanlp.ilp.bodies import LEVELS, Body, Step
 from kanlp.ilp.clock import Clock
-from kanlp.ilp.descent import Rows, cross_entropy, minimise
+from kanlp.ilp.descent import MAX_WEIGHT, Rows, cross_entropy, minimise
 from kanlp.ilp.merge import merged_rows
 from kanlp.ilp.sweep import survivals_of, sweep
 from kanlp.ilp.tabulate import Table
@@ -74,6 +74,12 @@ class Network:
     def __call__(self, table: Table) -> Floats:
         return probability(*self.hidden(table))
 
+    def __or__(self, other: "Network") -> "Network":
+        return Network({**self.heights, **other.heights})
+
+
+NO_STEPS = Network({})
+
 
 def weigh(
     table: Table,
@@ -83,41 +89,26 @@ def weigh(
     base_rate: float,
     clock: Clock,
     on_constants: float = 1.0,
+    fixed: Network = NO_STEPS,
 ) -> Network:
     """Minimise the penalised cross-entropy over the `allowed` steps [columns, 2, LEVELS].
 
     Nearly all steps end at zero, so only a working set is optimised. Sweeps over the whole table add
     the steps that would help, until none would.
+
+    The `fixed` steps, on bodies of the table, keep their heights and are not returned. A rule of infinite
+    height is certain: nothing is learned from the rows where it fires.
     """
-    heights = np.zeros(allowed.shape)
-    for step, height in start.heights.items():
-        if step.body in table.numbers:
-            heights[table.numbers[step.body], int(step.exception), step.level] = height
-    heights *= allowed
-    ridges = RIDGES * penalty * max(penalty - RIDGE_FROM, 0)
-    cost = (CLAUSE_COST if ridges.any() else CLEAN_CLAUSE_COST) + CLAUSE_COST_PER_EXAMPLE * table.examples
-    extra = np.where([body.has_constant for body in table.bodies], on_constants, 1.0)[:, None, None]
-    problem = _Problem(
-        table,
-        np.where(allowed, penalty * extra * table.prices, np.inf),
-        ridges,
-        cost,
-        LEAK * base_rate,
-        np.where(extra[:, 0, 0] > 1, max(cost, CONSTANT_COST), cost),
-    )
+    problem = Problem(table, allowed, Penalty(penalty, on_constants), base_rate, fixed)
+    heights = problem.heights(start)
     problem.settle(heights)
     for _ in range(MAX_SWEEPS):
         if clock.late or not problem.raise_steps(heights):
             break
         problem.settle(heights)
-    if not ridges.any() and 1 < np.count_nonzero(heights) <= MAX_ELIMINATED and not clock.late:
+    if not problem.ridges.any() and 1 < len(problem.learned(heights)[0]) <= MAX_ELIMINATED and not clock.late:
         problem.eliminate(heights)
-    return Network(
-        {
-            Step(table.bodies[number], level, bool(exception)): _readable(heights[number, exception, level])
-            for number, exception, level in np.argwhere(heights).tolist()
-        }
-    )
+    return problem.network(heights)
 
 
 def clause_probability(height: float) -> float:
@@ -131,15 +122,46 @@ def _readable(height: float) -> float:
     return -math.log1p(-clause_probability(height))
 
 
-class _Problem:
-    def __init__(
-        self, table: Table, penalties: Floats, ridges: Floats, cost: float, leak: float, costs: Floats
-    ) -> None:
-        self.table, self.penalties, self.ridges, self.leak = table, penalties, ridges, leak
-        self.cost, self.costs = cost, costs  # of any clause, and of each column's
+def _without_rows(table: Table, rows: list[Ints]) -> Table:
+    """The table in which no body fits these rows, so that their loss is constant."""
+    kept = ~np.isin(table.rows, np.concatenate(rows), kind="table")
+    starts = np.concatenate([[0], np.cumsum(kept)])[table.starts]
+    return replace(table, starts=starts, rows=table.rows[kept], levels=table.levels[kept])
+
+
+class Problem:
+    """The loss on one table. Its methods take the heights of all steps [columns, 2, LEVELS], and change them."""
+
+    def __init__(self, table: Table, allowed: Bools, penalty: Penalty, base_rate: float, fixed: Network) -> None:
+        certain = [table.firing(s) for s, height in fixed.heights.items() if height == math.inf and not s.exception]
+        self.table = _without_rows(table, certain) if certain else table
+        self.fixed = np.minimum(self._placed(fixed), MAX_WEIGHT)
+        self.allowed = allowed & (self.fixed == 0)
+        strength, on_constants = penalty
+        extra = np.where([body.has_constant for body in table.bodies], on_constants, 1.0)[:, None, None]
+        self.penalties = np.where(self.allowed, strength * extra * table.prices, np.where(self.fixed, 0, np.inf))
+        self.ridges, self.leak = RIDGES * strength * max(strength - RIDGE_FROM, 0), LEAK * base_rate
+        #: What any clause must add, and what each column's must.
+        self.cost = (CLAUSE_COST if self.ridges.any() else CLEAN_CLAUSE_COST) + CLAUSE_COST_PER_EXAMPLE * table.examples
+        self.costs = np.where(extra[:, 0, 0] > 1, max(self.cost, CONSTANT_COST), self.cost)
         self.tolerance = TOLERANCE * table.examples + 1e-3
         #: A sweep or a pruning that changes the loss by less is not worth another fit.
         self.slight = 100 * self.tolerance
+
+    def heights(self, start: Network) -> Floats:
+        return np.asarray(self._placed(start) * self.allowed + self.fixed)
+
+    def learned(self, heights: Floats) -> tuple[Ints, ...]:
+        """The places of the steps that are neither flat nor fixed."""
+        return np.nonzero(heights * self.allowed)
+
+    def network(self, heights: Floats) -> Network:
+        return Network(
+            {
+                Step(self.table.bodies[number], level, bool(exception)): _readable(heights[number, exception, level])
+                for number, exception, level in np.transpose(self.learned(heights)).tolist()
+            }
+        )
 
     def raise_steps(self, heights: Floats) -> bool:
         """Raise the flat steps that would help, unless they would help too little."""
@@ -159,17 +181,16 @@ class _Problem:
 
     def settle(self, heights: Floats) -> None:
         """Optimise the steps that are not flat, and flatten those that do not pay for a clause."""
-        while heights.any():
-            steps, rows, penalties = self._working_set(heights)
+        while len(self.learned(heights)[0]):
+            steps, rows, penalties, fixed = self._working_set(heights)
             weights = heights[steps]
-            loss, curvatures = self._minimise(rows, weights, penalties)
+            loss, curvatures = self._minimise(rows, weights, fixed, penalties)
             worth = curvatures * weights**2 / 2
-            idle = (worth < self.costs[steps[0]]) | (weights < MIN_WEIGHT)
+            idle = ((worth < self.costs[steps[0]]) | (weights < MIN_WEIGHT)) & ~fixed
             if not self.ridges.any():
                 # The estimate is far too low for a tall step, and here a rule of few facts would be lost by it.
                 for step in np.flatnonzero(idle & (weights > TALL)).tolist():
-                    flat = np.where(np.arange(len(weights)) == step, 0, weights)
-                    worth[step] = cross_entropy(rows, flat, self.leak, penalties, np.empty((len(flat), 2))) - loss
+                    worth[step] = self._loss_without(step, rows, weights, penalties) - loss
                     # The longer a body and the more facts, the more ways there are to fit a few of them by luck.
                     price = self.table.prices[steps[0][step], 0, steps[2][step]]
                     idle[step] = worth[step] < self.cost * max(price - 1, 1) + math.log(self.table.examples)
@@ -179,24 +200,60 @@ class _Problem:
 
     def eliminate(self, heights: Floats) -> None:
         """Flatten each step, the dearest first, whose work the others can take over when they are fitted again."""
-        steps, rows, penalties = self._working_set(heights)
+        steps, rows, penalties, fixed = self._working_set(heights)
         weights = heights[steps]
-        loss, _ = self._minimise(rows, weights, penalties)
-        for step in np.lexsort([weights, -penalties[:, 0]]).tolist():
-            trial, barred = weights.copy(), penalties.copy()
-            trial[step], barred[step, 0] = 0, 1e30
-            without, _ = self._minimise(rows, trial, barred)
+        loss, _ = self._minimise(rows, weights, fixed, penalties)
+        for step in (step for step in np.lexsort([weights, -penalties[:, 0]]).tolist() if not fixed[step]):
+            without, trial, barred = self._fit_without(step, rows, weights, fixed, penalties)
             if without < loss + self.cost:
                 weights, penalties, loss = trial, barred, without
-        heights[steps] = np.where(weights < MIN_WEIGHT, 0, weights)
+        heights[steps] = np.where((weights < MIN_WEIGHT) & ~fixed, 0, weights)
 
-    def _working_set(self, heights: Floats) -> tuple[tuple[Ints, ...], Rows, Floats]:
+    def appraise(self, heights: Floats, few: int) -> tuple[float, Floats]:
+        """Optimise the steps. Returns the loss, and what it would rise by without each of the `learned` ones.
+
+        Up to `few` steps are each judged by a fit of the others.
+        """
+        steps, rows, penalties, fixed = self._working_set(heights)
+        weights = heights[steps]
+        loss, curvatures = self._minimise(rows, weights, fixed, penalties)
+        alive = np.flatnonzero((weights >= MIN_WEIGHT) & ~fixed)
+        worth = curvatures * weights**2 / 2
+        for step in alive.tolist():
+            if len(alive) <= few:
+                worth[step] = self._fit_without(step, rows, weights, fixed, penalties)[0] - loss
+            elif weights[step] > TALL:
+                worth[step] = self._loss_without(step, rows, weights, penalties) - loss
+        heights[steps] = np.where((weights < MIN_WEIGHT) & ~fixed, 0, weights)
+        return loss, worth[alive]
+
+    def _placed(self, network: Network) -> Floats:
+        heights = np.zeros((len(self.table.bodies), 2, LEVELS))
+        for step, height in network.heights.items():
+            if step.body in self.table.numbers:
+                heights[self.table.numbers[step.body], int(step.exception), step.level] = height
+        return heights
+
+    def _working_set(self, heights: Floats) -> tuple[tuple[Ints, ...], Rows, Floats, Bools]:
         steps = np.nonzero(heights)
         return (
             steps,
             merged_rows(self.table, heights > 0),
             np.column_stack([self.penalties[steps], self.ridges[steps[1]]]),
+            self.fixed[steps] > 0,
         )
 
-    def _minimise(self, rows: Rows, weights: Floats, penalties: Floats) -> tuple[float, Floats]:
-        return minimise(rows, weights, self.leak, penalties, self.tolerance, MAX_STEPS)
+    def _loss_without(self, step: int, rows: Rows, weights: Floats, penalties: Floats) -> float:
+        flat = np.where(np.arange(len(weights)) == step, 0, weights)
+        return cross_entropy(rows, flat, self.leak, penalties, np.empty((len(flat), 2)))
+
+    def _fit_without(
+        self, step: int, rows: Rows, weights: Floats, fixed: Bools, penalties: Floats
+    ) -> tuple[float, Floats, Floats]:
+        """The loss and the weights when the others are fitted again, and the penalties that keep the step flat."""
+        trial, barred = weights.copy(), penalties.copy()
+        trial[step], barred[step, 0] = 0, 1e30
+        return self._minimise(rows, trial, fixed, barred)[0], trial, barred
+
+    def _minimise(self, rows: Rows, weights: Floats, fixed: Bools, penalties: Floats) -> tuple[float, Floats]:
+        return minimise(rows, weights, fixed, self.leak, penalties, self.tolerance, MAX_STEPS)

@@ -38,11 +38,11 @@ class Folder:
         body: list[Literal] = []
         names, results = local_names(), (Variable(f"N{i or ''}") for i in count())
         for condition in conditions:
-            if rule.probability is None and condition.is_plain:
+            if (rule.probability is None or condition.each) and condition.is_plain:
                 body += renamed(condition.literals, rule.head, names)
             else:
                 body += self._literals(condition, rule.head, results, clauses)
-        if rule.exception:
+        if rule.exception and self._stored != head.name:
             body.append(Negation(Atom(self._stored, head.args)))
         clauses.append(Clause(head, anonymous_singletons(head, body), rule.probability, rule.exception))
         return clauses
@@ -56,6 +56,8 @@ class Folder:
             return list(literals)
         if not local and len(literals) == 1 and isinstance(literals[0], Atom) and condition.is_denial:
             return [Negation(literals[0])]
+        if not local and len(literals) == 1 and literals[0][1:2] == ("=",) and condition.is_denial:
+            return [Comparison(literals[0].args[0], "\\=", literals[0].args[1])]
         helper = self._helper(literals, head, local, clauses)
         if not _needs_count(condition):
             return [helper if low else Negation(helper)]

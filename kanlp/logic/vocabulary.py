@@ -1,7 +1,7 @@
 """The names that a program gives to the user's predicates, and to its own."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -34,18 +34,21 @@ class Vocabulary:
     noted: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
-    def of(cls, arities: Mapping[str, int], weighted: bool) -> "Vocabulary":
-        """A predicate keeps its name unless ProbLog needs it. A weighted program stores facts apart."""
+    def of(cls, arities: Mapping[str, int], weighted: bool, apart: Container[str] | None = None) -> "Vocabulary":
+        """A predicate keeps its name unless ProbLog needs it. A weighted program stores facts apart.
+
+        `apart` limits that to some predicates.
+        """
         taken = {name + ending for name in arities for ending in HALVES}
         clashing = {name for name, arity in arities.items() if name in taken or is_reserved(name, arity)}
         taken.update(arities)
         names = {name: unused_name(f"{slug(name)}_", taken) if name in clashing else name for name in sorted(arities)}
-        return cls(
-            {
-                user: Entry(arities[user], name, unused_name(f"known_{slug(user)}", taken) if weighted else name)
-                for user, name in names.items()
-            }
-        )
+        stored = {
+            user: unused_name(f"known_{slug(user)}", taken)
+            for user in names
+            if weighted and (apart is None or user in apart)
+        }
+        return cls({user: Entry(arities[user], name, stored.get(user, name)) for user, name in names.items()})
 
     @cached_property
     def _user_names(self) -> dict[Predicate, str]:

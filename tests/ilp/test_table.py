@@ -15,7 +15,6 @@ from kanlp.ilp.findings import Finding
 from kanlp.ilp.merge import merged_rows
 from kanlp.ilp.propose.evidence import Evidence
 from kanlp.ilp.propose.stages import Proposer
-from kanlp.ilp.search import Outcome
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.types import infer_types
@@ -108,7 +107,15 @@ def test_the_optimiser_reaches_scipys_minimum(case):
 
     weights = np.full(len(steps), 0.1)
     reference = minimize(loss, weights, method="L-BFGS-B", bounds=[(0, 5)] * len(steps))
-    reached, _ = minimise(merged_rows(table, active), weights, leak, np.tile([1.0, 2.0], (len(steps), 1)), 1e-9, 1000)
+    reached, _ = minimise(
+        merged_rows(table, active),
+        weights,
+        np.zeros(len(weights), dtype=bool),
+        leak,
+        np.tile([1.0, 2.0], (len(steps), 1)),
+        1e-9,
+        1000,
+    )
     assert reached == pytest.approx(loss(weights))
     assert reached <= reference.fun + 1e-3
 
@@ -121,8 +128,8 @@ def test_the_network_and_the_saved_program_are_the_same(case, noisy_facts, tmp_p
         Finding(Rule(task.head, step.conditions, clause_probability(height), step.exception), "chain", None)
         for step, height in network.heights.items()
     ]
-    outcome = Outcome({task.predicate: findings}, False, task.world.types, {}, 1, None, False, {}, {})
-    text = compose(outcome, Vocabulary.of(dict(task.world.facts.relations.keys()), weighted=True)).text
+    vocabulary = Vocabulary.of(dict(task.world.facts.relations.keys()), weighted=True)
+    text = compose({task.predicate: findings}, vocabulary, False, task.world.types).text
     kanlp.learn(worlds.atoms(**noisy_facts), proposals=False, matrix=False).with_text(text).save(tmp_path / "m")
     answers = kanlp.load(tmp_path / "m").query(f"{task.head.name}({','.join('XY'[: len(task.variables)])})", top=0)
     program = {answer.args: answer.probability for answer in answers}

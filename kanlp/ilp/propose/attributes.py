@@ -46,7 +46,7 @@ class Attributes:
 
     def of(self, predicate: Predicate) -> Bools:
         """Which attributes read a predicate."""
-        if predicate[1] == 1:
+        if predicate[0] in self.unary:
             return np.asarray(self.labels == self.chains.base + self.unary.index(predicate[0]))
         return np.asarray(self.labels // 2 == self.chains.label(predicate, 0) // 2)
 

@@ -53,8 +53,8 @@ class Chains:
         return sparse.csr_array(cells, shape=(len(self.graph.starts) - 1,) * 2)
 
     def label(self, predicate: Predicate, position: int) -> int:
-        """The label of the edges that leave a predicate's argument."""
-        return 2 * self.relations.index(predicate[0]) + position
+        """The label of the edges that leave a predicate's argument. It is negative for a barred predicate."""
+        return 2 * (self.relations.index(predicate[0]) if predicate[0] in self.relations else -1) + position
 
     def single_literals(self, task: Task) -> list[Body]:
         """Every relation between X and Y but the head itself, each as a rule and as an exception."""

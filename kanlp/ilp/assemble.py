@@ -1,0 +1,91 @@
+"""From what a search found to a `Program`."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kanlp.files.notes import listed, note
+from kanlp.ilp.bodies import Origin
+from kanlp.ilp.compose import compose
+from kanlp.ilp.conjoin import Conjunctions
+from kanlp.ilp.dropped import Drop, Filter, reason
+from kanlp.ilp.findings import Finding
+from kanlp.ilp.inputs import Inputs
+from kanlp.ilp.listing import Note, Record
+from kanlp.ilp.program import Program
+from kanlp.ilp.reports import Matrix, Summary
+from kanlp.ilp.search import Outcome
+from kanlp.ilp.show import shown_rule
+from kanlp.ilp.storage import Contents
+from kanlp.logic.labels import Labels
+from kanlp.logic.rules import reads
+from kanlp.logic.store import Store
+from kanlp.logic.vocabulary import Vocabulary
+from kanlp.logic.wording import Wording, condition_text
+
+
+def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Program:
+    """The outcome holds each target's given rules with its learned ones. Those of other predicates are added here."""
+    facts, background = inputs.facts, inputs.steering.background
+    findings = {**inputs.steering.kept, **outcome.findings}
+    arities = dict([*facts.relations, *findings]) | background.arities
+    apart = {name for name, _ in facts.relations.keys() - background.needs.keys()}
+    vocabulary = replace(Vocabulary.of(arities, not outcome.crisp, apart), labels=inputs.labels or Labels())
+    listing = compose(findings, vocabulary, outcome.crisp, inputs.types, background.definitions)
+    every = [finding for own in findings.values() for finding in own]
+    if not outcome.crisp:
+        _note_recursion(every, apart)
+    summary = Summary(
+        facts=len(facts),
+        names=len(facts.names),
+        targets=len(inputs.targets),
+        rules=sum(not finding.rule.exception for finding in every),
+        exceptions=sum(finding.rule.exception for finding in every),
+        crisp=outcome.crisp,
+        unexplained=[predicate[0] for predicate in inputs.targets if not findings.get(predicate)],
+        penalty=outcome.penalty,
+        held_out=outcome.held_out,
+        out_of_time=outcome.out_of_time,
+        settings=settings,
+        labelled=None if inputs.labels is None else sum(name in facts.codes for name in inputs.labels.given),
+        given=sum(finding.origin in (Origin.PRIOR, Origin.BACKGROUND) for finding in every),
+    )
+    # A predicate without facts has an empty relation, as it will when loaded. That also keeps it from being a helper.
+    stored = {
+        (entry.stored, entry.arity): facts.rows((name, entry.arity)) for name, entry in vocabulary.entries.items()
+    }
+    matrices = [_matrix(name, found) for (name, _), all_found in outcome.matrices.items() for found in all_found]
+    return Program(
+        Contents(
+            Store(facts.names, stored),
+            vocabulary,
+            listing,
+            summary,
+            matrices,
+            listing.text,
+            outcome.calibration,
+            _dropped(outcome, Wording(Vocabulary({}, vocabulary.labels), inputs.types.positions)),
+        )
+    )
+
+
+def _note_recursion(findings: list[Finding], apart: set[str]) -> None:
+    given = (finding.rule for finding in findings if finding.rule.probability is None)
+    if names := sorted({r.head.name for r in given if r.head.name in apart and r.head.predicate in reads(r)}):
+        note(f"The program is weighted, so the recursive rules of {listed(names)} read known facts only.")
+
+
+def _dropped(outcome: Outcome, wording: Wording) -> str:
+    def shown(finding: Finding, drop: Drop) -> dict[str, Any]:
+        record = None if drop.filter is Filter.WORK else Record(drop.fits, drop.support, None)
+        rule = shown_rule(wording, finding.rule, Note(finding.origin, record))
+        return vars(rule) | {"probability": None, "verdict": f"Dropped by the {drop.filter} filter: {reason(drop)}."}
+
+    return json.dumps({p[0]: [shown(*pair) for pair in drops] for p, drops in outcome.dropped.items()})
+
+
+def _matrix(target: str, found: Conjunctions) -> Matrix:
+    columns = [", ".join(map(condition_text, conditions)) for conditions in found.columns]
+    return Matrix(target, columns, found.values.astype(np.float32))
