@@ -33,6 +33,8 @@ class Origin(StrEnum):
     DIRECTION = "direction"
     INVENTED = "invented"
     EDITED = "edited"
+    PRIOR = "prior"
+    BACKGROUND = "background"
 
 
 class Shape(StrEnum):

@@ -250,6 +250,7 @@ class Program:
             name
             for name, e in book.vocabulary.entries.items()
             if len(theory.clauses.get((e.name, e.arity), [])) > (e.name != e.stored)
+            and name not in book.listing.background
         ]
 
     def _only_goal(self) -> str:
