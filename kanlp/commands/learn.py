@@ -16,14 +16,21 @@ from kanlp.progress import progress
     "--target",
     multiple=True,
     metavar="PRED",
-    help="A predicate to learn. Can be repeated. All, unless given.",
+    help="A predicate, or a column of a table, to learn. Can be repeated. All, unless given.",
+)
+@click.option(
+    "--examples",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="pos(...) and neg(...) atoms, or a labelled table. Can be repeated.",
 )
 @click.option(
     "--valid",
     multiple=True,
     type=options.PATH,
     metavar="FILE",
-    help="Facts that guide settings and never enter the model.",
+    help="Facts or examples to test on. They never enter the model.",
 )
 @click.option("--names", type=options.PATH, metavar="FILE", help="A table of ids and the labels to show for them.")
 @click.option(
@@ -38,6 +45,7 @@ def learn(
     facts: tuple[Path, ...],
     output: Path,
     target: tuple[str, ...],
+    examples: tuple[Path, ...],
     valid: tuple[Path, ...],
     force: bool,
     as_json: bool,
@@ -46,7 +54,8 @@ def learn(
     """Learn a logic program from facts.
 
     FACTS are tables of triples (subject, relation, object), tables of one relation each, workbooks, Prolog facts,
-    RDF, or folders of these.
+    RDF, or folders of these. With --examples they are the background, and may hold rules. A Popper problem's folder
+    needs no --examples. A table is learned from by naming one of its columns as the --target.
     """
     from kanlp.models import check_destination
 
@@ -55,6 +64,7 @@ def learn(
         program = kanlp.learn(
             facts,
             target,
+            examples=examples or None,
             valid=valid or None,
             progress=report,
             started=STARTED,

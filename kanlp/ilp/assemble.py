@@ -20,7 +20,7 @@ from kanlp.ilp.search import Outcome
 from kanlp.ilp.show import shown_rule
 from kanlp.ilp.storage import Contents
 from kanlp.logic.labels import Labels
-from kanlp.logic.rules import reads
+from kanlp.logic.rules import Rule, reads, with_head_constants
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary
 from kanlp.logic.wording import Wording, condition_text
@@ -32,8 +32,10 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
     findings = {**inputs.steering.kept, **outcome.findings}
     arities = dict([*facts.relations, *findings]) | background.arities
     apart = {name for name, _ in facts.relations.keys() - background.needs.keys()}
+    if inputs.examples:  # Only a target has weighted rules, so only its facts need another name.
+        apart &= {name for name, _ in findings}
     vocabulary = replace(Vocabulary.of(arities, not outcome.crisp, apart), labels=inputs.labels or Labels())
-    listing = compose(findings, vocabulary, outcome.crisp, inputs.types, background.definitions)
+    listing = compose(findings, vocabulary, outcome.crisp, outcome.types, background.definitions)
     every = [finding for own in findings.values() for finding in own]
     if not outcome.crisp:
         _note_recursion(every, apart)
@@ -51,6 +53,8 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
         settings=settings,
         labelled=None if inputs.labels is None else sum(name in facts.codes for name in inputs.labels.given),
         given=sum(finding.origin in (Origin.PRIOR, Origin.BACKGROUND) for finding in every),
+        literals=sum(_size(finding.rule) for finding in every),
+        training=outcome.training,
     )
     # A predicate without facts has an empty relation, as it will when loaded. That also keeps it from being a helper.
     stored = {
@@ -66,9 +70,15 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
             matrices,
             listing.text,
             outcome.calibration,
-            _dropped(outcome, Wording(Vocabulary({}, vocabulary.labels), inputs.types.positions)),
+            _dropped(outcome, Wording(Vocabulary({}, vocabulary.labels), outcome.types.positions)),
+            inputs.schema,
+            {name: own for (name, _), own in inputs.examples.items()},
         )
     )
+
+
+def _size(rule: Rule) -> int:
+    return 1 + sum(len(condition.literals) for condition in with_head_constants(rule)[1])
 
 
 def _note_recursion(findings: list[Finding], apart: set[str]) -> None:

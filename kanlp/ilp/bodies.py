@@ -28,6 +28,7 @@ class Origin(StrEnum):
     EXCEPTION = "exception"
     POPULARITY = "popularity"
     MATRIX = "matrix"
+    BASE = "base"
     BEAM = "beam"
     COUNT = "count"
     DIRECTION = "direction"
@@ -53,6 +54,8 @@ class Body(NamedTuple):
     shape: Shape = Shape.FIXED
     as_rule: bool = True
     as_exception: bool = True
+    #: What multiplies its penalty, where its literals do not settle that.
+    price: float | None = None
 
     @property
     def size(self) -> int:
@@ -65,8 +68,8 @@ class Body(NamedTuple):
 
     def prices(self) -> list[float]:
         """What multiplies the L1 penalty of a step at each level."""
-        if self.origin is Origin.POPULARITY:
-            return [1] * LEVELS
+        if self.price or self.origin is Origin.POPULARITY:
+            return [self.price or 1] * LEVELS
         literals = [literal for condition in self.conditions for literal in condition.literals]
         price = float(self.size)
         if self.has_constant:

@@ -2,7 +2,9 @@
 
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.notes import listed, note
@@ -10,12 +12,19 @@ from kanlp.files.reading import Reading
 from kanlp.ilp.background import Background, constants_of
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.findings import Finding
+from kanlp.ilp.labelled import Labelled
+from kanlp.ilp.lessons import NO_BIAS, read_lesson
+from kanlp.ilp.popper import Bias
+from kanlp.ilp.tables.schema import Schema
+from kanlp.logic.examples import Examples
 from kanlp.ilp.naming import Names, read_names, with_ids, without_names
 from kanlp.ilp.prior import Prior, PriorSource, prior_of, read_prior
 from kanlp.ilp.steering import Steering
 from kanlp.ilp.types import Types
 from kanlp.logic.clauses import Clause, Predicate
-from kanlp.logic.facts import Source, check_arities, read_facts
+from kanlp.logic.facts import Facts, Source, check_arities, read_facts
+from itertools import chain
+from kanlp.logic.keys import distinct_rows
 from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import arguments
@@ -34,6 +43,11 @@ class Inputs:
     labels: Labels | None = None
     #: The validation facts alone, with the codes of `facts` and any further names.
     valid: Store | None = None
+    #: Empty if the facts are their own examples.
+    examples: Mapping[Predicate, Labelled] = field(default_factory=dict)
+    contradictions: int = 0
+    bias: Bias = NO_BIAS
+    schema: Schema | None = None
 
 
 def read_inputs(
@@ -41,26 +55,54 @@ def read_inputs(
     targets: str | Iterable[str],
     reading: Reading,
     *,
+    examples: Source | None = None,
     valid: Source | None = None,
     names: Names | None = None,
     prior: PriorSource | None = None,
     bar: str | Iterable[str] = (),
 ) -> Inputs:
-    given = read_facts(facts, reading)
-    given = given if names is None else without_names(given, names)
+    asked, barred = ([names] if isinstance(names, str) else list(names) for names in (targets, bar))
+    lesson = read_lesson(facts, examples, asked, barred, reading)
+    given = lesson.facts if names is None else without_names(lesson.facts, names)
     if not given.relations:
         raise KanlpError("There are no facts to learn from.")
     store = Store().with_facts(given.relations)
     ids = ChainMap(store.codes, given.arities)
     labels = Labels(None if names is None else read_names(names, ids, Reading(encoding=reading.encoding)), store.codes)
-    predicates = _targets(_ids(targets, given.arities, labels), given.arities)
-    inputs = steered(store, predicates, prior=prior, bar=bar, labels=labels, encoding=reading.encoding)
-    held = None
-    if valid is not None:
-        validation = with_ids(read_facts(valid, reading), labels, store.codes, given.arities)
-        check_arities(validation, given.arities)
-        held = Store(inputs.facts.names).with_facts(validation.relations)
-    return replace(inputs, labels=None if names is None else labels, valid=held)
+    sides: list[dict[str, list[tuple[str, ...]]]] = []
+    if lesson.examples:
+        own = (Facts(side, lesson.examples.places) for side in (lesson.examples.positive, lesson.examples.negative))
+        sides = [with_ids(side, labels, store.codes, given.arities).relations for side in own]
+        store = store.with_facts({}, [*{name for side in sides for rows in side.values() for name in chain(*rows)}])
+        predicates = sorted({(name, len(rows[0])) for side in sides for name, rows in side.items()})
+    else:
+        predicates = _targets(_ids(asked, given.arities, labels), given.arities)
+        if any(arity > 2 for _, arity in predicates):  # Such facts make no graph, and serve as positive examples.
+            sides = [{name: given.relations[name] for name, _ in predicates}, {}]
+    inputs = steered(
+        store,
+        predicates,
+        definitions=lesson.clauses,
+        prior=prior,
+        bar=() if lesson.schema else barred,
+        labels=labels,
+        encoding=reading.encoding,
+    )
+    inputs = replace(inputs, labels=None if names is None else labels, bias=lesson.bias, schema=lesson.schema)
+    if sides:
+        labelled = {predicate: _labelled(predicate, sides, store) for predicate in predicates}
+        return replace(inputs, examples=labelled, contradictions=len(lesson.examples.contradictions) if lesson.examples else 0)
+    if valid is None:
+        return inputs
+    validation = with_ids(read_facts(valid, reading), labels, store.codes, given.arities)
+    check_arities(validation, given.arities)
+    return replace(inputs, valid=Store(inputs.facts.names).with_facts(validation.relations))
+
+
+def _labelled(predicate: Predicate, sides: list[dict[str, list[tuple[str, ...]]]], store: Store) -> Labelled:
+    """In lexical order on each side, so that the order of a file's lines changes nothing."""
+    positive, negative = (distinct_rows(store.encode(side.get(predicate[0], []), predicate[1])) for side in sides)
+    return Labelled(np.concatenate([positive, negative]), np.arange(len(positive) + len(negative)) < len(positive))
 
 
 def steered(
@@ -119,11 +161,9 @@ def _arity(name: str, arities: Mapping[str, int], purpose: str) -> int:
 
 def _targets(names: list[str], arities: dict[str, int]) -> list[Predicate]:
     for name in names:
-        if _arity(name, arities, "learn") not in (1, 2):
-            raise KanlpError(
-                f"{name!r} takes {arguments(arities[name])}. Only a predicate of one or two can be learned."
-            )
-    targets = sorted((name, arities[name]) for name in set(names or arities) if arities[name] in (1, 2))
+        if not _arity(name, arities, "learn"):
+            raise KanlpError(f"{name!r} has no arguments, so there is nothing to generalise.")
+    targets = sorted((name, arities[name]) for name in set(names or arities) if names or arities[name] in (1, 2))
     if not targets:
-        raise KanlpError("The facts have no predicate of one or two arguments to learn.")
+        raise KanlpError("The facts have no predicate of one or two arguments. Name another with --target.")
     return targets

@@ -1,13 +1,14 @@
 """From facts to a program."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from kanlp.fields import check_known
 from kanlp.files.reading import Reading
 from kanlp.ilp.assemble import assemble
 from kanlp.ilp.clock import Clock
+from kanlp.ilp.induce.outcome import induce
 from kanlp.ilp.inputs import read_inputs
 from kanlp.ilp.naming import Names
 from kanlp.ilp.prior import PriorSource
@@ -21,6 +22,7 @@ def learn(
     facts: Source,
     targets: str | Iterable[str] = (),
     *,
+    examples: Source | None = None,
     valid: Source | None = None,
     names: Names | None = None,
     prior: PriorSource | None = None,
@@ -30,6 +32,9 @@ def learn(
     **settings: Any,
 ) -> Program:
     """Learn rules for some predicates, or for all that are unary or binary.
+
+    With `examples`, or a Popper folder, the facts are only background. A target that heads a column
+    of a table is learned from the other columns.
 
     `valid` facts guide settings and never enter the program. Without them some facts are held out,
     and return at the end. `names` gives labels for ids.
@@ -44,6 +49,10 @@ def learn(
     check_known(settings, Settings)
     chosen = Settings(**settings)
     clock = Clock.of(chosen.time, started)
-    inputs = read_inputs(facts, targets, reading, valid=valid, names=names, prior=prior, bar=bar)
-    outcome = search(inputs, chosen, clock, progress or (lambda name, share: None))
-    return assemble(inputs, outcome, asdict(chosen))
+    inputs = read_inputs(facts, targets, reading, examples=examples, valid=valid, names=names, prior=prior, bar=bar)
+    outcome = (induce if inputs.examples else search)(inputs, chosen, clock, progress or (lambda name, share: None))
+    program = assemble(inputs, outcome, asdict(chosen))
+    if valid is None or outcome.training is None:
+        return program
+    accuracy = getattr(program.evaluate(valid, **asdict(reading)), "accuracy", None)
+    return assemble(inputs, replace(outcome, training=replace(outcome.training, valid_accuracy=accuracy)), asdict(chosen))

@@ -18,7 +18,9 @@ from kanlp.ilp.naming import with_ids
 from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.reports import Matrix, ShownRule, Summary
 from kanlp.ilp.rulebook import Rulebook
+from kanlp.ilp.tables.evaluate import TableEvaluation, evaluate_table
 from kanlp.ilp.tables.predict import predict_rows
+from kanlp.ilp.tables.evaluate import TableEvaluation, evaluate_table
 from kanlp.ilp.tables.predictions import Prediction
 from kanlp.logic.answers import Answerer
 from kanlp.logic.asking import Asking
@@ -134,13 +136,13 @@ class Program:
         """The clauses of one predicate or of all, as `rules.pl` orders them: most useful first, exceptions last."""
         from kanlp.ilp.show import shown_rules  # loads the learner, which a query does without
 
-        return shown_rules(self._book, self._names(predicate), self._as_learned(), self.summary.facts)
+        return shown_rules(self._book, self._names(predicate), self._as_learned(), self._contents)
 
     def score_rule(self, rule: str) -> ShownRule:
         """Count how often a rule of the user's holds, and say which filter would drop it, if any."""
         from kanlp.ilp.show import rate_rule
 
-        return rate_rule(self._book, rule, self._as_learned(), self.summary.facts, self.summary.settings["soundness"])
+        return rate_rule(self._book, rule, self._as_learned(), self._contents)
 
     def dropped(self, predicate: str | None = None) -> list[ShownRule]:
         """The best rules that the learner proposed and did not keep, with the reason as their `verdict`."""
@@ -156,20 +158,20 @@ class Program:
         names = self._names(predicate)
         return [matrix for matrix in self._contents.matrices if matrix.target in names]
 
-    def evaluate(
-        self, test: Source, filters: Source = (), *, classify: bool = False, **reading: Any
-    ) -> Evaluation | Classification:
-        """Classify the test examples if some are negative, or if `classify` says so. Otherwise rank them.
+    def evaluate(self, test: Source, filters: Source = (), **reading: Any) -> Evaluation | Classification | TableEvaluation:
+        """Classify the test examples if some are negative, or if the program was learned from such. Otherwise rank them.
 
         In ranking, known facts, test facts and `filters` do not count as rivals.
         """
+        if schema := self._contents.schema:
+            return evaluate_table(self._book, schema, test, Reading.of(**reading))
         arities = {name: entry.arity for name, entry in self._book.vocabulary.entries.items()}
         examples = read_examples(test, Reading.of(**reading), self._targets(), arities)
         positive, negative = (
             self._with_ids(Facts(side, examples.places)) for side in (examples.positive, examples.negative)
         )
         others = self._read(filters, reading)
-        if not (classify or examples.negative):
+        if not (self._contents.examples or examples.negative):
             return evaluate_book(self._book, positive, others)
         if others.relations:
             note("--filter is for ranking, and has no effect on examples.")
@@ -235,6 +237,8 @@ class Program:
     def _targets(self) -> list[str]:
         """The predicates with rules. A large program as learned shows them without being parsed."""
         listing = self._book.listing
+        if self._contents.examples:
+            return list(self._contents.examples)
         if self._book.edited or not listing.sections:
             return self._with_rules()
         return [name for name, (_, end) in listing.sections.items() if end in listing.notes]

@@ -1,7 +1,7 @@
 """What a program tells about itself, as data that also prints well."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,30 @@ class Matrix:
 
 
 @dataclass(frozen=True)
+class Training:
+    """How a program does on the examples, or the rows, that it was learned from."""
+
+    examples: int
+    mistakes: int
+    #: How many atoms were given both ways.
+    contradictions: int
+    #: Why a target got no rule, and what to try.
+    advice: list[str] = field(default_factory=list)
+    #: The accuracy on validation examples, if any were given.
+    valid_accuracy: float | None = None
+
+    def lines(self) -> Iterator[str]:
+        yield from self.advice
+        examples = _counted(self.examples, "training example")
+        wrong = f"wrong on {self.mistakes:,} of its {examples} ({self.mistakes / self.examples:.1%})"
+        yield f"It is {wrong if self.mistakes else f'right on all its {examples}'}."
+        if self.contradictions:
+            yield f"Given as both positive and negative, and so counted as noise: {_counted(self.contradictions, 'atom')}."
+        if self.valid_accuracy is not None:
+            yield f"Its accuracy on the validation examples is {self.valid_accuracy:.3f}."
+
+
+@dataclass(frozen=True)
 class Summary:
     """What learning gave, before any edit."""
 
@@ -100,6 +124,10 @@ class Summary:
     labelled: int | None = None
     #: How many of the rules and exceptions were given, and not learned.
     given: int = 0
+    #: The size of the rules and exceptions, with their heads.
+    literals: int = 0
+    #: None unless there were examples.
+    training: Training | None = None
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
@@ -117,7 +145,9 @@ class Summary:
         if self.unexplained:
             more = f" and {len(self.unexplained) - 5} more" if len(self.unexplained) > 5 else ""
             yield f"No rule was found for {', '.join(map(quote, self.unexplained[:5]))}{more}."
-        if self.held_out:
+        if self.training:
+            yield from self.training.lines()
+        elif self.held_out:
             held = _counted(self.held_out.facts, "held-out fact")
             ours, popularity = self.held_out.program["both"], self.held_out.popularity["both"]
             yield (

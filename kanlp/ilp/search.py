@@ -18,6 +18,7 @@ from kanlp.ilp.inputs import Inputs
 from kanlp.ilp.pipeline import ROUNDS, Draft, Fit, Pipeline
 from kanlp.ilp.propose.stages import Proposer
 from kanlp.ilp.ranking import Evaluation
+from kanlp.ilp.reports import Training
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.tidy import Tidier
@@ -53,7 +54,9 @@ class Outcome:
     held_out: Evaluation | None = None
     out_of_time: bool = False
     calibration: dict[str, Levels] = field(default_factory=dict)
-    dropped: dict[Predicate, list[tuple[Finding, Drop]]] = field(default_factory=dict)
+    dropped: dict[Predicate, list[tuple[Finding, Drop]]]
+    #: None unless there were examples.
+    training: Training | None = None = field(default_factory=dict)
 
 
 def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress) -> Outcome:

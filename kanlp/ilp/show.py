@@ -15,6 +15,7 @@ from kanlp.ilp.findings import record_of
 from kanlp.ilp.listing import Note, Record
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
+from kanlp.ilp.storage import Contents
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.typed import read_rule
 from kanlp.ilp.types import infer_types
@@ -32,25 +33,26 @@ from kanlp.logic.wording import Wording
 REDERIVED_FACTS = 3_000_000
 
 
-def shown_rules(book: Rulebook, names: Sequence[str], learned: Rulebook, facts: int) -> list[ShownRule]:
-    """`learned` is the text before any edit, and `facts` the number of facts that its notes were counted on."""
-    shower = _Shower(book, names, learned, facts)
+def shown_rules(book: Rulebook, names: Sequence[str], learned: Rulebook, contents: Contents) -> list[ShownRule]:
+    """`learned` is the text before any edit."""
+    shower = _Shower(book, names, learned, contents)
     return [rule for name in names for rule in shower.rules(name)]
 
 
-def rate_rule(book: Rulebook, text: str, learned: Rulebook, facts: int, soundness: float | None) -> ShownRule:
+def rate_rule(book: Rulebook, text: str, learned: Rulebook, contents: Contents) -> ShownRule:
     try:
         rule = read_rule(text, book)
         name = book.vocabulary.user_name(rule.head.predicate)
-        return _Shower(book, [name], learned, facts).rate(rule, name, soundness)
+        return _Shower(book, [name], learned, contents).rate(rule, name, contents.summary.settings["soundness"])
     except KanlpError as error:
         raise KanlpError(f"Rule {text!r}: {error}") from None
 
 
 class _Shower:
-    def __init__(self, book: Rulebook, names: Sequence[str], learned: Rulebook, facts: int) -> None:
+    def __init__(self, book: Rulebook, names: Sequence[str], learned: Rulebook, contents: Contents) -> None:
         self.book, self.learned, self.theory = book, learned, book.theory(names)
-        self.same_facts = len(self.theory.facts) == facts
+        self.same_facts = len(self.theory.facts) == contents.summary.facts
+        self.examples = contents.examples
         self.wording = Wording(book.vocabulary, book.listing.types)
         self._tasks: dict[Predicate, Task] = {}
 
@@ -91,7 +93,8 @@ class _Shower:
             raise KanlpError(
                 "it cannot be scored: its head has no facts of one or two arguments, or its join is too large."
             )
-        shown, base = shown_rule(self.wording, rule, Note(Origin.EDITED, record)), self._tasks[stored].base_rate
+        shown = shown_rule(self.wording, rule, Note(Origin.EDITED, record))
+        base = float(self.examples[name].labels.mean()) if name in self.examples else self._tasks[stored].base_rate
         facts = record.fits - record.support if rule.exception else record.support
         drop = Drop(
             verdict(facts, record.fits, bar := base if soundness is None else soundness), facts, record.fits, bar=bar
@@ -131,7 +134,11 @@ class _Shower:
 
     def _record(self, rule: Rule, stored: Predicate) -> Record | None:
         """None where there are no facts to score it on, where only ProbLog can run it, or where it takes too long."""
-        if len(self.theory.facts.rows(stored)) and stored[1] in (1, 2):
+        if examples := self.examples.get(self.book.vocabulary.user_name(stored)):
+            with suppress(Beyond, TooLarge):
+                self.theory.prepare(rule)
+                return examples.record(self.theory.store, rule)
+        elif len(self.theory.facts.rows(stored)) and stored[1] in (1, 2):
             with suppress(Beyond, TooLarge):
                 self.theory.prepare(rule)
                 if stored not in self._tasks:

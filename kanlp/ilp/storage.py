@@ -12,10 +12,12 @@ from kanlp.errors import KanlpError
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.text import read_text
 from kanlp.ilp.calibration import Levels
+from kanlp.ilp.labelled import Labelled
 from kanlp.ilp.listing import Listing, Note, Record
 from kanlp.ilp.ranking import Evaluation, Metrics
-from kanlp.ilp.reports import Matrix, Summary
+from kanlp.ilp.reports import Matrix, Summary, Training
 from kanlp.ilp.tables.schema import Schema
+from kanlp.kernels import Ints
 from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Entry, Vocabulary
@@ -36,13 +38,18 @@ class Contents(NamedTuple):
     dropped: str
     #: For a program that was learned from ordinary tables.
     schema: Schema | None = None
+    #: For a program that was learned from examples, by the user's names for its targets.
+    examples: Mapping[str, Labelled] = {}
 
 
 def write(folder: Path, contents: Contents) -> dict[str, Any]:
-    facts, vocabulary, listing, summary, matrices, text, calibration, dropped, schema = contents
+    facts, vocabulary, listing, summary, matrices, text, calibration, dropped, schema, examples = contents
     (folder / RULES).write_text(text, encoding="utf-8", newline="\n")
     entries = vocabulary.entries.values()
     arrays = {str(number): facts.rows((entry.stored, entry.arity)) for number, entry in enumerate(entries)}
+    for number, name in enumerate(vocabulary.entries):
+        if name in examples:
+            arrays[f"{number}.examples"], arrays[f"{number}.labels"] = examples[name]
     save_arrays(folder / FACTS, {"names": np.frombuffer(json.dumps(facts.names).encode(), dtype=np.uint8), **arrays})
     save_arrays(folder / MATRICES, {str(number): matrix.values for number, matrix in enumerate(matrices)})
     learned = {**vars(listing), "matrices": [(matrix.target, matrix.columns) for matrix in matrices]}
@@ -60,11 +67,14 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
     vocabulary = Vocabulary({name: Entry(**entry) for name, entry in manifest["predicates"].items()})
     arrays = load_arrays(folder / FACTS)
     names = json.loads(arrays["names"].tobytes())
-    relations = {}
-    for number, entry in enumerate(vocabulary.entries.values()):
+    relations, examples = {}, {}
+    for number, (name, entry) in enumerate(vocabulary.entries.items()):
         rows = relations[entry.stored, entry.arity] = arrays[str(number)]
-        # The join kernel trusts codes to lie within its arrays.
-        if rows.dtype != np.int32 or rows.shape[1:] != (entry.arity,) or np.any((rows < 0) | (rows >= len(names))):
+        sound = _are_codes(rows, entry.arity, len(names))
+        if f"{number}.examples" in arrays:
+            rows, labels = examples[name] = Labelled(arrays[f"{number}.examples"], arrays[f"{number}.labels"])
+            sound &= _are_codes(rows, entry.arity, len(names)) and (labels.dtype, labels.shape) == (bool, rows.shape[:1])
+        if not sound:
             raise KanlpError(f"{folder / FACTS}: the file is damaged.")
     learned, values = json.loads(read_text(folder / LEARNED, "utf-8")), load_arrays(folder / MATRICES)
     matrices = [Matrix(target, columns, values[str(i)]) for i, (target, columns) in enumerate(learned.pop("matrices"))]
@@ -75,6 +85,8 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
     if held := summary["held_out"]:
         metrics = {key: {way: Metrics(**m) for way, m in held[key].items()} for key in ("program", "popularity")}
         summary["held_out"] = Evaluation(**(held | metrics))
+    if training := summary["training"]:
+        summary["training"] = Training(**training)
     calibration = {
         name: [(float(p), int(r), int(n)) for p, r, n in levels] for name, levels in learned.pop("calibration").items()
     }
@@ -93,7 +105,13 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
         calibration,
         read_text(folder / DROPPED, "utf-8"),
         _schema(folder / SCHEMA, vocabulary) if SCHEMA in manifest["files"] else None,
+        examples,
     )
+
+
+def _are_codes(rows: Ints, arity: int, names: int) -> bool:
+    """The join kernel trusts codes to lie within its arrays."""
+    return rows.dtype == np.int32 and rows.shape[1:] == (arity,) and not np.any((rows < 0) | (rows >= names))
 
 
 def _schema(file: Path, vocabulary: Vocabulary) -> Schema:

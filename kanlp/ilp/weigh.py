@@ -48,6 +48,8 @@ class Penalty(NamedTuple):
     strength: float
     #: What multiplies it further for a body that names an entity.
     on_constants: float = 1.0
+    #: What a clause must add for each unit of its price. Unless set, the strength decides that for all alike.
+    cost: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,9 @@ def weigh(
     table: Table,
     allowed: Bools,
     start: Network,
-    penalty: float,
+    penalty: Penalty,
     base_rate: float,
     clock: Clock,
-    on_constants: float = 1.0,
     fixed: Network = NO_STEPS,
 ) -> Network:
     """Minimise the penalised cross-entropy over the `allowed` steps [columns, 2, LEVELS].
@@ -99,7 +100,7 @@ def weigh(
     The `fixed` steps, on bodies of the table, keep their heights and are not returned. A rule of infinite
     height is certain: nothing is learned from the rows where it fires.
     """
-    problem = Problem(table, allowed, Penalty(penalty, on_constants), base_rate, fixed)
+    problem = Problem(table, allowed, penalty, base_rate, fixed)
     heights = problem.heights(start)
     problem.settle(heights)
     for _ in range(MAX_SWEEPS):
@@ -137,13 +138,16 @@ class Problem:
         self.table = _without_rows(table, certain) if certain else table
         self.fixed = np.minimum(self._placed(fixed), MAX_WEIGHT)
         self.allowed = allowed & (self.fixed == 0)
-        strength, on_constants = penalty
+        strength, on_constants, cost = penalty
         extra = np.where([body.has_constant for body in table.bodies], on_constants, 1.0)[:, None, None]
         self.penalties = np.where(self.allowed, strength * extra * table.prices, np.where(self.fixed, 0, np.inf))
         self.ridges, self.leak = RIDGES * strength * max(strength - RIDGE_FROM, 0), LEAK * base_rate
         #: What any clause must add, and what each column's must.
         self.cost = (CLAUSE_COST if self.ridges.any() else CLEAN_CLAUSE_COST) + CLAUSE_COST_PER_EXAMPLE * table.examples
         self.costs = np.where(extra[:, 0, 0] > 1, max(self.cost, CONSTANT_COST), self.cost)
+        self.priced = cost > 0
+        if self.priced:
+            self.cost, self.costs = cost, cost * table.prices[:, 0, 1]
         self.tolerance = TOLERANCE * table.examples + 1e-3
         #: A sweep or a pruning that changes the loss by less is not worth another fit.
         self.slight = 100 * self.tolerance
@@ -193,7 +197,8 @@ class Problem:
                     worth[step] = self._loss_without(step, rows, weights, penalties) - loss
                     # The longer a body and the more facts, the more ways there are to fit a few of them by luck.
                     price = self.table.prices[steps[0][step], 0, steps[2][step]]
-                    idle[step] = worth[step] < self.cost * max(price - 1, 1) + math.log(self.table.examples)
+                    bar = self.cost * max(price - 1, 1) + math.log(self.table.examples)
+                    idle[step] = worth[step] < (self.costs[steps[0][step]] if self.priced else bar)
             heights[steps] = np.where(idle, 0, weights)
             if worth[idle].sum() < 3 * self.slight:
                 return
@@ -205,7 +210,7 @@ class Problem:
         loss, _ = self._minimise(rows, weights, fixed, penalties)
         for step in (step for step in np.lexsort([weights, -penalties[:, 0]]).tolist() if not fixed[step]):
             without, trial, barred = self._fit_without(step, rows, weights, fixed, penalties)
-            if without < loss + self.cost:
+            if without < loss + (self.costs[steps[0][step]] if self.priced else self.cost):
                 weights, penalties, loss = trial, barred, without
         heights[steps] = np.where((weights < MIN_WEIGHT) & ~fixed, 0, weights)
 

@@ -163,7 +163,7 @@ def opened(sources: Source, reading: Reading, what: str) -> Iterator[tuple[str, 
     items: Iterable[object] = sources if several and isinstance(sources, Iterable) else [sources]
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
-            for path in _files(Path(item)):
+            for path in files_at(Path(item)):
                 plugin = registered("readers").get(ending(path))
                 facts = (plugin.load() if plugin else read_by_content)(path, reading)
                 if isinstance(facts, Graph):
@@ -178,7 +178,7 @@ def opened(sources: Source, reading: Reading, what: str) -> Iterator[tuple[str, 
     yield from ((graph.source, graph) for graph in graphs)
 
 
-def _files(path: Path) -> list[Path]:
+def files_at(path: Path) -> list[Path]:
     """The file itself, or the files of facts in a folder."""
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where the reader would name the cause.)
         return [path]

@@ -64,6 +64,8 @@ class Beam:
         length = 8 * (len(table.followed) // 64 + 1)
         needs = b"".join(column.needs.to_bytes(length, "little") for column in self.columns)
         self.needs = np.frombuffer(needs, dtype=np.uint64).reshape(-1, length // 8)
+        #: With all that each column needs.
+        self.lengths = bits[kept]
         self.base = ATOM + table.language.condition_bits(table.target.head, Condition(table.body))
         #: How many words have been read, and how many refinements scored.
         self.words = self.scored = self.steps = 0

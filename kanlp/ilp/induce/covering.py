@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kanlp.ilp.induce.bits import Focus, Words, unpack
+from kanlp.ilp.induce.bits import Focus, Words, size, unpack
+from kanlp.ilp.induce.beam import information
+from kanlp.ilp.induce.pool import Candidate
+from kanlp.kernels import Floats
 from kanlp.ilp.induce.cover import EXACT_FACTOR, EXACT_SPARE, Cover, believed, shortest_cover
 from kanlp.ilp.induce.explore import Explorer
 
@@ -13,6 +16,8 @@ from kanlp.ilp.induce.explore import Explorer
 FIRST_TABLES, MORE_TABLES, PATIENCE_IF_EXACT, PATIENCE, MOST = 0.15, 0.3, 0.5, 1.5, 20.0
 #: A description must be this many bits shorter to count as progress.
 PROGRESS = 3.0
+#: A body is evidence if it saves all of its length but this, which is about the head's.
+LUCK = 8.0
 
 
 class Covering:
@@ -22,6 +27,7 @@ class Covering:
         self.given, self.most = given, most
         self.noisy = self.exact = shortest_cover(self.target, [], (), given, most, exact=False)
         self._done: set[bytes] = set()
+        self.out_of_time = False
 
     @property
     def best(self) -> Cover:
@@ -29,12 +35,38 @@ class Covering:
 
     def run(self, patience: float) -> None:
         """`patience` multiplies the efforts."""
+        if self._focus(self.given).weights[0].any():
+            self._search(patience)
+            self.out_of_time = self.explorer.clock.late
+
+    def limited(self, most: int) -> tuple[Cover, Cover]:
+        """The best programs of at most so many rules, with mistakes and without."""
+        candidates = list(self.pool.candidates.values())
+        starts = (program.rules if len(program.rules) <= most else () for program in (self.noisy, self.exact))
+        noisy, exact = (shortest_cover(self.target, candidates, s, self.given, most, bool(i)) for i, s in enumerate(starts))
+        return noisy, exact
+
+    def ranked(self) -> list[Candidate]:
+        """All candidates, those that save most on their own first."""
+        candidates = list(self.pool.candidates.values())
+        return [candidates[i] for i in np.argsort(-self._savings(candidates, signed=True), kind="stable")]
+
+    def has_evidence(self) -> bool:
+        """Whether some body tells more about the labels than the luckiest of its likes would."""
+        return bool(self._savings(list(self.pool.candidates.values()), signed=False).max(initial=-np.inf) > -LUCK)
+
+    def _savings(self, candidates: list[Candidate], signed: bool) -> Floats:
+        right, wrong, bits = np.array([(c.right, c.wrong, c.bits) for c in candidates]).reshape(-1, 3).T
+        gains = information(right, wrong, size(self.target.sides))
+        return np.asarray((gains if signed else np.abs(gains)) - bits)
+
+    def _search(self, patience: float) -> None:
         explorer, mark, progressed = self.explorer, (np.inf, np.inf), 0.0
         everything = self._focus(self.given)
         explorer.grow(everything, FIRST_TABLES * patience)
         explorer.survey(everything)
         fresh = True
-        while explorer.effort < MOST * patience and not explorer.clock.late:
+        while explorer.effort < MOST * patience and not (explorer.clock.late and (self._done or not fresh)):
             if explorer.effort - progressed > patience * (PATIENCE if self.best.mistakes else PATIENCE_IF_EXACT):
                 return
             focus = next((f for f in self._foci() if f.weights.tobytes() not in self._done), None)
@@ -53,9 +85,8 @@ class Covering:
 
     def choose(self) -> None:
         for _ in range(2):
-            count, candidates = len(self.pool.candidates), list(self.pool.candidates.values())
-            self.noisy = shortest_cover(self.target, candidates, self.noisy.rules, self.given, self.most, exact=False)
-            self.exact = shortest_cover(self.target, candidates, self.exact.rules, self.given, self.most, exact=True)
+            count = len(self.pool.candidates)
+            self.noisy, self.exact = self.limited(self.most)
             for program in (self.noisy, self.exact)[: 1 + self._may_be_exact()]:
                 for rule, others in zip(program.rules, self._without_each(program), strict=True):
                     self.pool.improve(rule, self._focus(others))

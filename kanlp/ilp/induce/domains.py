@@ -1,11 +1,12 @@
 """Make a body safe: every variable of the head needs a literal that gives it a value before it is tested."""
 
 from collections.abc import Collection
+from itertools import chain
 
 from kanlp.ilp.induce.kinds import Kinds
 from kanlp.ilp.types import Position, Types, named_types
 from kanlp.logic.clauses import Atom, Comparison, Literal, Predicate, Variable, variables
-from kanlp.logic.rules import Condition, local_names, renamed
+from kanlp.logic.rules import Condition, Rule, local_names, renamed
 from kanlp.logic.store import Store
 
 Conditions = tuple[Condition, ...]
@@ -14,18 +15,27 @@ Conditions = tuple[Condition, ...]
 class Domains:
     """For each kind, a unary predicate that holds for all its names: the user's own, or else a type."""
 
-    def __init__(self, store: Store, predicates: Collection[Predicate], kinds: Kinds) -> None:
+    def __init__(self, store: Store, predicates: Collection[Predicate], kinds: Kinds, earlier: Types, taken: set[str]) -> None:
+        """`earlier` holds types that given rules read, and `taken` the names of all other predicates."""
         groups: dict[int, list[Position]] = {}
         for position, kind in kinds.of.items():
             if position[0] in predicates:
                 groups.setdefault(kind, []).append(position)
-        types = named_types(list(groups.values()), store, {name for (name, _), _ in kinds.of})
+        types = named_types(list(groups.values()), store, taken.union(earlier.positions))
         self._kinds, self._names = kinds, {}
         for kind, name in zip(groups, types.positions, strict=True):
             count = len(types.members(name, store))
             whole = (p[0] for p, _ in groups[kind] if p[1] == 1 and len(store.rows(p)) == count)
-            self._names[kind] = next(whole, name)
-        self.types = Types({name: own for name, own in types.positions.items() if name in self._names.values()})
+            same = (old for old, positions in earlier.positions.items() if set(positions) == set(groups[kind]))
+            self._names[kind] = next(chain(whole, same), name)
+        own = {name: positions for name, positions in types.positions.items() if name in self._names.values()}
+        self.types = Types(own | earlier.positions)
+
+    def bare(self, rule: Rule) -> Conditions:
+        """An exception's conditions without the domains: it is tried only on atoms that a rule derived."""
+        domains = {Condition((Atom(name, (v,)),)) for name in self._names.values() for v in rule.head.args}
+        needed = any(_only_tested(rule.head, c) for c in rule.conditions if c.is_plain)
+        return rule.conditions if needed else tuple(c for c in rule.conditions if c not in domains) or rule.conditions
 
     def safe(self, head: Atom, conditions: Conditions) -> Conditions | None:
         """None if a variable needs a domain, and its names stand in no fact."""

@@ -11,7 +11,9 @@ from kanlp.ilp.bodies import Origin
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.induce.beam import Beam, Found, Shared, information
 from kanlp.ilp.induce.bits import Focus, size, unpack
-from kanlp.ilp.induce.extras import chain_bodies, count_conditions, direction_bodies, matrix_bodies
+from kanlp.ilp.induce.extras import chain_bodies, count_conditions, matrix_bodies
+from kanlp.ilp.induce.thresholds import direction_bodies
+from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.induce.forms import conditions_of, in_order, solved
 from kanlp.ilp.induce.language import Conditions
 from kanlp.ilp.induce.pool import Candidate, Pool
@@ -32,6 +34,8 @@ DEPTH = 7
 SHARED_AT_ROOT, SHARED = 400, 16
 #: How many bodies of all tables are scored exactly for each aim, and how many of those are then improved.
 SCORED, IMPROVED = 12, 2
+#: How many single columns of the first table are offered for weighing at a time.
+OFFERED = 60
 
 
 @dataclass
@@ -53,6 +57,8 @@ class Explorer:
         self.language, self.target = pool.language, pool.target
         self._spent = 0.0
         self.nodes: list[_Node] = []
+        #: The first rule matrix that was trained.
+        self.matrices: list[Conjunctions] = []
         self._tried: set[tuple[Literal, ...] | None] = {None}
         self.examples = self._sample(np.zeros(len(self.target.rows), dtype=np.bool_))
         self._build((), 0)
@@ -92,18 +98,19 @@ class Explorer:
 
     def propose(self, focus: Focus, depth: int = DEPTH, refine: bool = False) -> list[Candidate]:
         """Search all tables. With `refine`, the best imperfect body becomes a table of its own."""
-        settings, root = self.language.settings, self.nodes[0]
+        settings = self.language.settings
         if not focus.totals(self.examples)[0]:
             return []
         found: list[Candidate | None] = []
         if settings.proposals:
             found += self._search(self.nodes, focus, depth, refine)
             if len(self.nodes) > 1:  # The first table now has the others' conditions to conjoin.
-                found += self._search([root], focus, depth, False)
+                found += self._search(self.nodes[:1], focus, depth, False)
         for node in (self.nodes[:1] if settings.proposals else self.nodes) if settings.matrix else ():
             shared = self._shared(focus, SHARED)
-            bodies = matrix_bodies(node.beam, focus, shared, self.required, self.random, self.clock)
+            bodies, matrix = matrix_bodies(node.beam, focus, shared, self.required, self.random, self.clock)
             found += [self.pool.add(body, Origin.MATRIX) for body in bodies]
+            self.matrices += [matrix] if matrix and not self.matrices else []
             self._spent += 0.01
         return [candidate for candidate in found if candidate]
 
@@ -120,6 +127,14 @@ class Explorer:
                 self.pool.add((condition,), Origin.COUNT)
         for body in direction_bodies(self.nodes[0].beam.table, focus):
             self.pool.add(body, Origin.DIRECTION)
+
+    def offer_columns(self, focus: Focus) -> None:
+        """Propose the single columns that tell most, for the target or against it."""
+        for node in sorted(self.nodes, key=lambda node: (node is not self.nodes[0], -node.merit))[:LEADERS]:
+            beam, table = node.beam, node.beam.table
+            gains = np.abs(information(*focus.of_rows(table.blocks, beam.sets), focus.totals(table.examples)))
+            for i in np.argsort(beam.lengths / 6 - gains, kind="stable")[: OFFERED // (4 if table.body else 1)].tolist():
+                self.pool.add(conditions_of(self.target.head, table.literals([beam.columns[i]])), Origin.BEAM)
 
     def _search(self, nodes: list[_Node], focus: Focus, depth: int, refine: bool) -> list[Candidate | None]:
         leaders = sorted(nodes, key=lambda node: -node.merit)[:LEADERS]

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kanlp.ilp.clock import Clock
+from kanlp.ilp.clock import Clock, OutOfTime
+from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.induce.beam import Beam, Shared, information
 from kanlp.ilp.induce.bits import Focus, unpack
 from kanlp.ilp.induce.forms import conditions_of
@@ -12,6 +13,7 @@ from kanlp.ilp.induce.language import ATOM, Conditions, Language, Target
 from kanlp.ilp.induce.substitutions import Substitutions
 from kanlp.ilp.matrix import MAX_COLUMNS, Bags, learn_matrix
 from kanlp.ilp.propose.paths import paths_between
+from kanlp.ilp.reports import VISIBLE
 from kanlp.logic.clauses import Predicate, Term
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.rules import Condition, X, Y, local_names
@@ -65,7 +67,7 @@ def count_conditions(beam: Beam, focus: Focus) -> Iterator[Condition]:
     if width < 3:
         return
     gains = np.abs(information(right, wrong, totals))
-    lengths = np.append(beam.bits + ATOM * np.bitwise_count(beam.needs).sum(axis=1), 0)
+    lengths = np.append(beam.lengths, 0)
     for column in np.argsort(lengths - gains.max(axis=1), kind="stable")[:COUNTS].tolist():
         body = conditions_of(table.target.head, table.literals(beam.columns[column : column + 1])) or ()
         if len(body) == 1 and body[0].is_plain and table.language.is_stated(body[0]):
@@ -75,22 +77,18 @@ def count_conditions(beam: Beam, focus: Focus) -> Iterator[Condition]:
                 yield body[0]._replace(low=0, high=bound)
 
 
-def direction_bodies(table: Substitutions, focus: Focus) -> Iterator[Conditions | None]:
-    return iter(())
-
-
 def matrix_bodies(
     beam: Beam, focus: Focus, shared: Shared, required: frozenset[Predicate], random: np.random.Generator, clock: Clock
-) -> Iterator[Conditions | None]:
+) -> tuple[list[Conditions | None], Conjunctions | None]:
     """The rule matrix over the columns that tell most, and the shortest."""
     table, own = beam.table, len(beam.columns)
     sets = np.concatenate([beam.sets, table.blocks.spread(shared.holds) & table.rows])
     examples = table.blocks.of_bits()
     rows = np.flatnonzero(unpack(table.rows) & focus.weights[:, examples].any(axis=0))
     if not len(sets) or not len(rows) or clock.late:
-        return
+        return [], None
     right, wrong = focus.of_rows(table.blocks, sets)
-    lengths = np.concatenate([beam.bits + ATOM * np.bitwise_count(beam.needs).sum(axis=1), shared.bits])
+    lengths = np.concatenate([beam.lengths, shared.bits])
     lengths[:own] -= 2 * ATOM * beam.reading(required)
     order = np.argsort(2 * lengths - information(right, wrong, focus.totals(table.examples)), kind="stable")
     columns = order[right[order] > 0][:MAX_COLUMNS]
@@ -100,12 +98,19 @@ def matrix_bodies(
     starts = np.flatnonzero(np.diff(example, prepend=-1))
     positives, negatives = focus.weights[:, example[starts]].astype(np.float64)
     if not (len(columns) and positives.any() and negatives.any()):
-        yield conditions_of(table.target.head, table.body)
-        return
+        return [conditions_of(table.target.head, table.body)], None
     bags = Bags(np.append(starts, len(example)), kinds[kind], positives, negatives)
     # The table's own atoms bind the variables, so the losses on those are not needed.
     uses = np.zeros((len(columns), 0), dtype=np.bool_)
-    for clause in learn_matrix(bags, uses, 0, table.language.settings.rule_filter, random, clock).clauses:
-        chosen = columns[list(clause)].tolist()
-        body = conditions_of(table.target.head, table.literals([beam.columns[c] for c in chosen if c < own]))
-        yield None if body is None else body + tuple(shared.conditions[c - own] for c in chosen if c >= own)
+    try:
+        matrix = learn_matrix(bags, uses, 0, table.language.settings.rule_filter, random, clock)
+    except OutOfTime:
+        return [], None
+
+    def body(chosen: list[int]) -> Conditions | None:
+        found = conditions_of(table.target.head, table.literals([beam.columns[c] for c in chosen if c < own]))
+        return None if found is None else found + tuple(shared.conditions[c - own] for c in chosen if c >= own)
+
+    shown = np.flatnonzero(matrix.values.max(axis=0, initial=0) >= VISIBLE)
+    headings = [body([column]) or () for column in columns[shown].tolist()]
+    return [body(columns[list(c)].tolist()) for c in matrix.clauses], Conjunctions(matrix.values[:, shown], headings, [])

@@ -38,11 +38,11 @@ RARE = 2
 
 class Recursion:
     def __init__(
-        self, language: Language, coverings: Sequence[Covering], prior: Sequence[Choice], most: int, patience: float
+        self, language: Language, coverings: Sequence[Covering], prior: Sequence[Choice], most: int, patience: float, clock: Clock
     ) -> None:
         self.language, self.coverings, self.most, self.patience = language, coverings, most, patience
         self.targets = [covering.target for covering in coverings]
-        self.random, self.clock = coverings[0].explorer.random, coverings[0].explorer.clock
+        self.random, self.clock = coverings[0].explorer.random, clock
         self.spares = Spares(language)
         self.flat = [*prior, *(_choice(c.target, rule) for c in coverings for rule in c.best.rules)]
         #: The candidates, each with its precision on the stand-in that it was found on.

@@ -17,7 +17,7 @@ from kanlp.files.reading import Reading
 from kanlp.files.records import find_heading
 from kanlp.files.tables import first_rows, read_tables
 from kanlp.files.text import ending
-from kanlp.logic.facts import Source, _files
+from kanlp.logic.facts import Source, files_at
 from kanlp.logic.objects import frame_table, holds_facts, is_frame
 from kanlp.logic.readers import read_tabular
 from kanlp.plugins import registered
@@ -73,7 +73,7 @@ def _items(sources: Source) -> Iterator[tuple[str | None, Any]]:
 
 def _tables(name: str | None, item: Any, reading: Reading, whole: bool) -> Iterator[Table]:
     if isinstance(item, str | os.PathLike):
-        for path in _files(Path(item)):
+        for path in files_at(Path(item)):
             plugin = registered("readers").get(ending(path))
             if plugin and plugin.load() is not read_tabular:
                 if whole:

@@ -1,0 +1,151 @@
+"""Learn from examples: crisp rules where they fit, recursion where it helps, and weights for the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from kanlp.ilp.bodies import Origin
+from kanlp.ilp.clock import Clock
+from kanlp.ilp.findings import by_usefulness
+from kanlp.ilp.induce.cover import believed
+from kanlp.ilp.induce.covering import Covering
+from kanlp.ilp.induce.explore import Explorer
+from kanlp.ilp.induce.joint import Choice, Theory
+from kanlp.ilp.induce.language import ATOM, Conditions, Language, Target
+from kanlp.ilp.induce.pool import Pool
+from kanlp.ilp.induce.recursion import Recursion
+from kanlp.ilp.induce.weighing import Weighing
+from kanlp.ilp.search import Progress
+from kanlp.ilp.trim import Weighed, trim
+from kanlp.ilp.weigh import clause_probability
+from kanlp.logic.rules import Condition, Rule, local_names, reads, renamed
+
+import os
+#: By what share of `--time` each phase ends. The rest is for scoring and saving.
+COVERING, RECURSION, WEIGHING = 0.5, 0.7, 0.85
+#: A program with no mistake and at most this long for each target is not worth shortening by recursion.
+SHORT = 4 * ATOM
+UNLIMITED = 1 << 30
+#: With positives only, rules that explain this share of them are taken to be crisp.
+EXPLAINED = 0.9
+
+
+class Part(NamedTuple):
+    """What one search is for: a target, with the rules that the user gave for it."""
+
+    target: Target
+    given: Sequence[Rule]
+
+
+@dataclass
+class Learned:
+    """Rules with their origins for each part, and for the predicates that were invented."""
+
+    parts: list[list[tuple[Rule, str]]]
+    coverings: list[Covering]
+    invented: list[Rule] = field(default_factory=list)
+
+
+def learn_parts(
+    language: Language, parts: Sequence[Part], room: int | None, exclusive: bool, clock: Clock, progress: Progress
+) -> Learned:
+    """`room` bounds the number of rules. With `exclusive`, each example belongs to just one of the parts."""
+    settings, most = language.settings, UNLIMITED if room is None else room
+    random = np.random.default_rng(settings.seed)
+    # Many targets share the work, and a limit on time is there to be used.
+    patience = max(1.0, (settings.time or 0) / 8) / len(parts) ** 0.75
+    coverings: list[Covering] = []
+    for number, (target, given) in enumerate(parts):
+        progress("searching for rules", COVERING * number / len(parts))
+        pool = Pool(language, target)
+        certain = [pool.cover(rule.conditions) for rule in given if rule.weight > np.log(2) and not rule.exception]
+        covered = np.bitwise_or.reduce([target.sides[0] & target.sides[1], *(c for c in certain if c is not None)])
+        if exclusive and number == len(parts) - 1:
+            pool.add(_none_of(coverings), Origin.BEAM)
+        explorer = Explorer(pool, random, clock.share(COVERING * (number + 1) / len(parts)))
+        coverings.append(Covering(explorer, covered, most))
+        coverings[-1].run(patience)
+    _share_room(coverings, most)
+    flat = [[(Rule(c.target.head, rule.conditions), str(rule.origin)) for rule in c.best.rules] for c in coverings]
+    is_crisp = all(rule.probability is None for part in parts for rule in part.given)
+    theory = None
+    if is_crisp and not exclusive and _may_gain_by_recursion(language, parts, coverings):
+        progress("recursion and invention", COVERING)
+        prior = [Choice(rule, Origin.PRIOR, 0, fixed=True) for part in parts for rule in part.given]
+        theory = Recursion(language, coverings, prior, most + len(prior), patience, clock.share(RECURSION)).run()
+        if theory and all(reads(choice.rule).isdisjoint(theory.derived) for choice in theory.clauses):
+            theory = None
+    if theory and not theory.mistakes:
+        return _of_theory(theory, coverings)
+    unsettled = [number for number, covering in enumerate(coverings) if not _is_settled(covering)]
+    fits: dict[int, Weighed] = {}
+    total = sum(covering.best.total for covering in coverings)
+    for done, number in enumerate(unsettled):
+        progress("weighing rules", RECURSION + (WEIGHING - RECURSION) * done / len(unsettled))
+        if theory and theory.total < total / 2:  # No weights will make up for that.
+            break
+        covering = coverings[number]
+        covering.explorer.clock = clock.share(RECURSION + (WEIGHING - RECURSION) * (done + 1) / len(unsettled))
+        weighing = Weighing(covering.explorer, parts[number].given)
+        fits[number], length = weighing.run(patience)
+        if os.environ.get("DEBUG"): print("crisp", covering.best.total, covering.best.mistakes, "weighted", length, "theory", theory and theory.total)
+        if (covering.best.total <= length - float(os.environ.get("MARGIN", 0)) and covering.best.rules) or not covering.has_evidence():
+            fits[number] = weighing.of_rules(covering.best.rules)  # The mistakes look like noise.
+        total -= max(covering.best.total - length, 0)
+    if theory and theory.total < total:
+        return _of_theory(theory, coverings)
+    left = most - sum(len(rules) for number, rules in enumerate(flat) if number not in fits)
+    for (number, fitted), network in zip(fits.items(), trim(list(fits.values()), left, clock.share(WEIGHING)), strict=True):
+        head = coverings[number].target.head
+        steps = by_usefulness(network | fitted.fixed, fitted.table)
+        flat[number] = [
+            (Rule(head, step.conditions, clause_probability(network.heights[step]), step.exception), str(step.body.origin))
+            for step in steps
+            if step in network.heights
+        ]
+    return Learned(flat, coverings)
+
+
+def _is_settled(covering: Covering) -> bool:
+    target, best = covering.target, covering.best
+    if target.unlabelled and np.bitwise_count(best.covered & target.sides[0]).sum() >= EXPLAINED * target.labels.sum():
+        return True
+    return not best.mistakes or not covering.explorer.nodes
+
+
+def _may_gain_by_recursion(language: Language, parts: Sequence[Part], coverings: Sequence[Covering]) -> bool:
+    rules = [*(r for p in parts for r in p.given), *(Rule(c.target.head, r.conditions) for c in coverings for r in c.best.rules)]
+    if any(not reads(rule).isdisjoint(language.derived) for rule in rules):
+        return True  # What such a rule derives in the end is yet to be checked.
+    return any(covering.best.mistakes or covering.best.bits > SHORT for covering in coverings)
+
+
+def _share_room(coverings: Sequence[Covering], most: int) -> None:
+    """Take rules away, one at a time, from the target that misses one least."""
+    while sum(len(covering.best.rules) for covering in coverings) > most:
+        options = [(c, c.limited(len(c.best.rules) - 1)) for c in coverings if c.best.rules]
+        covering, covers = min(options, key=lambda option: believed(*option[1]).total - option[0].best.total)
+        covering.noisy, covering.exact = covers
+
+
+def _none_of(coverings: Sequence[Covering]) -> Conditions | None:
+    """The body that says that no other class's rule fires."""
+    denials = []
+    for covering in coverings:
+        for rule in covering.best.rules:
+            if not all(condition.is_plain for condition in rule.conditions):
+                return None
+            names, head = local_names(), covering.target.head
+            literals = [x for condition in rule.conditions for x in renamed(condition.literals, head, names)]
+            denials.append(Condition(tuple(literals), 0, 1))
+    return tuple(denials)
+
+
+def _of_theory(theory: Theory, coverings: list[Covering]) -> Learned:
+    """Base clauses come before the recursive ones."""
+    learned = sorted((c for c in theory.clauses if not c.fixed), key=lambda c: not reads(c.rule).isdisjoint(theory.derived))
+    heads = [covering.target.head for covering in coverings]
+    parts = [[(choice.rule, str(choice.origin)) for choice in learned if choice.rule.head == head] for head in heads]
+    return Learned(parts, coverings, [choice.rule for choice in learned if choice.rule.head not in heads])
