@@ -26,7 +26,9 @@ GROUND_GOALS, OPEN_GOALS = 200, 100
 LARGE_BATCH = 3000
 # With more entities than this, ProbLog takes too long over a large batch or open goals.
 SMALL = 1000
-PARTS = ("quality", "time", "start", "problog")
+REGIONS = ("africa", "americas", "asia", "europe", "oceania")
+SEEDS = range(5)
+PARTS = ("quality", "time", "start", "problog", "countries")
 
 
 def quality(folders, work):
@@ -146,6 +148,27 @@ def compare(name, kind, model, goals, work):
     )
 
 
+def countries(data, work):
+    table(f"Countries: Hits@1 for the region, mean and range of {len(SEEDS)} seeds", "graph", "validation", "test")
+    for folder in sorted(data.glob("countries_s*")):
+        hits = {"valid": [], "test": []}
+        for seed in SEEDS:
+            learn(folder, work / folder.name, "--seed", seed)
+            program = load(work / folder.name)
+            for name, found in hits.items():
+                found.append(statistics.mean(region_credit(program, *fact) for fact in triples(folder, name)))
+        row(folder.name, *(f"{statistics.mean(h):.2f} ({min(h):.2f} to {max(h):.2f})" for h in hits.values()))
+
+
+def region_credit(program, country, relation, region):
+    """The regions that tie for first place share the credit, as do all five if there is no answer."""
+    (result,) = program.query_all([atom(relation, quote(country), "Y")], top=0)
+    found = {answer.args[1]: answer.probability for answer in result.answers}
+    best = max(found.get(name, 0) for name in REGIONS)
+    leaders = [name for name in REGIONS if found.get(name, 0) == best]
+    return (region in leaders) / len(leaders)
+
+
 def triples(folder, name):
     return [tuple(line.split("\t")) for line in read_text(split(folder, name)).splitlines()]
 
@@ -163,11 +186,14 @@ def main():
     folders = [arguments.data / name for name in arguments.graphs]
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
-        warm_up(folders[0], work / "warm")
-        quality(folders, work)  # also learns the models that the other parts use
+        if set(arguments.parts) != {"countries"}:
+            warm_up(folders[0], work / "warm")
+            quality(folders, work)  # also learns the models that the next three parts use
         for name, part in (("time", time_limits), ("start", start_up), ("problog", against_problog)):
             if name in arguments.parts:
                 part(folders, work)
+        if "countries" in arguments.parts:
+            countries(arguments.data, work)
 
 
 if __name__ == "__main__":

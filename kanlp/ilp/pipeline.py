@@ -22,13 +22,14 @@ from kanlp.ilp.findings import Finding, by_usefulness, record_of
 from kanlp.ilp.fixed import Fixed
 from kanlp.ilp.holdout import POWERS, ranking_likelihoods
 from kanlp.ilp.matrix import MAX_COLUMNS
+from kanlp.ilp.newcomers import NEWCOMER_PENALTY, peers_of_newcomers
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
 from kanlp.ilp.propose.stages import LENGTHS, Proposer
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.tabulate import Table, tabulate
 from kanlp.ilp.task import Task
 from kanlp.ilp.trim import Weighed
-from kanlp.ilp.views import as_if_new, with_a_fact_missing
+from kanlp.ilp.views import as_if_new, as_newcomers, with_a_fact_missing
 from kanlp.ilp.weigh import RIDGE_FROM, Network, Penalty, clause_probability, weigh
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import Predicate
@@ -119,11 +120,17 @@ class Pipeline:
         table = tabulate(task, every, seed, self.clock, held_out)
         training = with_a_fact_missing(task, table, seed)
         fit_of = partial(_fit, task, table, columns, fixed.network, held_out)
+        peers = {} if complete else peers_of_newcomers(task)
+        if peers:
+            # From here on, proposals too are judged by what they add for newcomers.
+            table = training = as_newcomers(task, training, peers, seed)
         fits: dict[Penalty, Fit] = {}
         for penalty in penalties:
             start = fits[min(fits, key=lambda done: abs(np.log(done.strength / penalty.strength)))] if fits else last
             strength = min(penalty.strength, RIDGE_FROM) if complete else penalty.strength
-            seen = training if strength > RIDGE_FROM or complete else as_if_new(task, training, every, seed)
+            if peers and not settings.penalty:
+                strength = max(strength, NEWCOMER_PENALTY)
+            seen = training if strength > RIDGE_FROM or complete or peers else as_if_new(task, training, every, seed)
             rate, extra = task.base_rate, penalty.on_constants
             network = weigh(seen, allowed, start.network, strength, rate, self.clock, extra, fixed.network)
             fits[penalty] = fit_of(network)

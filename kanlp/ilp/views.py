@@ -1,6 +1,6 @@
 """The table as training sees it. Known facts are more complete than what a program will be asked about."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,8 @@ from kanlp.logic.rules import A
 MISSING_SHARE = 0.25
 #: `as_if_new` takes, for each argument, this share of the rows that a rule of this precision fits.
 NEW_SHARE, WELL_EXPLAINED = 0.3, 0.4
+#: `as_newcomers` takes this share of the rows of their peers.
+NEWCOMER_SHARE = 0.5
 
 
 def with_a_fact_missing(task: Task, table: Table, seed: int) -> Table:
@@ -55,6 +57,23 @@ def as_if_new(task: Task, table: Table, columns: Sequence[Scored], seed: int) ->
             if position not in read and column.body.as_rule and column.n_r[1] >= WELL_EXPLAINED * (column.n_b[1] + 1):
                 explained[table.column(column.body)[0]] = 1
         new.append(_some(table.keys, explained, NEW_SHARE, seed + (1 + position << 40)))
+    return _without_own_facts(table, reading, new)
+
+
+def as_newcomers(task: Task, table: Table, peers: Mapping[int, Bools], seed: int) -> Table:
+    """The table in which some rows of the newcomers' peers look like theirs.
+
+    A fact is best explained by other facts of the same name, which a newcomer lacks. These rows need other rules.
+    """
+    new = [np.zeros(len(table.keys), dtype=np.bool_) for _ in task.variables]
+    for position, names in peers.items():
+        eligible = names[np.divmod(table.keys, task.grid.width)[position]].astype(np.uint8)
+        new[position] = _some(table.keys, eligible, NEWCOMER_SHARE, seed + (5 + position << 40))
+    return _without_own_facts(table, [task.arguments_read(body.conditions) for body in table.bodies], new)
+
+
+def _without_own_facts(table: Table, reading: Sequence[tuple[int, ...]], new: Sequence[Bools]) -> Table:
+    """`reading` has the arguments whose facts each body reads, and `new` the rows in which each argument has none."""
     if not np.any(new):
         return table
     hidden = {read: np.any([new[position] for position in read], axis=0) for read in set(reading) if read}
