@@ -40,6 +40,11 @@ def test_the_walk_through_shows_what_its_commands_print(cli, graphs, tmp_path):
     replay(cli, "docs/hetionet.md")
 
 
+def test_the_steering_page_shows_what_its_commands_print(cli, checkout):
+    (checkout / "mine.pl").write_text(*blocks("docs/steering.md", "prolog"))
+    replay(cli, "docs/steering.md")
+
+
 def test_the_python_example_runs(checkout, capsys):
     (code,) = blocks("docs/python.md", "python")
     exec(code, {})

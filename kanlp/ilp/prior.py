@@ -52,6 +52,8 @@ def read_prior(
     encoding: str | None = None,
 ) -> Prior:
     """`arities` are those of the data. With its `names`, a constant that is not among them is refused."""
+    if not isinstance(source, str | os.PathLike):
+        raise KanlpError(f"The prior must be a file, a model's folder or the text of rules, not {source!r}.")
     if isinstance(source, str) and _is_text(source):
         where, text = "the prior", source
     else:

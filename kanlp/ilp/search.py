@@ -32,6 +32,8 @@ from kanlp.logic.store import Store
 PENALTIES = (Penalty(2.0), Penalty(4.0), Penalty(1.0), Penalty(0.5), Penalty(2.0, 10.0))
 #: The penalty when there are too few facts to hold any out. A rule then has few examples to outweigh it.
 SMALL_PENALTY = Penalty(0.5)
+#: The lightest penalty is preferred for its short programs. With given rules, the whole must shrink to this share.
+SHORTER = 0.8
 #: With at most this many facts, the whole search runs again once the held-out ones are back, and not only the fit.
 SMALL = 3000
 #: What multiplies `--soundness` while facts are held out.
@@ -195,6 +197,9 @@ class _Rounds:
         tried = [penalty for penalty in penalties if all(penalty in d.fits for d in self.drafts.values())]
         lightest = [draft.fits[min(tried)] for draft in self.drafts.values()]
         clean = is_clean((fit.levels for fit in lightest), sum(fit.held_out.shape[1] for fit in lightest))
+        if given := sum(map(len, self.inputs.steering.kept.values())):
+            light, first = (sum(len(d.fits[p].findings) for d in self.drafts.values()) for p in (min(tried), tried[0]))
+            clean = clean and given + light <= SHORTER * (given + first)
         self.penalty = best_penalty(
             {p: [draft.fits[p].held_out for draft in self.drafts.values()] for p in tried}, clean
         )
