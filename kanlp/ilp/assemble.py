@@ -29,13 +29,14 @@ from kanlp.logic.wording import Wording, condition_text
 def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Program:
     """The outcome holds each target's given rules with its learned ones. Those of other predicates are added here."""
     facts, background = inputs.facts, inputs.steering.background
+    types = outcome.types or inputs.types
     findings = {**inputs.steering.kept, **outcome.findings}
     arities = dict([*facts.relations, *findings]) | background.arities
     apart = {name for name, _ in facts.relations.keys() - background.needs.keys()}
     if inputs.examples:  # Only a target has weighted rules, so only its facts need another name.
         apart &= {name for name, _ in findings}
     vocabulary = replace(Vocabulary.of(arities, not outcome.crisp, apart), labels=inputs.labels or Labels())
-    listing = compose(findings, vocabulary, outcome.crisp, outcome.types, background.definitions)
+    listing = compose(findings, vocabulary, outcome.crisp, types, background.definitions)
     every = [finding for own in findings.values() for finding in own]
     if not outcome.crisp:
         _note_recursion(every, apart)
@@ -70,7 +71,7 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
             matrices,
             listing.text,
             outcome.calibration,
-            _dropped(outcome, Wording(Vocabulary({}, vocabulary.labels), outcome.types.positions)),
+            _dropped(outcome, Wording(Vocabulary({}, vocabulary.labels), types.positions)),
             inputs.schema,
             {name: own for (name, _), own in inputs.examples.items()},
         )

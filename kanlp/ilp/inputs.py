@@ -3,6 +3,7 @@
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,20 +15,17 @@ from kanlp.ilp.bodies import Origin
 from kanlp.ilp.findings import Finding
 from kanlp.ilp.labelled import Labelled
 from kanlp.ilp.lessons import NO_BIAS, read_lesson
-from kanlp.ilp.popper import Bias
-from kanlp.ilp.tables.schema import Schema
-from kanlp.logic.examples import Examples
 from kanlp.ilp.naming import Names, read_names, with_ids, without_names
+from kanlp.ilp.popper import Bias
 from kanlp.ilp.prior import Prior, PriorSource, prior_of, read_prior
 from kanlp.ilp.steering import Steering
+from kanlp.ilp.tables.schema import Schema
 from kanlp.ilp.types import Types
 from kanlp.logic.clauses import Clause, Predicate
 from kanlp.logic.facts import Facts, Source, check_arities, read_facts
-from itertools import chain
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
-from kanlp.logic.vocabulary import arguments
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,9 @@ def read_inputs(
     inputs = replace(inputs, labels=None if names is None else labels, bias=lesson.bias, schema=lesson.schema)
     if sides:
         labelled = {predicate: _labelled(predicate, sides, store) for predicate in predicates}
-        return replace(inputs, examples=labelled, contradictions=len(lesson.examples.contradictions) if lesson.examples else 0)
+        return replace(
+            inputs, examples=labelled, contradictions=len(lesson.examples.contradictions) if lesson.examples else 0
+        )
     if valid is None:
         return inputs
     validation = with_ids(read_facts(valid, reading), labels, store.codes, given.arities)

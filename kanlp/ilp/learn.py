@@ -55,4 +55,6 @@ def learn(
     if valid is None or outcome.training is None:
         return program
     accuracy = getattr(program.evaluate(valid, **asdict(reading)), "accuracy", None)
-    return assemble(inputs, replace(outcome, training=replace(outcome.training, valid_accuracy=accuracy)), asdict(chosen))
+    return assemble(
+        inputs, replace(outcome, training=replace(outcome.training, valid_accuracy=accuracy)), asdict(chosen)
+    )

@@ -28,7 +28,9 @@ class Lesson(NamedTuple):
     schema: Schema | None = None
 
 
-def read_lesson(sources: Source, examples: Source | None, targets: list[str], bar: list[str], reading: Reading) -> Lesson:
+def read_lesson(
+    sources: Source, examples: Source | None, targets: list[str], bar: list[str], reading: Reading
+) -> Lesson:
     bias = NO_BIAS
     paths = list(sources) if isinstance(sources, list | tuple) else [sources]
     if len(paths) == 1 and isinstance(paths[0], str | os.PathLike) and (folder := popper_folder(paths[0])):

@@ -131,11 +131,11 @@ class Pipeline:
             if peers and not settings.penalty:
                 strength = max(strength, NEWCOMER_PENALTY)
             seen = training if strength > RIDGE_FROM or complete or peers else as_if_new(task, training, every, seed)
-            rate, extra = task.base_rate, penalty.on_constants
-            network = weigh(seen, allowed, start.network, strength, rate, self.clock, extra, fixed.network)
+            rate, applied = task.base_rate, penalty._replace(strength=strength)
+            network = weigh(seen, allowed, start.network, applied, rate, self.clock, fixed.network)
             fits[penalty] = fit_of(network)
             if settings.max_rules:
-                weighed = Weighed(seen, allowed, network, Penalty(strength, extra), rate, fixed.network)
+                weighed = Weighed(seen, allowed, network, applied, rate, fixed.network)
                 fits[penalty] = replace(fits[penalty], trimming=(weighed, fit_of))
         if last.findings and self.clock.late:
             return draft  # A fit that was cut short may be worse than the one before it.

@@ -20,7 +20,6 @@ from kanlp.ilp.reports import Matrix, ShownRule, Summary
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.ilp.tables.evaluate import TableEvaluation, evaluate_table
 from kanlp.ilp.tables.predict import predict_rows
-from kanlp.ilp.tables.evaluate import TableEvaluation, evaluate_table
 from kanlp.ilp.tables.predictions import Prediction
 from kanlp.logic.answers import Answerer
 from kanlp.logic.asking import Asking
@@ -158,7 +157,9 @@ class Program:
         names = self._names(predicate)
         return [matrix for matrix in self._contents.matrices if matrix.target in names]
 
-    def evaluate(self, test: Source, filters: Source = (), **reading: Any) -> Evaluation | Classification | TableEvaluation:
+    def evaluate(
+        self, test: Source, filters: Source = (), **reading: Any
+    ) -> Evaluation | Classification | TableEvaluation:
         """Classify the test examples if some are negative, or if the program was learned from such. Otherwise rank them.
 
         In ranking, known facts, test facts and `filters` do not count as rivals.

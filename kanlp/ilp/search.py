@@ -23,6 +23,7 @@ from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.tidy import Tidier
 from kanlp.ilp.trim import trim
+from kanlp.ilp.types import Types
 from kanlp.ilp.weigh import Penalty
 from kanlp.ilp.workers import Workers
 from kanlp.logic.clauses import Predicate
@@ -56,9 +57,11 @@ class Outcome:
     held_out: Evaluation | None = None
     out_of_time: bool = False
     calibration: dict[str, Levels] = field(default_factory=dict)
-    dropped: dict[Predicate, list[tuple[Finding, Drop]]]
+    dropped: dict[Predicate, list[tuple[Finding, Drop]]] = field(default_factory=dict)
     #: None unless there were examples.
-    training: Training | None = None = field(default_factory=dict)
+    training: Training | None = None
+    #: The types that bodies read, if they are not those of the inputs.
+    types: Types | None = None
 
 
 def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress) -> Outcome:

@@ -73,7 +73,10 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
         sound = _are_codes(rows, entry.arity, len(names))
         if f"{number}.examples" in arrays:
             rows, labels = examples[name] = Labelled(arrays[f"{number}.examples"], arrays[f"{number}.labels"])
-            sound &= _are_codes(rows, entry.arity, len(names)) and (labels.dtype, labels.shape) == (bool, rows.shape[:1])
+            sound &= _are_codes(rows, entry.arity, len(names)) and (labels.dtype, labels.shape) == (
+                bool,
+                rows.shape[:1],
+            )
         if not sound:
             raise KanlpError(f"{folder / FACTS}: the file is damaged.")
     learned, values = json.loads(read_text(folder / LEARNED, "utf-8")), load_arrays(folder / MATRICES)

@@ -16,7 +16,9 @@ from kanlp.logic.store import Store
 ATOM_STEPS = 10
 
 
-def derive(store: Store, rules: Mapping[Predicate, Sequence[Rule]], work: int = join.UNLIMITED) -> list[dict[Predicate, Ints]]:
+def derive(
+    store: Store, rules: Mapping[Predicate, Sequence[Rule]], work: int = join.UNLIMITED
+) -> list[dict[Predicate, Ints]]:
     """Add the fixed point to the store, and return the atoms that each round added.
 
     After the first round a rule is tried only with one of its atoms among the newest (semi-naive).

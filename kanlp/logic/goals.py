@@ -7,9 +7,9 @@ from typing import NamedTuple
 from kanlp.errors import KanlpError
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable
 from kanlp.logic.names import unquote
+from kanlp.logic.parser import COMPARISONS, SLIPS, parse_sum
 from kanlp.logic.terms import ground_name
 from kanlp.logic.tokens import NUMBER, is_variable, tokens_of
-from kanlp.logic.parser import COMPARISONS, SLIPS, parse_sum
 
 _QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""
 # A quote opens a name only at its start, so O'Brien needs none.

@@ -55,6 +55,9 @@ class Condition(NamedTuple):
         return counts >= self.low if self.high is None else (counts >= self.low) & (counts < self.high)
 
 
+Conditions = tuple[Condition, ...]
+
+
 class Rule(NamedTuple):
     """The head is `head_of(name, arity)`: a constant in it becomes a condition such as `Y = c`."""
 

@@ -18,7 +18,7 @@ from kanlp.ilp.propose.stages import Proposer
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.types import infer_types
-from kanlp.ilp.weigh import Network, clause_probability, weigh
+from kanlp.ilp.weigh import Network, Penalty, clause_probability, weigh
 from kanlp.logic.rules import Rule
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary
@@ -123,7 +123,9 @@ def test_the_optimiser_reaches_scipys_minimum(case):
 def test_the_network_and_the_saved_program_are_the_same(case, noisy_facts, tmp_path):
     task, columns = case
     table = table_of(case)
-    network = weigh(table, allowed_steps(task, columns, Settings()), Network({}), 0.51, task.base_rate, Clock())
+    network = weigh(
+        table, allowed_steps(task, columns, Settings()), Network({}), Penalty(0.51), task.base_rate, Clock()
+    )
     findings = [
         Finding(Rule(task.head, step.conditions, clause_probability(height), step.exception), "chain", None)
         for step, height in network.heights.items()

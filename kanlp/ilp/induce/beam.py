@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from kanlp.ilp.induce.bits import Focus, Words, covered_weights, fingerprints, size
+from kanlp.ilp.induce.bits import Focus, covered_weights, fingerprints, size
 from kanlp.ilp.induce.language import ATOM
 from kanlp.ilp.induce.substitutions import Column, Substitutions
 from kanlp.kernels import Bools, Floats, Ints
@@ -78,13 +78,22 @@ class Beam:
         ahead = sum(1 << bit for bit, atom in enumerate(table.followed) if atom.predicate in predicates)
         return np.array(
             [
-                bool(column.needs & ahead) or any(atom.predicate in predicates for atom in atoms_of((*table.body, *column.literals)))
+                bool(column.needs & ahead)
+                or any(atom.predicate in predicates for atom in atoms_of((*table.body, *column.literals)))
                 for column in self.columns
             ],
             dtype=np.bool_,
         )
 
-    def search(self, focus: Focus, shared: Shared, width: int, depth: int, bar: tuple[float, float], required: frozenset[Predicate]) -> list[Found]:
+    def search(
+        self,
+        focus: Focus,
+        shared: Shared,
+        width: int,
+        depth: int,
+        bar: tuple[float, float],
+        required: frozenset[Predicate],
+    ) -> list[Found]:
         """The bodies that save most, and the widest with no mistake. None need reach the `bar`s on those."""
         table, own = self.table, len(self.columns)
         totals, planes = focus.totals(table.examples), focus.planes(table.blocks)

@@ -103,13 +103,19 @@ class Focus(NamedTuple):
 
     def of_sets(self, sets: Words) -> Floats:
         """The two weights of each set of examples [2, sets]."""
-        blocks = Blocks(np.arange(sets.shape[1] + 1), np.pad(np.arange(n := self.weights.shape[1]), (0, -n % 64), constant_values=-1))
+        blocks = Blocks(
+            np.arange(sets.shape[1] + 1),
+            np.pad(np.arange(n := self.weights.shape[1]), (0, -n % 64), constant_values=-1),
+        )
         return self.of_rows(blocks, sets)
 
     def of_rows(self, blocks: Blocks, sets: Words) -> Floats:
         """The same for sets of substitutions."""
         everything = np.full((1, sets.shape[1]), ~np.uint64(0))
-        return covered_weights(everything, np.ascontiguousarray(sets.T), blocks.starts, self.planes(blocks))[:, 0] * self.unit
+        return (
+            covered_weights(everything, np.ascontiguousarray(sets.T), blocks.starts, self.planes(blocks))[:, 0]
+            * self.unit
+        )
 
     def planes(self, blocks: Blocks) -> Words:
         """The weights' binary digits [blocks, digits, 2]."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kanlp.ilp.induce.bits import Focus, Words, size, unpack
 from kanlp.ilp.induce.beam import information
-from kanlp.ilp.induce.pool import Candidate
-from kanlp.kernels import Floats
+from kanlp.ilp.induce.bits import Focus, Words, size, unpack
 from kanlp.ilp.induce.cover import EXACT_FACTOR, EXACT_SPARE, Cover, believed, shortest_cover
 from kanlp.ilp.induce.explore import Explorer
+from kanlp.ilp.induce.pool import Candidate
+from kanlp.kernels import Floats
 
 #: In units of effort: what goes into tables at first and each time that the search is stuck, and how long it
 #: goes on without a better program, if it has one with no mistake and if not. It never goes beyond the most.
@@ -43,7 +43,9 @@ class Covering:
         """The best programs of at most so many rules, with mistakes and without."""
         candidates = list(self.pool.candidates.values())
         starts = (program.rules if len(program.rules) <= most else () for program in (self.noisy, self.exact))
-        noisy, exact = (shortest_cover(self.target, candidates, s, self.given, most, bool(i)) for i, s in enumerate(starts))
+        noisy, exact = (
+            shortest_cover(self.target, candidates, s, self.given, most, bool(i)) for i, s in enumerate(starts)
+        )
         return noisy, exact
 
     def ranked(self) -> list[Candidate]:

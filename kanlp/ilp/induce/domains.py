@@ -6,16 +6,16 @@ from itertools import chain
 from kanlp.ilp.induce.kinds import Kinds
 from kanlp.ilp.types import Position, Types, named_types
 from kanlp.logic.clauses import Atom, Comparison, Literal, Predicate, Variable, variables
-from kanlp.logic.rules import Condition, Rule, local_names, renamed
+from kanlp.logic.rules import Condition, Conditions, Rule, local_names, renamed
 from kanlp.logic.store import Store
-
-Conditions = tuple[Condition, ...]
 
 
 class Domains:
     """For each kind, a unary predicate that holds for all its names: the user's own, or else a type."""
 
-    def __init__(self, store: Store, predicates: Collection[Predicate], kinds: Kinds, earlier: Types, taken: set[str]) -> None:
+    def __init__(
+        self, store: Store, predicates: Collection[Predicate], kinds: Kinds, earlier: Types, taken: set[str]
+    ) -> None:
         """`earlier` holds types that given rules read, and `taken` the names of all other predicates."""
         groups: dict[int, list[Position]] = {}
         for position, kind in kinds.of.items():

@@ -9,20 +9,19 @@ import numpy as np
 
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.clock import Clock
+from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.induce.beam import Beam, Found, Shared, information
 from kanlp.ilp.induce.bits import Focus, size, unpack
 from kanlp.ilp.induce.extras import chain_bodies, count_conditions, matrix_bodies
-from kanlp.ilp.induce.thresholds import direction_bodies
-from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.induce.forms import conditions_of, in_order, solved
-from kanlp.ilp.induce.language import Conditions
 from kanlp.ilp.induce.pool import Candidate, Pool
 from kanlp.ilp.induce.substitutions import Substitutions
+from kanlp.ilp.induce.thresholds import direction_bodies
 from kanlp.ilp.induce.values import add_value_columns
 from kanlp.kernels import Bools, Floats, Ints
-from kanlp.logic.clauses import Atom, Literal, Predicate, atoms_of
+from kanlp.logic.clauses import Literal, Predicate, atoms_of
 from kanlp.logic.join import TooLarge
-from kanlp.logic.rules import Condition
+from kanlp.logic.rules import Condition, Conditions
 
 #: Tables hold at most this many examples. Proposals are then scored on all.
 SAMPLE = 2500
@@ -75,7 +74,10 @@ class Explorer:
         """Build the best tables anew, if they hold few of these examples."""
         if np.count_nonzero(hard[self.examples]) >= min(np.count_nonzero(hard), SAMPLE // 10) / 2:
             return
-        before, nodes = self.effort, [self.nodes[0], *sorted(self.nodes[1:], key=lambda node: -node.merit)[: 2 * LEADERS]]
+        before, nodes = (
+            self.effort,
+            [self.nodes[0], *sorted(self.nodes[1:], key=lambda node: -node.merit)[: 2 * LEADERS]],
+        )
         self.examples, self.nodes, self._tried = self._sample(hard), [], {None}
         self._spent += before - self.effort
         for node in nodes:
@@ -133,7 +135,9 @@ class Explorer:
         for node in sorted(self.nodes, key=lambda node: (node is not self.nodes[0], -node.merit))[:LEADERS]:
             beam, table = node.beam, node.beam.table
             gains = np.abs(information(*focus.of_rows(table.blocks, beam.sets), focus.totals(table.examples)))
-            for i in np.argsort(beam.lengths / 6 - gains, kind="stable")[: OFFERED // (4 if table.body else 1)].tolist():
+            for i in np.argsort(beam.lengths / 6 - gains, kind="stable")[
+                : OFFERED // (4 if table.body else 1)
+            ].tolist():
                 self.pool.add(conditions_of(self.target.head, table.literals([beam.columns[i]])), Origin.BEAM)
 
     def _search(self, nodes: list[_Node], focus: Focus, depth: int, refine: bool) -> list[Candidate | None]:
@@ -199,7 +203,9 @@ class Explorer:
         if not table.branches or not totals[0]:
             return
         right, wrong = focus.of_rows(table.blocks, np.array([branch.rows for branch in table.branches]))
-        telling: Floats = np.abs(information(right, wrong, totals)) / max(information(totals[0], 0 * totals[1], totals), 1)
+        telling: Floats = np.abs(information(right, wrong, totals)) / max(
+            information(totals[0], 0 * totals[1], totals), 1
+        )
         rows = int(size(table.rows)) / len(table.examples)
         for number, branch in enumerate(table.branches):
             if right[number]:
@@ -217,7 +223,9 @@ class Explorer:
             table = Substitutions(self.language, self.target, ordered, self.examples)
             if table.values.size:
                 add_value_columns(table)
-                self._spent += 2e-4 * table.joins + 3e-8 * table.look_ups + len(table.sets) * (1e-5 + 4e-8 * len(table.rows))
+                self._spent += (
+                    2e-4 * table.joins + 3e-8 * table.look_ups + len(table.sets) * (1e-5 + 4e-8 * len(table.rows))
+                )
                 self.nodes.append(_Node(Beam(table), depth))
                 return self.nodes[-1]
         return None

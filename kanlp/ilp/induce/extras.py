@@ -9,14 +9,13 @@ from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.induce.beam import Beam, Shared, information
 from kanlp.ilp.induce.bits import Focus, unpack
 from kanlp.ilp.induce.forms import conditions_of
-from kanlp.ilp.induce.language import ATOM, Conditions, Language, Target
-from kanlp.ilp.induce.substitutions import Substitutions
+from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.matrix import MAX_COLUMNS, Bags, learn_matrix
 from kanlp.ilp.propose.paths import paths_between
 from kanlp.ilp.reports import VISIBLE
 from kanlp.logic.clauses import Predicate, Term
 from kanlp.logic.keys import distinct_rows
-from kanlp.logic.rules import Condition, X, Y, local_names
+from kanlp.logic.rules import Condition, Conditions, X, Y, local_names
 
 #: How many chains of each length are proposed, and how many steps finding them may take: for a pair, and in all.
 CHAINS = {2: 40, 3: 20, 4: 8, 5: 4}
@@ -113,4 +112,6 @@ def matrix_bodies(
 
     shown = np.flatnonzero(matrix.values.max(axis=0, initial=0) >= VISIBLE)
     headings = [body([column]) or () for column in columns[shown].tolist()]
-    return [body(columns[list(c)].tolist()) for c in matrix.clauses], Conjunctions(matrix.values[:, shown], headings, [])
+    return [body(columns[list(c)].tolist()) for c in matrix.clauses], Conjunctions(
+        matrix.values[:, shown], headings, []
+    )

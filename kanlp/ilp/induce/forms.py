@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from kanlp.ilp.induce.domains import Conditions
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable, substitute, variables
-from kanlp.logic.rules import Condition, renamed
+from kanlp.logic.rules import Condition, Conditions, renamed
 
 
 def conditions_of(head: Atom, literals: Iterable[Literal]) -> Conditions | None:

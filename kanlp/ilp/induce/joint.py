@@ -105,7 +105,9 @@ class Joint:
         total, swapping = self._totals(program[None], exact)[0], False
         while not clock.late:
             if swapping:
-                dropped, added = np.nonzero((program & ~self.fixed)[:, None] & ~program & (self.heads[:, None] == self.heads))
+                dropped, added = np.nonzero(
+                    (program & ~self.fixed)[:, None] & ~program & (self.heads[:, None] == self.heads)
+                )
                 if self.visits + len(added) * len(self.ground.heads) > SPARE_VISITS:
                     break
             else:

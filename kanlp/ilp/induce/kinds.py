@@ -73,7 +73,9 @@ def infer_kinds(
     for i in np.flatnonzero(counts):
         others = np.array([predicate != positions[i][0] for predicate, _ in positions]) & (arities > 1)
         hosts = (shared[i] >= ALIKE * counts[i]) & (stepping if arities[i] > 1 and counts[i] > 2 else True)
-        hosts &= others | np.array([predicate in targets and predicate != positions[i][0] for predicate, _ in positions])
+        hosts &= others | np.array(
+            [predicate in targets and predicate != positions[i][0] for predicate, _ in positions]
+        )
         if hosts.any() and not (alike[i] & hosts).any():
             linked[i, np.argmax(likeness[i] * hosts)] = True
     said = np.array([declared[p][i] if len(declared.get(p, ())) == p[1] else "" for p, i in positions])

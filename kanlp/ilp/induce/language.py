@@ -1,23 +1,21 @@
 """What a body may say, what saying it costs, and the examples that it is judged on."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from kanlp.ilp.induce.bits import Words, pack
-from kanlp.ilp.induce.domains import Conditions, Domains
-from kanlp.ilp.propose.chains import Chains
+from kanlp.ilp.induce.domains import Domains
 from kanlp.ilp.induce.kinds import Kinds
+from kanlp.ilp.propose.chains import Chains
 from kanlp.ilp.settings import Settings
 from kanlp.kernels import Bools, Ints
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Predicate, Term, Variable, atoms_of, variables
+from kanlp.logic.clauses import Atom, Comparison, Negation, Predicate, Term, Variable, atoms_of, variables
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.rules import Condition, head_of, head_variables
 from kanlp.logic.store import Store
-
 
 #: Description lengths, in bits. A head or an atom is one choice among some dozens. The rest are dearer,
 #: since each is picked from more candidates, and so fits a few examples by luck more often.
@@ -92,7 +90,9 @@ class Language:
             if not isinstance(x, Comparison):
                 (atom,) = atoms_of([x])
                 total += ATOM + NEGATION * isinstance(x, Negation)
-                total += sum(self.constant_bits(atom.predicate, i) for i, t in enumerate(atom.args) if isinstance(t, str))
+                total += sum(
+                    self.constant_bits(atom.predicate, i) for i, t in enumerate(atom.args) if isinstance(t, str)
+                )
                 continue
             own = [places[variable] for variable in variables([x])]
             if x.op in ("=", "\\="):

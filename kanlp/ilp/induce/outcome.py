@@ -7,7 +7,7 @@ import numpy as np
 
 from kanlp.files.notes import listed
 from kanlp.ilp.bodies import Origin
-from kanlp.ilp.classify import THRESHOLD, classification
+from kanlp.ilp.classify import THRESHOLD
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.dropped import KEPT, Drop, verdict
 from kanlp.ilp.findings import Finding
@@ -20,7 +20,6 @@ from kanlp.ilp.induce.thresholds import rounded
 from kanlp.ilp.induce.weighing import PENALTY
 from kanlp.ilp.inputs import Inputs
 from kanlp.ilp.labelled import Labelled
-from kanlp.ilp.listing import Record
 from kanlp.ilp.reports import Training
 from kanlp.ilp.search import Outcome, Progress
 from kanlp.ilp.settings import Settings
@@ -45,7 +44,9 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
         targets = [target_of(p, examples, language, random) for p, examples in inputs.examples.items()]
         parts = [Part(target, [finding.rule for finding in kept.get(target.predicate, [])]) for target in targets]
         heads = [(target.predicate, ()) for target in targets]
-    learned = learn_parts(language, parts, inputs.steering.room(settings.max_rules), bool(inputs.schema), clock, progress)
+    learned = learn_parts(
+        language, parts, inputs.steering.room(settings.max_rules), bool(inputs.schema), clock, progress
+    )
     late = any(covering.out_of_time for covering in learned.coverings) or clock.share(WEIGHING).late
 
     findings: dict[Predicate, list[Finding]] = {p: list(kept.get(p, [])) for p in inputs.examples}
@@ -64,9 +65,11 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
     crisp = inputs.steering.allows_crisp(findings)
     findings, training = _scored(inputs, language, findings, crisp)
     training = replace(training, advice=list(_advice(language, learned, findings)))
-    matrices = {predicate: tuple(c.explorer.matrices[-1:]) for (predicate, _), c in zip(heads, learned.coverings, strict=True)}
+    matrices = {
+        predicate: tuple(c.explorer.matrices[-1:]) for (predicate, _), c in zip(heads, learned.coverings, strict=True)
+    }
     penalty = settings.penalty or PENALTY.strength
-    return Outcome(findings, crisp, language.domains.types, matrices, penalty, None, late, {}, dropped, training)
+    return Outcome(findings, crisp, matrices, penalty, None, late, {}, dropped, training, language.domains.types)
 
 
 def _of_class(predicate: Predicate, examples: Labelled, name: str, store: Store, inputs: Inputs) -> Part:
@@ -87,7 +90,11 @@ def _runners_up(covering: Covering, rules: list[Rule]) -> Iterator[tuple[Rule, s
     others = [c for c in covering.ranked() if c.conditions not in used and c.right][:KEPT]
     for c in others:
         fits = c.right + c.wrong
-        yield Rule(covering.target.head, c.conditions), c.origin, Drop(verdict(c.right, fits, rate), c.right, fits, bar=rate)
+        yield (
+            Rule(covering.target.head, c.conditions),
+            c.origin,
+            Drop(verdict(c.right, fits, rate), c.right, fits, bar=rate),
+        )
 
 
 def _scored(

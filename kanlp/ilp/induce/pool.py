@@ -9,11 +9,11 @@ from kanlp.ilp.bodies import Origin
 from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, Words, pack, size, unpack
 from kanlp.ilp.induce.forms import joined_conditions, shorter
-from kanlp.ilp.induce.language import Conditions, Language, Target
+from kanlp.ilp.induce.language import Language, Target
 from kanlp.kernels import Floats
 from kanlp.logic import join
 from kanlp.logic.clauses import Comparison, Variable
-from kanlp.logic.rules import Condition
+from kanlp.logic.rules import Condition, Conditions
 
 #: A condition whose join takes more steps than this for each example, plus the spare ones, is dropped.
 JOIN_STEPS, SPARE_JOIN_STEPS = 500, 3_000_000

@@ -38,7 +38,13 @@ RARE = 2
 
 class Recursion:
     def __init__(
-        self, language: Language, coverings: Sequence[Covering], prior: Sequence[Choice], most: int, patience: float, clock: Clock
+        self,
+        language: Language,
+        coverings: Sequence[Covering],
+        prior: Sequence[Choice],
+        most: int,
+        patience: float,
+        clock: Clock,
     ) -> None:
         self.language, self.coverings, self.most, self.patience = language, coverings, most, patience
         self.targets = [covering.target for covering in coverings]
@@ -63,7 +69,12 @@ class Recursion:
                 language = self._standing_in(derived, stated)
                 for target in self.targets:
                     left = target.labels & ~rows_among(target.rows, derived.get(target.predicate, target.rows[:0]))
-                    self._propose(language, target, self.language.derived, left if number > 1 or (number and not stated) else target.labels)
+                    self._propose(
+                        language,
+                        target,
+                        self.language.derived,
+                        left if number > 1 or (number and not stated) else target.labels,
+                    )
             found = self._choose(best)
             if found is None or (best and found.total > best.total - PROGRESS and found.mistakes >= best.mistakes):
                 return best
@@ -72,8 +83,12 @@ class Recursion:
 
     def _choose(self, last: Theory | None) -> Theory | None:
         start = last.clauses if last else self.flat
-        for rule in self.spares.unions(choice.rule for choice in start if choice.origin != Origin.INVENTED and not choice.fixed):
-            bits = self.language.head_bits + sum(self.spares.language.condition_bits(rule.head, c) for c in rule.conditions)
+        for rule in self.spares.unions(
+            choice.rule for choice in start if choice.origin != Origin.INVENTED and not choice.fixed
+        ):
+            bits = self.language.head_bits + sum(
+                self.spares.language.condition_bits(rule.head, c) for c in rule.conditions
+            )
             self.choices.setdefault(rule, (Choice(rule, Origin.BEAM, bits), 1.0))
         ranked = [choice for choice, _ in sorted(self.choices.values(), key=lambda entry: -entry[1])]
         ranked = list(dict.fromkeys([*start, *ranked]))
@@ -115,7 +130,9 @@ class Recursion:
             found = [c for c in explorer.pool.candidates.values() if not required.isdisjoint(reads(c.conditions))]
             if not (kept := self._keep(explorer.pool, found, focus)):
                 return
-            wanted = wanted & ~np.unpackbits(kept[0].cover.view(np.uint8), count=len(wanted), bitorder="little").view(bool)
+            wanted = wanted & ~np.unpackbits(kept[0].cover.view(np.uint8), count=len(wanted), bitorder="little").view(
+                bool
+            )
             focus = Focus.of(wanted, ~target.labels)
 
     def _keep(self, pool: Pool, candidates: list[Candidate], focus: Focus) -> list[Candidate]:
@@ -130,10 +147,16 @@ class Recursion:
         gains = information(right, wrong, focus.totals())
         aims = 2 * bits - gains, bits / 1000 - right * (wrong == 0), bits - gains / 1000
         kept = [candidates[i] for aim in aims for i in np.argsort(aim, kind="stable")[:KEPT]]
-        kept += [c for c, fits in zip(candidates, right, strict=True) if c.origin == Origin.CHAIN and fits and not c.wrong and c.bits <= 18]
+        kept += [
+            c
+            for c, fits in zip(candidates, right, strict=True)
+            if c.origin == Origin.CHAIN and fits and not c.wrong and c.bits <= 18
+        ]
         for candidate in kept:
             choice = _choice(target, candidate)
-            self.choices.setdefault(choice.rule, (choice, (candidate.right + 1) / (candidate.right + candidate.wrong + 1)))
+            self.choices.setdefault(
+                choice.rule, (choice, (candidate.right + 1) / (candidate.right + candidate.wrong + 1))
+            )
         return kept
 
     def _seeds(self, pool: Pool) -> Iterator[Candidate]:
@@ -141,7 +164,11 @@ class Recursion:
         language, target = pool.language, pool.target
         rare = [p for p in language.predicates if p[1] == 1 and len(language.store.rows(p)) <= RARE]
         options: Iterable[list[Atom]] = (
-            [Atom(p[0], (variable,)) for p in rare if language.kinds.of[p, 0] == language.kinds.of[target.predicate, i]][:3]
+            [
+                Atom(p[0], (variable,))
+                for p in rare
+                if language.kinds.of[p, 0] == language.kinds.of[target.predicate, i]
+            ][:3]
             for i, variable in enumerate(target.variables)
         )
         for atoms in product(*options):

@@ -1,5 +1,6 @@
 """Learn from examples: crisp rules where they fit, recursion where it helps, and weights for the rest."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,16 +14,15 @@ from kanlp.ilp.induce.cover import believed
 from kanlp.ilp.induce.covering import Covering
 from kanlp.ilp.induce.explore import Explorer
 from kanlp.ilp.induce.joint import Choice, Theory
-from kanlp.ilp.induce.language import ATOM, Conditions, Language, Target
+from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.induce.pool import Pool
 from kanlp.ilp.induce.recursion import Recursion
 from kanlp.ilp.induce.weighing import Weighing
 from kanlp.ilp.search import Progress
 from kanlp.ilp.trim import Weighed, trim
 from kanlp.ilp.weigh import clause_probability
-from kanlp.logic.rules import Condition, Rule, local_names, reads, renamed
+from kanlp.logic.rules import Condition, Conditions, Rule, local_names, reads, renamed
 
-import os
 #: By what share of `--time` each phase ends. The rest is for scoring and saving.
 COVERING, RECURSION, WEIGHING = 0.5, 0.7, 0.85
 #: A program with no mistake and at most this long for each target is not worth shortening by recursion.
@@ -90,18 +90,34 @@ def learn_parts(
         covering.explorer.clock = clock.share(RECURSION + (WEIGHING - RECURSION) * (done + 1) / len(unsettled))
         weighing = Weighing(covering.explorer, parts[number].given)
         fits[number], length = weighing.run(patience)
-        if os.environ.get("DEBUG"): print("crisp", covering.best.total, covering.best.mistakes, "weighted", length, "theory", theory and theory.total)
-        if (covering.best.total <= length - float(os.environ.get("MARGIN", 0)) and covering.best.rules) or not covering.has_evidence():
+        if os.environ.get("DEBUG"):
+            print(
+                "crisp",
+                covering.best.total,
+                covering.best.mistakes,
+                "weighted",
+                length,
+                "theory",
+                theory and theory.total,
+            )
+        if (
+            covering.best.total <= length - float(os.environ.get("MARGIN", 0)) and covering.best.rules
+        ) or not covering.has_evidence():
             fits[number] = weighing.of_rules(covering.best.rules)  # The mistakes look like noise.
         total -= max(covering.best.total - length, 0)
     if theory and theory.total < total:
         return _of_theory(theory, coverings)
     left = most - sum(len(rules) for number, rules in enumerate(flat) if number not in fits)
-    for (number, fitted), network in zip(fits.items(), trim(list(fits.values()), left, clock.share(WEIGHING)), strict=True):
+    for (number, fitted), network in zip(
+        fits.items(), trim(list(fits.values()), left, clock.share(WEIGHING)), strict=True
+    ):
         head = coverings[number].target.head
         steps = by_usefulness(network | fitted.fixed, fitted.table)
         flat[number] = [
-            (Rule(head, step.conditions, clause_probability(network.heights[step]), step.exception), str(step.body.origin))
+            (
+                Rule(head, step.conditions, clause_probability(network.heights[step]), step.exception),
+                str(step.body.origin),
+            )
             for step in steps
             if step in network.heights
         ]
@@ -116,7 +132,10 @@ def _is_settled(covering: Covering) -> bool:
 
 
 def _may_gain_by_recursion(language: Language, parts: Sequence[Part], coverings: Sequence[Covering]) -> bool:
-    rules = [*(r for p in parts for r in p.given), *(Rule(c.target.head, r.conditions) for c in coverings for r in c.best.rules)]
+    rules = [
+        *(r for p in parts for r in p.given),
+        *(Rule(c.target.head, r.conditions) for c in coverings for r in c.best.rules),
+    ]
     if any(not reads(rule).isdisjoint(language.derived) for rule in rules):
         return True  # What such a rule derives in the end is yet to be checked.
     return any(covering.best.mistakes or covering.best.bits > SHORT for covering in coverings)
@@ -145,7 +164,9 @@ def _none_of(coverings: Sequence[Covering]) -> Conditions | None:
 
 def _of_theory(theory: Theory, coverings: list[Covering]) -> Learned:
     """Base clauses come before the recursive ones."""
-    learned = sorted((c for c in theory.clauses if not c.fixed), key=lambda c: not reads(c.rule).isdisjoint(theory.derived))
+    learned = sorted(
+        (c for c in theory.clauses if not c.fixed), key=lambda c: not reads(c.rule).isdisjoint(theory.derived)
+    )
     heads = [covering.target.head for covering in coverings]
     parts = [[(choice.rule, str(choice.origin)) for choice in learned if choice.rule.head == head] for head in heads]
     return Learned(parts, coverings, [choice.rule for choice in learned if choice.rule.head not in heads])

@@ -33,7 +33,9 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
     store = store.with_relations(steering.background.derive(store))
     barred = steering.barred.union(*map(steering.circular, examples))
     known = {predicate: rows for predicate, rows in store.relations.items() if len(rows) and predicate[1]}
-    predicates = tuple(p for p in sorted(known) if p not in barred and (p in bias.bodies or p in examples or not bias.bodies))
+    predicates = tuple(
+        p for p in sorted(known) if p not in barred and (p in bias.bodies or p in examples or not bias.bodies)
+    )
     relations = {p: known[p] for p in predicates}
     relations |= {p: np.concatenate([store.rows(p), own.rows]) for p, own in examples.items()}
     kinds = infer_kinds(relations, store.numbers, examples.keys(), bias.types)
@@ -42,7 +44,9 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
     earlier = Types({name: inputs.types.defining(name) for name in inputs.types.positions if name in read})
     taken = {name for name, _ in (*store.relations, *examples, *steering.background.needs, *steering.kept)}
     domains = Domains(store, predicates, kinds, earlier, taken)
-    return Language(domains.types.added_to(store), predicates, kinds, domains, settings, frozenset(examples.keys() - barred))
+    return Language(
+        domains.types.added_to(store), predicates, kinds, domains, settings, frozenset(examples.keys() - barred)
+    )
 
 
 def target_of(predicate: Predicate, examples: Labelled, language: Language, random: np.random.Generator) -> Target:

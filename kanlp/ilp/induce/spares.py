@@ -62,10 +62,10 @@ class Spares:
 
     def _gaps(self, rule: Rule) -> Iterator[tuple[Atom, object]]:
         """Each atom that a union could replace, with the rule that has a gap there."""
+        stated = set(self.language.predicates) - self.language.derived
         for atom in _plain_literals(rule):
-            if isinstance(atom, Atom) and atom.predicate in self.language.predicates:
-                if atom.predicate not in self.language.derived:
-                    yield atom, self._renamed(rule, [atom], "").conditions
+            if isinstance(atom, Atom) and atom.predicate in stated:
+                yield atom, self._renamed(rule, [atom], "").conditions
 
     def _renamed(self, rule: Rule, atoms: list[Atom], name: str) -> Rule:
         literals = [with_name(x, lambda _: name) if x in atoms else x for x in _plain_literals(rule)]
@@ -86,7 +86,8 @@ class Spares:
                     derived=language.derived | {spare},
                 )
                 self.definitions[spare] = [
-                    Choice(rule, Origin.INVENTED, ATOM * (1 + len(body))) for rule, body in zip(rules, bodies, strict=True)
+                    Choice(rule, Origin.INVENTED, ATOM * (1 + len(body)))
+                    for rule, body in zip(rules, bodies, strict=True)
                 ]
                 return True
         return False

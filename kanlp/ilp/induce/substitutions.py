@@ -201,7 +201,7 @@ class Substitutions:
     def _follow(self, atoms: list[tuple[Atom, int, Ints]]) -> None:
         """Give slots to the new variables of some atoms, those that most rows have first."""
         kinds, columns = self.language.kinds, list(self.values)
-        room = {kind: VARIABLES_OF_A_KIND for kind in kinds.of.values()}
+        room = dict.fromkeys(kinds.of.values(), VARIABLES_OF_A_KIND)
         for slot in self.slots:
             room[self.kind(slot)] -= 1
         seen = {(self.kind(slot), values.tobytes()) for slot, values in zip(self.slots, columns, strict=True)}

@@ -8,13 +8,12 @@ import numpy as np
 from kanlp.ilp.induce.bits import Focus, unpack
 from kanlp.ilp.induce.edges import leading_direction
 from kanlp.ilp.induce.forms import conditions_of
-from kanlp.ilp.induce.language import Conditions
 from kanlp.ilp.induce.pool import Pool, best_cuts
 from kanlp.ilp.induce.substitutions import Column, Substitutions
 from kanlp.logic import join
 from kanlp.logic.clauses import Comparison, Variable, atoms_of, linear
 from kanlp.logic.names import numeral, value_of
-from kanlp.logic.rules import Rule
+from kanlp.logic.rules import Conditions, Rule
 
 #: How many steps are offered along a direction where the labels mix, and the significant digits of its weights.
 STEPS, DIGITS = 8, 2
@@ -82,5 +81,7 @@ def rounded(rule: Rule, pool: Pool) -> Rule:
                 whole = low.is_integer() and high.is_integer()
                 middle = math.ceil((low + high) / 2) if whole and high - low < 4 else between(low, high)
                 moved = Comparison(variable, op, numeral(sign * middle + 0.0))
-                conditions[number] = condition._replace(literals=tuple(moved if x == test else x for x in condition.literals))
+                conditions[number] = condition._replace(
+                    literals=tuple(moved if x == test else x for x in condition.literals)
+                )
     return rule._replace(conditions=tuple(conditions))

@@ -40,7 +40,11 @@ def add_value_columns(table: Substitutions) -> None:
         options = []
         # That two yes-or-no columns agree is seldom meant.
         flags = left.position != right.position and left.needs and language.kinds.sizes[right.position] <= 3
-        if table.kind(left) == table.kind(right) and not flags and (same := both & (table.values[i] == table.values[j])).any():
+        if (
+            table.kind(left) == table.kind(right)
+            and not flags
+            and (same := both & (table.values[i] == table.values[j])).any()
+        ):
             options += [("=", CONSTANT, same), ("\\=", CONSTANT + DIFFERENCE, both & ~same)]
         if measured[i] and measured[j]:
             below, above = numbers[i] < numbers[j], numbers[i] > numbers[j]
@@ -79,12 +83,12 @@ def _add_thresholds(table: Substitutions, i: int, numbers: Floats, examples: Int
         intervals = edge_intervals(numbers[valued], table.target.labels[examples[valued]])
         spans = [(low, high) for low, high in np.searchsorted(levels, intervals).tolist() if low < high]
         cuts = np.intersect1d([*cuts, *(cut for span in spans for cut in span)], np.arange(1, len(levels)))
-    above = {
-        cut: (Comparison(slot.variable, ">=", names[cut]), pack(numbers >= levels[cut])) for cut in cuts.tolist()
-    }
+    above = {cut: (Comparison(slot.variable, ">=", names[cut]), pack(numbers >= levels[cut])) for cut in cuts.tolist()}
     below = {cut: (Comparison(slot.variable, "=<", names[cut - 1]), pack(numbers < levels[cut])) for cut in above}
     for literal, rows in (*above.values(), *below.values()):
         table.add(Column((literal,), slot.needs, THRESHOLD), rows)
     for low, high in spans:
         if low in above and high in below:
-            table.add(Column((above[low][0], below[high][0]), slot.needs, 2 * THRESHOLD), above[low][1] & below[high][1])
+            table.add(
+                Column((above[low][0], below[high][0]), slot.needs, 2 * THRESHOLD), above[low][1] & below[high][1]
+            )

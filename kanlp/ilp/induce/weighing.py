@@ -1,7 +1,7 @@
 """Where no crisp rules fit: weigh a target's candidates together, and propose more for what they get wrong."""
 
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from kanlp.kernels import Floats
 from kanlp.logic.clauses import Comparison, is_numeric
 from kanlp.logic.rules import Rule
 
-import os
 #: The L1 penalty and the cost of a clause, in log-likelihood, for each two atoms' worth of description.
 PENALTY = Penalty(float(os.environ.get("PEN", 0.1)), cost=float(os.environ.get("COST", 0.5)))
 #: The cost that makes a fit the shortest description, and the bits for a weight and for one more step on an edge.
@@ -83,16 +82,22 @@ class Weighing:
         standing = (c for c in candidates if c.origin in (Origin.BASE, Origin.DIRECTION) or c.bits <= 2 * ATOM)
         return [*(self.bodies[step.body] for step in network.heights), *standing, *(candidates[i] for i in best)]
 
-    def _fit(self, candidates: Iterable[Candidate], start: Network, penalty: Penalty, exceptions: bool = True) -> Weighed:
+    def _fit(
+        self, candidates: Iterable[Candidate], start: Network, penalty: Penalty, exceptions: bool = True
+    ) -> Weighed:
         chosen = {Body(c.conditions, c.origin, price=max(c.bits - ATOM, ATOM) / (2 * ATOM)): c for c in candidates}
         self.bodies |= chosen
         bodies = list(dict.fromkeys([*(step.body for step in self.fixed.heights), *chosen]))
         count = len(self.order)
-        covers = np.array([self.bodies[body].cover for body in bodies], dtype=np.uint64).reshape(len(bodies), -(-count // 64))
+        covers = np.array([self.bodies[body].cover for body in bodies], dtype=np.uint64).reshape(
+            len(bodies), -(-count // 64)
+        )
         column, row = np.nonzero(unpack(covers, count)[:, self.order])
         starts = np.searchsorted(column, np.arange(len(bodies) + 1))
         positives = int(self.target.labels.sum())
-        table = Table(bodies, self.order, positives, np.ones(count), starts, row.astype(np.int32), np.ones(len(row), np.uint8))
+        table = Table(
+            bodies, self.order, positives, np.ones(count), starts, row.astype(np.int32), np.ones(len(row), np.uint8)
+        )
         allowed = np.zeros((len(bodies), 2, LEVELS), dtype=np.bool_)
         settings = self.pool.language.settings
         for own, body in zip(allowed, bodies, strict=True):
@@ -107,7 +112,11 @@ class Weighing:
         total, edges = -float(np.log2(np.where(self.target.labels, predicted, 1 - predicted)).sum()), set()
         for step in fitted.network.heights:
             # Steps of one edge differ only in a threshold or a count.
-            edge = tuple(x.left if is_numeric(x) and isinstance(x, Comparison) else x for c in step.conditions for x in c.literals)
+            edge = tuple(
+                x.left if is_numeric(x) and isinstance(x, Comparison) else x
+                for c in step.conditions
+                for x in c.literals
+            )
             total += WEIGHT_BITS + (STEP_BITS if edge in edges else self.bodies[step.body].bits)
             edges.add(edge)
         return total
