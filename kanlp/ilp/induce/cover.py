@@ -14,6 +14,8 @@ from kanlp.kernels import Floats, Ints
 
 #: While looking for a program with no mistake, each costs this many bits: more than a long rule.
 MISTAKE = 80.0
+#: A mistake counts for so many times its bits, since rules are priced above what an ideal code would spend.
+WEIGHT = 1.6
 #: Such a program is believed, and not taken for a list of the noise, if it is at most so many times as long as
 #: the best description with mistakes, plus some bits, and if it spends at most so many bits on each of those.
 EXACT_FACTOR, EXACT_SPARE, EXACT_PER_MISTAKE = 1.5, 20.0, 13.0
@@ -59,7 +61,7 @@ def mistake_bits(target: Target, missed: Ints, wrong: Ints, exact: bool = False)
         right = np.count_nonzero(target.labels) - missed
         return _choices(right + wrong, right) + _choices(count - right - wrong, missed) + missed
     mistakes = missed + wrong
-    return _choices(count, np.minimum(mistakes, count // 2)) + np.maximum(mistakes - count // 2, 0)
+    return WEIGHT * (_choices(count, np.minimum(mistakes, count // 2)) + np.maximum(mistakes - count // 2, 0))
 
 
 def _choices(count: Ints | int, chosen: Ints) -> Floats:

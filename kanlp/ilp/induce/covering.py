@@ -9,15 +9,12 @@ from kanlp.ilp.induce.bits import Focus, Words, size, unpack
 from kanlp.ilp.induce.cover import EXACT_FACTOR, EXACT_SPARE, Cover, believed, shortest_cover
 from kanlp.ilp.induce.explore import Explorer
 from kanlp.ilp.induce.pool import Candidate
-from kanlp.kernels import Floats
 
 #: In units of effort: what goes into tables at first and each time that the search is stuck, and how long it
 #: goes on without a better program, if it has one with no mistake and if not. It never goes beyond the most.
 FIRST_TABLES, MORE_TABLES, PATIENCE_IF_EXACT, PATIENCE, MOST = 0.15, 0.3, 0.5, 1.5, 20.0
 #: A description must be this many bits shorter to count as progress.
 PROGRESS = 3.0
-#: A body is evidence if it saves all of its length but this, which is about the head's.
-LUCK = 8.0
 
 
 class Covering:
@@ -51,16 +48,9 @@ class Covering:
     def ranked(self) -> list[Candidate]:
         """All candidates, those that save most on their own first."""
         candidates = list(self.pool.candidates.values())
-        return [candidates[i] for i in np.argsort(-self._savings(candidates, signed=True), kind="stable")]
-
-    def has_evidence(self) -> bool:
-        """Whether some body tells more about the labels than the luckiest of its likes would."""
-        return bool(self._savings(list(self.pool.candidates.values()), signed=False).max(initial=-np.inf) > -LUCK)
-
-    def _savings(self, candidates: list[Candidate], signed: bool) -> Floats:
         right, wrong, bits = np.array([(c.right, c.wrong, c.bits) for c in candidates]).reshape(-1, 3).T
-        gains = information(right, wrong, size(self.target.sides))
-        return np.asarray((gains if signed else np.abs(gains)) - bits)
+        order = np.argsort(bits - information(right, wrong, size(self.target.sides)), kind="stable")
+        return [candidates[i] for i in order]
 
     def _search(self, patience: float) -> None:
         explorer, mark, progressed = self.explorer, (np.inf, np.inf), 0.0

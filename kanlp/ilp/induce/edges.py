@@ -15,7 +15,7 @@ SMOOTHING, JOINT_SMOOTHING, SHRINKAGE = 0.3, 100.0, 0.5
 #: At most this many rows are fitted.
 ROWS = 2000
 #: A direction keeps at most this many measurements, and each must add this much to the log-likelihood.
-MAX_TERMS, TERM_GAIN = 8, 1.0
+MAX_TERMS, TERM_GAIN = 8, 0.3
 #: Edges are fitted for at most this many measurements, those that tell most on their own.
 MAX_INPUTS = 40
 
@@ -71,7 +71,7 @@ def fit_edges(x: Floats, labels: Bools, smoothing: float) -> tuple[list[Spline],
     scales = SHRINKAGE * (x.std(axis=0) / (knots[:, 1] - knots[:, 0])) ** 2 / (count - 1)
     penalty = np.kron(np.eye(x.shape[1]), smoothing * bend.T @ bend + 1e-6 * np.eye(count))
     penalty += np.kron(np.diag(scales), rise.T @ rise)
-    coefficients, loss, _ = _logistic(design.reshape(len(x), -1), labels, penalty)
+    coefficients, loss, _ = logistic(design.reshape(len(x), -1), labels, penalty)
     edges = [Spline(k, c, DEGREE) for k, c in zip(knots, coefficients[:-1].reshape(-1, count), strict=True)]
     return edges, float(coefficients[-1]), loss
 
@@ -80,7 +80,7 @@ def _select(z: Floats, labels: Bools) -> list[int]:
     """Drop, one at a time, the column whose straight edge the others can best do without."""
     kept = np.sort(np.argsort(-np.abs((labels - labels.mean()) @ z), kind="stable")[:MAX_INPUTS]).tolist()
     while len(kept) > 1:
-        coefficients, _, curvature = _logistic(z[:, kept], labels, SHRINKAGE * np.eye(len(kept)))
+        coefficients, _, curvature = logistic(z[:, kept], labels, SHRINKAGE * np.eye(len(kept)))
         worth = (coefficients**2 / np.diag(np.linalg.inv(curvature)) / 2)[:-1]
         if len(kept) <= MAX_TERMS and worth.min() >= TERM_GAIN:
             break
@@ -88,7 +88,7 @@ def _select(z: Floats, labels: Bools) -> list[int]:
     return [int(column) for column in kept]
 
 
-def _logistic(design: Floats, labels: Bools, penalty: Floats) -> tuple[Floats, float, Floats]:
+def logistic(design: Floats, labels: Bools, penalty: Floats) -> tuple[Floats, float, Floats]:
     """Newton's method on cross-entropy plus c'Pc / 2. Gives c with a bias last, the loss, and its curvature."""
     design, penalty = np.column_stack([design, np.ones(len(design))]), np.pad(penalty, (0, 1))
     coefficients = np.zeros(design.shape[1])

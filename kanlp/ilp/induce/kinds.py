@@ -31,7 +31,7 @@ class Kinds:
 
     def like(self, predicate: Predicate, model: Predicate) -> "Kinds":
         """With a new predicate whose arguments are like another's."""
-        pairs = [((predicate, i), (model, i)) for i in range(model[1])]
+        pairs = [((predicate, i), (model, i)) for i in range(predicate[1])]
         return Kinds(
             {**self.of, **{new: self.of[old] for new, old in pairs}},
             {**self.sizes, **{new: self.sizes[old] for new, old in pairs}},

@@ -22,8 +22,8 @@ from kanlp.logic.store import Store
 ATOM, NEGATION, DIFFERENCE, THRESHOLD, COMPARISON, COUNT, CONSTANT = 6.0, 3.0, 6.0, 9.0, 8.0, 9.0, 2.0
 #: For comparing measurements of two predicates, which may not even share a unit.
 UNLIKE = 8.0
-#: For each term of a weighted sum.
-TERM = 1.0
+#: For each term of a weighted sum, with its atom. A sum is fitted, and not picked from many.
+TERM = 3.0
 
 
 @dataclass(frozen=True)
@@ -100,5 +100,5 @@ class Language:
             elif isinstance(x.args[-1], Variable):
                 total += COMPARISON + UNLIKE * (own[0] != own[-1])
             else:
-                total += THRESHOLD + TERM * len(own) * (len(own) > 1)
+                total += THRESHOLD + (TERM - ATOM) * len(own) * (len(own) > 1)
         return total

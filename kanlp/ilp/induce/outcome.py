@@ -36,7 +36,6 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
     if inputs.schema:
         classes = [option.constant for option in reversed(inputs.schema.classes)]  # the rarest first
         ((predicate, examples),) = inputs.examples.items()
-        language = replace(language, kinds=language.kinds.like((predicate[0], 1), predicate), derived=frozenset())
         parts = [_of_class(predicate, examples, name, language.store, inputs) for name in classes]
         heads = [(predicate, (Condition((Comparison(Y, "=", name),)),)) for name in classes]
     else:

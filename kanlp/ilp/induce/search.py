@@ -1,6 +1,5 @@
 """Learn from examples: crisp rules where they fit, recursion where it helps, and weights for the rest."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from kanlp.ilp.findings import by_usefulness
 from kanlp.ilp.induce.cover import believed
 from kanlp.ilp.induce.covering import Covering
 from kanlp.ilp.induce.explore import Explorer
+from kanlp.ilp.induce.graded import is_graded
 from kanlp.ilp.induce.joint import Choice, Theory
 from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.induce.pool import Pool
@@ -27,6 +27,8 @@ from kanlp.logic.rules import Condition, Conditions, Rule, local_names, reads, r
 COVERING, RECURSION, WEIGHING = 0.5, 0.7, 0.85
 #: A program with no mistake and at most this long for each target is not worth shortening by recursion.
 SHORT = 4 * ATOM
+#: Recursion cannot have weights. It is kept in their place if it cuts the description to this share.
+DECISIVE = 0.8
 UNLIMITED = 1 << 30
 #: With positives only, rules that explain this share of them are taken to be crisp.
 EXPLAINED = 0.9
@@ -77,36 +79,19 @@ def learn_parts(
         theory = Recursion(language, coverings, prior, most + len(prior), patience, clock.share(RECURSION)).run()
         if theory and all(reads(choice.rule).isdisjoint(theory.derived) for choice in theory.clauses):
             theory = None
-    if theory and not theory.mistakes:
-        return _of_theory(theory, coverings)
     unsettled = [number for number, covering in enumerate(coverings) if not _is_settled(covering)]
+    graded = [number for number in unsettled if is_graded(coverings[number])]
+    if theory and (
+        not (graded and theory.mistakes) or theory.total < DECISIVE * sum(covering.best.total for covering in coverings)
+    ):
+        return _of_theory(theory, coverings)
     fits: dict[int, Weighed] = {}
-    total = sum(covering.best.total for covering in coverings)
     for done, number in enumerate(unsettled):
         progress("weighing rules", RECURSION + (WEIGHING - RECURSION) * done / len(unsettled))
-        if theory and theory.total < total / 2:  # No weights will make up for that.
-            break
         covering = coverings[number]
         covering.explorer.clock = clock.share(RECURSION + (WEIGHING - RECURSION) * (done + 1) / len(unsettled))
         weighing = Weighing(covering.explorer, parts[number].given)
-        fits[number], length = weighing.run(patience)
-        if os.environ.get("DEBUG"):
-            print(
-                "crisp",
-                covering.best.total,
-                covering.best.mistakes,
-                "weighted",
-                length,
-                "theory",
-                theory and theory.total,
-            )
-        if (
-            covering.best.total <= length - float(os.environ.get("MARGIN", 0)) and covering.best.rules
-        ) or not covering.has_evidence():
-            fits[number] = weighing.of_rules(covering.best.rules)  # The mistakes look like noise.
-        total -= max(covering.best.total - length, 0)
-    if theory and theory.total < total:
-        return _of_theory(theory, coverings)
+        fits[number] = weighing.run(patience) if number in graded else weighing.of_rules(covering.best.rules)
     left = most - sum(len(rules) for number, rules in enumerate(flat) if number not in fits)
     for (number, fitted), network in zip(
         fits.items(), trim(list(fits.values()), left, clock.share(WEIGHING)), strict=True

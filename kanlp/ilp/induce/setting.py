@@ -39,6 +39,8 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
     relations = {p: known[p] for p in predicates}
     relations |= {p: np.concatenate([store.rows(p), own.rows]) for p, own in examples.items()}
     kinds = infer_kinds(relations, store.numbers, examples.keys(), bias.types)
+    for predicate in examples if inputs.schema else ():  # Each class is learned as a unary predicate.
+        kinds = kinds.like((predicate[0], 1), predicate)
     # The rules of an earlier model may read its types.
     read = {name for findings in steering.kept.values() for finding in findings for name, _ in reads(finding.rule)}
     earlier = Types({name: inputs.types.defining(name) for name in inputs.types.positions if name in read})

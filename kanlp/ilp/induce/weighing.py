@@ -1,6 +1,5 @@
 """Where no crisp rules fit: weigh a target's candidates together, and propose more for what they get wrong."""
 
-import os
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -15,17 +14,15 @@ from kanlp.ilp.tabulate import Table
 from kanlp.ilp.trim import Weighed
 from kanlp.ilp.weigh import NO_STEPS, Network, Penalty, weigh
 from kanlp.kernels import Floats
-from kanlp.logic.clauses import Comparison, is_numeric
 from kanlp.logic.rules import Rule
 
 #: The L1 penalty and the cost of a clause, in log-likelihood, for each two atoms' worth of description.
-PENALTY = Penalty(float(os.environ.get("PEN", 0.1)), cost=float(os.environ.get("COST", 0.5)))
-#: The cost that makes a fit the shortest description, and the bits for a weight and for one more step on an edge.
-BRIEF, WEIGHT_BITS, STEP_BITS = Penalty(0.02, cost=3.0), 3.0, 6.0
+PENALTY = Penalty(0.2, cost=0.3)
+GROWTH = 2.0
 #: How many candidates are weighed at once, and in how many rounds new ones are proposed.
-COLUMNS, ROUNDS = 400, int(os.environ.get("ROUNDS", 4))
+COLUMNS, ROUNDS = 400, 0
 #: The most columns in a body that is proposed for the errors. Longer ones fit their noise.
-DEPTH = int(os.environ.get("DEPTH", 2))
+DEPTH = 2
 
 
 class Weighing:
@@ -45,16 +42,17 @@ class Weighing:
 
     def of_rules(self, rules: Iterable[Candidate]) -> Weighed:
         """Weights for just these."""
-        return self._fit(rules, NO_STEPS, BRIEF._replace(cost=1e-3), exceptions=False)
+        return self._fit(rules, NO_STEPS, Penalty(0.02, cost=1e-3), exceptions=False)
 
-    def run(self, patience: float) -> tuple[Weighed, float]:
-        """The network that should predict best, and the length of the briefest description by one."""
+    def run(self, patience: float) -> Weighed:
+
         explorer, labels, settings = self.explorer, self.target.labels, self.pool.language.settings
         penalty = PENALTY._replace(strength=settings.penalty or PENALTY.strength)
         focus = Focus.of(labels / self.base_rate, ~labels / (1 - self.base_rate))
         self.pool.add((), Origin.BASE)
         explorer.offer_columns(Focus.of(labels, ~labels))
-        fitted = self._fit(self._columns(focus, NO_STEPS), NO_STEPS, penalty)
+        start = NO_STEPS
+        fitted = self._fit(self._columns(focus, start), start, penalty)
         until = explorer.effort + 1.5 * patience
         for _ in range(ROUNDS):
             if explorer.clock.late or explorer.effort > until:
@@ -66,8 +64,7 @@ class Weighing:
             if settings.exceptions:
                 explorer.propose(focus.reversed(), DEPTH)
             fitted = self._fit(self._columns(focus, fitted.network), fitted.network, penalty)
-        brief = self._fit((self.bodies[step.body] for step in fitted.network.heights), fitted.network, BRIEF)
-        return fitted, self._description(brief)
+        return fitted
 
     def predictions(self, fitted: Weighed) -> Floats:
         return (fitted.network | self.fixed)(fitted.table)[np.argsort(self.order)]
@@ -82,10 +79,17 @@ class Weighing:
         standing = (c for c in candidates if c.origin in (Origin.BASE, Origin.DIRECTION) or c.bits <= 2 * ATOM)
         return [*(self.bodies[step.body] for step in network.heights), *standing, *(candidates[i] for i in best)]
 
+    def _price(self, candidate: Candidate) -> float:
+        """A long body is the pick of many more, so its price grows faster than its length."""
+        if candidate.origin == Origin.DIRECTION and len(candidate.conditions) == 1:
+            return 1.0
+        bare = self.pool.language.domains.bare(Rule(self.target.head, candidate.conditions))
+        return float((max(sum(map(self.pool.bits, bare)), 2 * ATOM) / (2 * ATOM)) ** GROWTH)
+
     def _fit(
         self, candidates: Iterable[Candidate], start: Network, penalty: Penalty, exceptions: bool = True
     ) -> Weighed:
-        chosen = {Body(c.conditions, c.origin, price=max(c.bits - ATOM, ATOM) / (2 * ATOM)): c for c in candidates}
+        chosen = {Body(c.conditions, c.origin, price=self._price(c)): c for c in candidates}
         self.bodies |= chosen
         bodies = list(dict.fromkeys([*(step.body for step in self.fixed.heights), *chosen]))
         count = len(self.order)
@@ -106,17 +110,3 @@ class Weighing:
             own[1, 1] = origin not in (Origin.PRIOR, Origin.BASE) and exceptions and settings.exceptions
         network = weigh(table, allowed, start, penalty, self.base_rate, self.explorer.clock, self.fixed)
         return Weighed(table, allowed, network, penalty, self.base_rate, self.fixed)
-
-    def _description(self, fitted: Weighed) -> float:
-        predicted = self.predictions(fitted).clip(0.5 / len(self.order), 1 - 0.5 / len(self.order))
-        total, edges = -float(np.log2(np.where(self.target.labels, predicted, 1 - predicted)).sum()), set()
-        for step in fitted.network.heights:
-            # Steps of one edge differ only in a threshold or a count.
-            edge = tuple(
-                x.left if is_numeric(x) and isinstance(x, Comparison) else x
-                for c in step.conditions
-                for x in c.literals
-            )
-            total += WEIGHT_BITS + (STEP_BITS if edge in edges else self.bodies[step.body].bits)
-            edges.add(edge)
-        return total
