@@ -15,8 +15,8 @@ from kanlp.logic.keys import KeyIndex, distinct_rows, row_keys
 from kanlp.logic.rules import Rule, head_variables, local_names, renamed
 from kanlp.logic.store import Store
 
-#: The most steps for one join, and the most ground clauses.
-JOIN_STEPS, MAX_GROUNDINGS = 5_000_000, 2_000_000
+#: The most steps for one join, and the most ground clauses: some in any case, and some for each positive example.
+JOIN_STEPS, GROUNDINGS, GROUNDINGS_PER_EXAMPLE = 5_000_000, 300_000, 50
 
 
 class Ground(NamedTuple):
@@ -32,7 +32,7 @@ class Ground(NamedTuple):
     #: The groundings that wait for atom a are `waiting[waits[a] : waits[a + 1]]`. Atom 0 has those with no body.
     waits: Ints
     waiting: Ints
-    #: Each example's atom, label and target.
+    #: Each example's atom, label and target. Negatives that no program derives are left out.
     examples: Ints
     labels: Bools
     targets: Ints
@@ -56,7 +56,7 @@ def ground(store: Store, rules: Sequence[Rule], targets: Sequence[Target]) -> tu
         places = KeyIndex(keys[: len(known)]).find(keys[len(known) :])
         return np.split(np.where(places < 0, 1, places + firsts[predicate]), np.cumsum(list(map(len, parts)))[:-1])
 
-    instances, room = [], MAX_GROUNDINGS
+    instances, room = [], GROUNDINGS + GROUNDINGS_PER_EXAMPLE * sum(int(t.labels.sum()) for t in targets)
     for rule in rules:
         instances.append(_instances(closed, rule, atoms))
         if (room := room - len(instances[-1][0][1])) < 0:
@@ -75,6 +75,8 @@ def ground(store: Store, rules: Sequence[Rule], targets: Sequence[Target]) -> tu
     grounding, place = np.nonzero((bodies > 0) | (np.arange(bodies.shape[1]) == 0))
     order = np.argsort(bodies[grounding, place], kind="stable")
     examples = np.concatenate([next(found[target.predicate]) for target in targets])
+    labels = np.concatenate([target.labels for target in targets])
+    open_to_doubt = labels | (examples != 1)
     return Ground(
         table[:, 0].copy(),
         table[:, 1].copy(),
@@ -82,9 +84,9 @@ def ground(store: Store, rules: Sequence[Rule], targets: Sequence[Target]) -> tu
         np.concatenate([[0], *(next(found[predicate]) for predicate in atoms)]).astype(np.int32),
         np.searchsorted(bodies[grounding, place][order], np.arange(3 + sum(map(len, atoms.values())))),
         grounding[order],
-        examples.astype(np.int32),
-        np.concatenate([target.labels for target in targets]),
-        np.repeat(np.arange(len(targets)), [len(target.rows) for target in targets]),
+        examples[open_to_doubt].astype(np.int32),
+        labels[open_to_doubt],
+        np.repeat(np.arange(len(targets)), [len(target.rows) for target in targets])[open_to_doubt],
     ), atoms
 
 
@@ -105,38 +107,40 @@ def _instances(store: Store, rule: Rule, derived: dict[Predicate, Ints]) -> list
 
 
 @kernel
-def consequences(ground: Ground, programs: Bools) -> tuple[Ints, Bools]:
-    """The examples that each program misses and wrongly derives [programs, 2, targets], and the last one's atoms."""
+def consequences(ground: Ground, programs: Bools, count: int) -> tuple[Ints, Bools]:
+    """The examples that each program misses and wrongly derives [programs, 2, targets], and the last one's atoms.
+
+    64 programs run at once, each in one bit of an atom's word. `count` is the number of targets.
+    """
     clauses, heads, bodies, facts, waits, waiting, examples, labels, targets = ground
-    count = len(waits) - 1
-    votes = np.zeros((count, 2), dtype=np.int32)
-    owner = np.zeros(count, dtype=np.int64)
-    mistakes = np.zeros((len(programs), 2, targets[-1] + 1), dtype=np.int64)
-    for i in range(len(examples)):
-        votes[examples[i], 0 if labels[i] else 1] += 1
-        owner[examples[i]] = targets[i]
-        for p in range(len(programs) if labels[i] else 0):
-            mistakes[p, 0, targets[i]] += 1
-    holds, queue = np.zeros(count, dtype=np.bool_), np.empty(count, dtype=np.int32)
-    end = 0
-    for p in range(len(programs)):
-        for i in range(end):
-            holds[queue[i]] = False
-        for end, atom in enumerate(facts, 1):
-            holds[atom], queue[end - 1] = True, atom
-        done = 0
+    mistakes = np.zeros((len(programs), 2, count), dtype=np.int64)
+    size, none, one = len(waits) - 1, np.uint64(0), np.uint64(1)
+    holds, chosen = np.zeros(size, dtype=np.uint64), np.zeros(programs.shape[1], dtype=np.uint64)
+    ring, queued = np.empty(size, dtype=np.int32), np.zeros(size, dtype=np.bool_)
+    for first in range(0, len(programs), 64):
+        lanes = min(64, len(programs) - first)
+        every = ~none >> np.uint64(64 - lanes)
+        holds[:], chosen[:] = 0, 0
+        for lane in range(lanes):
+            for clause in range(len(chosen)):
+                chosen[clause] |= np.uint64(programs[first + lane, clause]) << np.uint64(lane)
+        for end, atom in enumerate(facts):
+            holds[atom], queued[atom], ring[end] = every, True, atom
+        done, end = 0, len(facts)
         while done < end:
-            atom = queue[done]
-            done += 1
-            mistakes[p, 0, owner[atom]] -= votes[atom, 0]
-            mistakes[p, 1, owner[atom]] += votes[atom, 1]
+            atom = ring[done % size]
+            queued[atom], done = False, done + 1
             for place in range(waits[atom], waits[atom + 1]):
                 g = waiting[place]
-                if programs[p, clauses[g]] and not holds[heads[g]]:
-                    fires = True
-                    for column in range(bodies.shape[1]):
-                        fires &= holds[bodies[g, column]]
-                    if fires:
-                        holds[heads[g]], queue[end] = True, heads[g]
-                        end += 1
-    return mistakes, holds
+                fires = chosen[clauses[g]] & ~holds[heads[g]]
+                for column in range(bodies.shape[1] if fires else 0):
+                    fires &= holds[bodies[g, column]]
+                if fires:
+                    holds[heads[g]] |= fires
+                    if not queued[heads[g]]:
+                        queued[heads[g]], ring[end % size], end = True, heads[g], end + 1
+        for i in range(len(examples)):
+            wrong = holds[examples[i]] ^ (every if labels[i] else none)
+            for lane in range(lanes if wrong else 0):
+                mistakes[first + lane, 0 if labels[i] else 1, targets[i]] += np.int64(wrong >> np.uint64(lane) & one)
+    return mistakes, holds >> np.uint64((len(programs) - 1) % 64) & one == one

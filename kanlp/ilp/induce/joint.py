@@ -16,7 +16,7 @@ from kanlp.logic.rules import Rule, reads
 from kanlp.logic.store import Store
 
 #: How many ground clauses may be visited in all by gradient descent, and by moves that are only worth a try.
-SOFT_VISITS, SPARE_VISITS = 2e8, 1e9
+SOFT_VISITS, SPARE_VISITS = 1e8, 1e8
 RESTARTS = 3
 
 
@@ -63,18 +63,22 @@ class Joint:
         for _ in range(int(np.clip(SOFT_VISITS / (size * STEPS * UPDATES), 1, RESTARTS))):
             if not clock.late:
                 programs.append(soft_choice(self.ground, self.bits, self.fixed, random) > 0.5)
-        ends = [self._descend(program, False, clock) for program in programs]
+        noisy = self._shortest(programs, False, clock)
+        exact = self._shortest([noisy, *programs], True, clock) if self.theory(noisy).mistakes else noisy
+        return believed(self.theory(noisy), self.theory(exact))
+
+    def _shortest(self, starts: Sequence[Bools], exact: bool, clock: Clock) -> Bools:
+        self.visits = 0.0
+        ends = [self._descend(program, exact, clock) for program in starts]
         # A recursive clause and its base are of no use apart, so single moves do not find them.
         for move in self.moves[self.recursive]:
             if self.visits < SPARE_VISITS / 2 and not clock.late:
                 paired = self.moves | move | self.fixed
-                ends.append(self._descend(paired[np.argmin(self._totals(paired, False))], False, clock))
-        noisy = ends[int(np.argmin(self._totals(np.array(ends), False)))]
-        ends = [self._descend(program, True, clock) for program in (noisy, programs[0])]
-        return believed(self.theory(noisy), self.theory(ends[int(np.argmin(self._totals(np.array(ends), True)))]))
+                ends.append(self._descend(paired[np.argmin(self._totals(paired, exact))], exact, clock))
+        return ends[int(np.argmin(self._totals(np.array(ends), exact)))]
 
     def theory(self, program: Bools) -> Theory:
-        mistakes, holds = consequences(self.ground, program[None])
+        mistakes, holds = consequences(self.ground, program[None], len(self.targets))
         parts = np.split(holds[2:], np.cumsum(list(map(len, self.atoms.values())))[:-1])
         return Theory(
             tuple(choice for choice, chosen in zip(self.choices, program, strict=True) if chosen),
@@ -84,9 +88,13 @@ class Joint:
             {predicate: rows[part] for (predicate, rows), part in zip(self.atoms.items(), parts, strict=True)},
         )
 
+    def _visits(self, programs: int) -> float:
+        """A word of 64 programs takes about as long as four single ones."""
+        return (1 + programs / 16) * len(self.ground.heads) + 1000 * programs
+
     def _totals(self, programs: Bools, exact: bool) -> Floats:
-        self.visits += len(programs) * (len(self.ground.heads) + 1000)
-        mistakes, _ = consequences(self.ground, programs)
+        self.visits += self._visits(len(programs))
+        mistakes, _ = consequences(self.ground, programs, len(self.targets))
         totals = programs @ self.bits + 1e9 * np.maximum(programs.sum(axis=1) - self.most, 0)
         for number, target in enumerate(self.targets):
             totals += mistake_bits(target, mistakes[:, 0, number], mistakes[:, 1, number], exact)
@@ -108,7 +116,7 @@ class Joint:
                 dropped, added = np.nonzero(
                     (program & ~self.fixed)[:, None] & ~program & (self.heads[:, None] == self.heads)
                 )
-                if self.visits + len(added) * len(self.ground.heads) > SPARE_VISITS:
+                if self.visits + self._visits(len(added)) > SPARE_VISITS:
                     break
             else:
                 dropped = added = np.flatnonzero(~self.fixed)

@@ -45,7 +45,7 @@ def infer_kinds(
     targets: Collection[Predicate],
     declared: Mapping[Predicate, tuple[str, ...]],
 ) -> Kinds:
-    """`relations` holds the facts and the examples, `numbers` each name's value or NaN, and `declared` a user's types."""
+    """`relations` holds facts and examples, `numbers` each name's value or NaN, and `declared` a user's types."""
     positions = [(predicate, i) for predicate in sorted(relations) for i in range(predicate[1])]
     names = [np.unique(relations[predicate][:, i]) for predicate, i in positions]
     values = [np.sort(own[~np.isnan(own)]) for own in (numbers[codes] for codes in names)]

@@ -35,6 +35,8 @@ class Target:
     labels: Bools
     #: Whether the negatives are only atoms that nobody stated, some of which may well be true.
     unlabelled: bool = False
+    #: Whether a body must lead from one argument to the other. See `links.py`.
+    linked: bool = False
 
     @cached_property
     def head(self) -> Atom:

@@ -10,6 +10,7 @@ from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, Words, pack, size, unpack
 from kanlp.ilp.induce.forms import joined_conditions, shorter
 from kanlp.ilp.induce.language import Language, Target
+from kanlp.ilp.induce.links import is_link
 from kanlp.kernels import Floats
 from kanlp.logic import join
 from kanlp.logic.clauses import Comparison, Variable
@@ -39,13 +40,15 @@ class Pool:
         self._work = JOIN_STEPS * len(target.rows) + SPARE_JOIN_STEPS
         self._improved: set[Conditions] = set()
 
-    def add(self, conditions: Conditions | None, origin: Origin) -> Candidate | None:
-        """None if it cannot be made safe or be scored."""
+    def add(self, conditions: Conditions | None, origin: Origin, loose: bool = False) -> Candidate | None:
+        """None if it cannot be made safe or be scored, or if it lacks a link that it needs and is not `loose`."""
         head = self.target.head
         safe = None if conditions is None else self.language.domains.safe(head, conditions)
         if safe is None:
             return None
         if (safe := joined_conditions(safe)) not in self.candidates:
+            if self.target.linked and not (loose or is_link(safe)):
+                return None
             cover = self.cover(safe)
             if cover is None:
                 return None

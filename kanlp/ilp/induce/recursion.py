@@ -13,11 +13,11 @@ import numpy as np
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.induce.beam import information
-from kanlp.ilp.induce.bits import Focus
+from kanlp.ilp.induce.bits import Focus, unpack
 from kanlp.ilp.induce.covering import PROGRESS, Covering
 from kanlp.ilp.induce.explore import Explorer, reads
 from kanlp.ilp.induce.joint import Choice, Joint, Theory
-from kanlp.ilp.induce.language import Language, Target
+from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.induce.pool import Candidate, Pool
 from kanlp.ilp.induce.spares import Spares
 from kanlp.kernels import Bools, Ints
@@ -27,11 +27,14 @@ from kanlp.logic.keys import rows_among
 from kanlp.logic.rules import Condition, Rule
 from kanlp.logic.rules import reads as read_by
 
-ROUNDS = 4
+#: How often new candidates are proposed, and how many sets of them are grounded each time.
+ROUNDS, ATTEMPTS = 4, 12
 #: The effort that goes into tables for each target and stand-in, and the most columns in a body there.
 TABLES, DEPTH = 0.06, 4
 #: How many bodies one search hands on for each of its aims, and the least precision of one.
 KEPT, LEAST_PRECISION = 8, 0.6
+#: A program with no mistake and at most this long for each target ends the rounds.
+SHORTEST = 7 * ATOM
 #: A unary predicate of at most this many facts, such as `zero`, may be where a recursion starts.
 RARE = 2
 
@@ -78,6 +81,8 @@ class Recursion:
             found = self._choose(best)
             if found is None or (best and found.total > best.total - PROGRESS and found.mistakes >= best.mistakes):
                 return best
+            if not found.mistakes and found.bits <= SHORTEST * len(self.targets):
+                return found
             best = found
         return best
 
@@ -90,22 +95,26 @@ class Recursion:
                 self.spares.language.condition_bits(rule.head, c) for c in rule.conditions
             )
             self.choices.setdefault(rule, (Choice(rule, Origin.BEAM, bits), 1.0))
-        ranked = [choice for choice, _ in sorted(self.choices.values(), key=lambda entry: -entry[1])]
-        ranked = list(dict.fromkeys([*start, *ranked]))
-        while not self.clock.late:
-            read = set().union(*(read_by(choice.rule) for choice in ranked))
-            if read.isdisjoint(self.spares.language.derived):
-                return None
-            definitions = [choice for spare, own in self.spares.definitions.items() if spare in read for choice in own]
+        ranked = [choice for choice, _ in sorted(self.choices.values(), key=lambda entry: (-entry[1], entry[0].bits))]
+        if all(read_by(choice.rule).isdisjoint(self.spares.language.derived) for choice in (*start, *ranked)):
+            return None
+        # A few unsound clauses can make all the others derive too much. Halving finds them, and leaves them out.
+        groups, admitted, joint = [[choice for choice in ranked if choice not in start]], list(start), None
+        for _ in range(ATTEMPTS):
+            if not groups or self.clock.late:
+                break
+            group = groups.pop()
             try:
-                joint = Joint(self.language.store, list(dict.fromkeys(ranked + definitions)), self.targets, self.most)
+                joint = self._joint(admitted + group)
+                admitted += group
             except TooLarge:
-                if len(ranked) == len(start):
-                    return None
-                ranked = ranked[: (len(start) + len(ranked)) // 2]
-                continue
-            return joint.best([start], self.random, self.clock)
-        return None
+                groups += [group[len(group) // 2 :], group[: len(group) // 2]] if len(group) > 1 else []
+        return joint.best([start], self.random, self.clock) if joint else None
+
+    def _joint(self, choices: list[Choice]) -> Joint:
+        read = set().union(*(read_by(choice.rule) for choice in choices))
+        definitions = [choice for spare, own in self.spares.definitions.items() if spare in read for choice in own]
+        return Joint(self.language.store, list(dict.fromkeys(choices + definitions)), self.targets, self.most)
 
     def _standing_in(self, derived: dict[Predicate, Ints], stated: bool) -> Language:
         language, relations = self.language, {}
@@ -130,9 +139,7 @@ class Recursion:
             found = [c for c in explorer.pool.candidates.values() if not required.isdisjoint(reads(c.conditions))]
             if not (kept := self._keep(explorer.pool, found, focus)):
                 return
-            wanted = wanted & ~np.unpackbits(kept[0].cover.view(np.uint8), count=len(wanted), bitorder="little").view(
-                bool
-            )
+            wanted = wanted & ~unpack(kept[0].cover, len(wanted))
             focus = Focus.of(wanted, ~target.labels)
 
     def _keep(self, pool: Pool, candidates: list[Candidate], focus: Focus) -> list[Candidate]:
@@ -172,7 +179,7 @@ class Recursion:
             for i, variable in enumerate(target.variables)
         )
         for atoms in product(*options):
-            if candidate := pool.add(tuple(Condition((atom,)) for atom in atoms), Origin.BEAM):
+            if candidate := pool.add(tuple(Condition((atom,)) for atom in atoms), Origin.BEAM, loose=True):
                 choice = _choice(target, candidate)
                 self.choices.setdefault(choice.rule, (choice, 1.0))
                 yield candidate

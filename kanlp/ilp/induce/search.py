@@ -80,10 +80,10 @@ def learn_parts(
         if theory and all(reads(choice.rule).isdisjoint(theory.derived) for choice in theory.clauses):
             theory = None
     unsettled = [number for number, covering in enumerate(coverings) if not _is_settled(covering)]
+    if theory and (not theory.mistakes or theory.total < DECISIVE * sum(c.best.total for c in coverings)):
+        return _of_theory(theory, coverings)
     graded = [number for number in unsettled if is_graded(coverings[number])]
-    if theory and (
-        not (graded and theory.mistakes) or theory.total < DECISIVE * sum(covering.best.total for covering in coverings)
-    ):
+    if theory and not graded:
         return _of_theory(theory, coverings)
     fits: dict[int, Weighed] = {}
     for done, number in enumerate(unsettled):

@@ -8,6 +8,7 @@ import numpy as np
 from kanlp.ilp.induce.domains import Domains
 from kanlp.ilp.induce.kinds import Kinds, infer_kinds
 from kanlp.ilp.induce.language import Language, Target
+from kanlp.ilp.induce.links import needs_link
 from kanlp.ilp.inputs import Inputs
 from kanlp.ilp.labelled import Labelled
 from kanlp.ilp.settings import Settings
@@ -54,12 +55,13 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
 def target_of(predicate: Predicate, examples: Labelled, language: Language, random: np.random.Generator) -> Target:
     """An atom that was given both ways counts against any program alike, so it is left out."""
     rows, labels = examples
+    linked = needs_link(language.chains, rows[labels], random)
     if labels.all():
         others = _unstated(predicate, rows, language.kinds, language.store.relations, random)
         rows, labels = np.concatenate([rows, others]), np.arange(len(rows) + len(others)) < len(rows)
-        return Target(predicate, rows.astype(np.int32), labels, unlabelled=True)
+        return Target(predicate, rows.astype(np.int32), labels, unlabelled=True, linked=linked)
     clear = ~(rows_among(rows, rows[labels]) & rows_among(rows, rows[~labels]))
-    return Target(predicate, rows[clear], labels[clear])
+    return Target(predicate, rows[clear], labels[clear], linked=linked)
 
 
 def _unstated(
