@@ -8,7 +8,7 @@ from kanlp.commands import options
 
 @click.command()
 @options.model
-@click.argument("test", type=options.PATH)
+@click.argument("test", metavar="TEST...", nargs=-1, required=True, type=options.PATH)
 @click.option(
     "--filter",
     "filters",
@@ -22,15 +22,16 @@ from kanlp.commands import options
 @options.as_json
 def evaluate(
     model: Path,
-    test: Path,
+    test: tuple[Path, ...],
     filters: tuple[Path, ...],
     facts: tuple[Path, ...],
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Score a model on test facts or examples.
+    """Score a model on test facts, examples or tables.
 
-    Facts get filtered MRR and Hits. Positive and negative examples get accuracy, precision, recall and AUC.
+    Facts get filtered MRR and Hits. Examples and labelled rows get accuracy, precision, recall and AUC.
+    Give any related tables too.
     """
     from kanlp.models import ability, load
 

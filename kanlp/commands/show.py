@@ -34,3 +34,5 @@ def show(
         click.echo("\n\n".join(str(item) if matrix else item.plain() for item in items))
     else:
         click.echo("\n".join([items[0].HEADING, *map(str, items)]))
+        if types := dict.fromkeys(text for item in items for text in item.types):
+            click.echo("\n".join(["", *types]))

@@ -17,8 +17,9 @@ from kanlp.ilp.listing import Note, Record
 from kanlp.ilp.program import Program
 from kanlp.ilp.reports import Matrix, Summary
 from kanlp.ilp.search import Outcome
-from kanlp.ilp.show import shown_rule
+from kanlp.ilp.show import legend, shown_rule
 from kanlp.ilp.storage import Contents
+from kanlp.ilp.types import Types, type_clauses
 from kanlp.logic.labels import Labels
 from kanlp.logic.rules import Rule, reads, with_head_constants
 from kanlp.logic.store import Store
@@ -35,7 +36,11 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
     apart = {name for name, _ in facts.relations.keys() - background.needs.keys()}
     if inputs.examples:  # Only a target has weighted rules, so only its facts need another name.
         apart &= {name for name, _ in findings}
-    vocabulary = replace(Vocabulary.of(arities, not outcome.crisp, apart), labels=inputs.labels or Labels())
+    vocabulary = replace(
+        Vocabulary.of(arities, not outcome.crisp, apart),
+        labels=inputs.labels or Labels(),
+        phrases=inputs.schema.phrases if inputs.schema else {},
+    )
     listing = compose(findings, vocabulary, outcome.crisp, types, background.definitions)
     every = [finding for own in findings.values() for finding in own]
     if not outcome.crisp:
@@ -71,7 +76,7 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
             matrices,
             listing.text,
             outcome.calibration,
-            _dropped(outcome, Wording(Vocabulary({}, vocabulary.labels), types.positions)),
+            _dropped(outcome, replace(vocabulary, entries={}), types),
             inputs.schema,
             {name: own for (name, _), own in inputs.examples.items()},
         )
@@ -88,10 +93,15 @@ def _note_recursion(findings: list[Finding], apart: set[str]) -> None:
         note(f"The program is weighted, so the recursive rules of {listed(names)} read known facts only.")
 
 
-def _dropped(outcome: Outcome, wording: Wording) -> str:
+def _dropped(outcome: Outcome, vocabulary: Vocabulary, types: Types) -> str:
+    wording = Wording(vocabulary, types.positions)
+    legends = {
+        name: legend(wording, own) for name in types.positions if (own := type_clauses(name, types.defining(name)))
+    }
+
     def shown(finding: Finding, drop: Drop) -> dict[str, Any]:
         record = None if drop.filter is Filter.WORK else Record(drop.fits, drop.support, None)
-        rule = shown_rule(wording, finding.rule, Note(finding.origin, record))
+        rule = shown_rule(wording, finding.rule, Note(finding.origin, record), legends)
         return vars(rule) | {"probability": None, "verdict": f"Dropped by the {drop.filter} filter: {reason(drop)}."}
 
     return json.dumps({p[0]: [shown(*pair) for pair in drops] for p, drops in outcome.dropped.items()})

@@ -26,6 +26,7 @@ from kanlp.logic.facts import Facts, Source, check_arities, read_facts
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
+from kanlp.logic.uncertain import probability_name, with_probabilities
 
 
 @dataclass(frozen=True)
@@ -141,8 +142,11 @@ def steered(
     )
     arities |= background.arities | dict([*kept, *targets])
     barred = [(name, _arity(name, arities, "bar")) for name in _ids(bar, arities, labels or Labels())]
-    if uncertain := sorted(name for name, _ in background.uncertain - background.helpers):
-        note(f"No learned rule reads what is uncertain: {listed(uncertain)}.")
+    uncertain = sorted(name for name, _ in background.uncertain - background.helpers)
+    if valued := with_probabilities(uncertain, arities):
+        note(f"Learned rules read probabilistic facts as numbers, through {listed([*map(probability_name, valued)])}.")
+    if unread := [name for name in uncertain if name not in valued]:
+        note(f"No learned rule reads what is uncertain: {listed(unread)}.")
     closed = frozenset(background.through(barred) | background.uncertain | background.helpers)
     steering, types = Steering(kept, background, closed).typed(facts)
     return Inputs(facts, targets, steering, types)

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from kanlp.fields import check_known
+from kanlp.files.notes import quiet
 from kanlp.files.reading import Reading
 from kanlp.ilp.assemble import assemble
 from kanlp.ilp.clock import Clock
@@ -15,6 +16,7 @@ from kanlp.ilp.prior import PriorSource
 from kanlp.ilp.program import Program
 from kanlp.ilp.search import Progress, search
 from kanlp.ilp.settings import Settings
+from kanlp.ilp.validation import checked
 from kanlp.logic.facts import Source
 
 
@@ -37,7 +39,7 @@ def learn(
     of a table is learned from the other columns.
 
     `valid` facts guide settings and never enter the program. Without them some facts are held out,
-    and return at the end. `names` gives labels for ids.
+    and return at the end. With examples or a table, `valid` is only scored. `names` gives labels for ids.
 
     `prior` holds rules to keep and to learn around: a file, a model's folder, or text. No learned
     body reads a predicate in `bar`.
@@ -50,11 +52,12 @@ def learn(
     chosen = Settings(**settings)
     clock = Clock.of(chosen.time, started)
     inputs = read_inputs(facts, targets, reading, examples=examples, valid=valid, names=names, prior=prior, bar=bar)
+    valid = checked(valid, inputs, reading) if valid is not None and inputs.examples else None
     outcome = (induce if inputs.examples else search)(inputs, chosen, clock, progress or (lambda name, share: None))
     program = assemble(inputs, outcome, asdict(chosen))
     if valid is None or outcome.training is None:
         return program
     accuracy = getattr(program.evaluate(valid, **asdict(reading)), "accuracy", None)
-    return assemble(
-        inputs, replace(outcome, training=replace(outcome.training, valid_accuracy=accuracy)), asdict(chosen)
-    )
+    training = replace(outcome.training, valid_accuracy=accuracy)
+    with quiet():
+        return assemble(inputs, replace(outcome, training=training), asdict(chosen))

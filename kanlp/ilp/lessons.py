@@ -10,6 +10,7 @@ from kanlp.files.reading import Reading
 from kanlp.ilp.popper import Bias, popper_folder, read_bias
 from kanlp.ilp.tables.problem import TableProblem, read_problem
 from kanlp.ilp.tables.schema import Schema
+from kanlp.ilp.tables.sources import check_spelling
 from kanlp.logic.background import read_background
 from kanlp.logic.clauses import Clause
 from kanlp.logic.examples import Examples, read_examples
@@ -39,7 +40,12 @@ def read_lesson(
     if examples is None:
         if problem := read_problem(sources, targets, reading, bar):
             return Lesson(problem.facts, (), _of_rows(problem), schema=problem.schema)
-        background = read_background(sources, reading)
+        try:
+            background = read_background(sources, reading)
+        except KanlpError:
+            check_spelling(sources, targets, reading)
+            raise
+        check_spelling(sources, [name for name in targets if name not in background.arities], reading)
         return Lesson(background.facts, background.clauses)
     given = read_examples(examples, reading, targets or [name for name, _ in sorted(bias.heads)])
     background = read_background(sources, reading, given.arities)

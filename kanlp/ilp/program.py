@@ -14,6 +14,7 @@ from kanlp.ilp import export, storage
 from kanlp.ilp.calibration import track_record
 from kanlp.ilp.classify import Classification
 from kanlp.ilp.evaluate import classify_book, evaluate_book
+from kanlp.ilp.extend import extended, uncertain_names
 from kanlp.ilp.naming import with_ids
 from kanlp.ilp.ranking import Evaluation
 from kanlp.ilp.reports import Matrix, ShownRule, Summary
@@ -27,7 +28,7 @@ from kanlp.logic.candidates import Table, rank_candidates, table_rows
 from kanlp.logic.clauses import Predicate, atoms_of
 from kanlp.logic.examples import read_examples
 from kanlp.logic.facts import Facts, Source, read_facts
-from kanlp.logic.names import quote
+from kanlp.logic.names import quote, quote_constant
 from kanlp.logic.printer import plain_text
 from kanlp.logic.resolve import Goal, UnknownName, read_goal
 from kanlp.logic.results import Answer, Result, TrackRecord
@@ -63,18 +64,8 @@ class Program:
 
     def with_facts(self, facts: Source, **reading: Any) -> "Program":
         """The same rules over more facts, which may name new entities."""
-        given, vocabulary = self._read(facts, reading), self._contents.vocabulary
-        stored = {}
-        for name, rows in given.relations.items():
-            try:
-                stored[vocabulary.entry(name, len(rows[0])).stored] = rows
-            except KanlpError as error:
-                raise KanlpError(f"{given.places[name]}: {error}") from None
-        return (
-            Program(self._contents._replace(facts=self._contents.facts.with_facts(stored)), self._source)
-            if stored
-            else self
-        )
+        given = self._read(facts, reading)
+        return Program(extended(self._contents, given), self._source) if given.relations else self
 
     def query(self, goal: str, **asking: Any) -> list[Answer]:
         """The best answers. The settings are `top`, `each`, `min_probability`, `new` and `why`."""
@@ -129,13 +120,17 @@ class Program:
         """The predicates and the entities, as they can be typed in a goal."""
         labels, names = self._book.vocabulary.labels, self._book.theory([]).store.names
         predicates = [f"{quote(labels(name))}(" for name in self._book.vocabulary.entries]
-        return predicates, [quote(text) for name in names for text in {name, labels(name)}]
+        return predicates, [quote_constant(text) for name in names for text in {name, labels(name)}]
 
     def show(self, predicate: str | None = None) -> list[ShownRule]:
-        """The clauses of one predicate or of all, as `rules.pl` orders them: most useful first, exceptions last."""
+        """The clauses of one predicate or of all, as `rules.pl` orders them: most useful first, exceptions last.
+
+        Probabilistic facts are shown only for a predicate that is asked for.
+        """
         from kanlp.ilp.show import shown_rules  # loads the learner, which a query does without
 
-        return shown_rules(self._book, self._names(predicate), self._as_learned(), self._contents)
+        hidden = uncertain_names(self._contents) if predicate is None else ()
+        return shown_rules(self._book, self._names(predicate), self._as_learned(), self._contents, hidden)
 
     def score_rule(self, rule: str) -> ShownRule:
         """Count how often a rule of the user's holds, and say which filter would drop it, if any."""
@@ -160,7 +155,7 @@ class Program:
     def evaluate(
         self, test: Source, filters: Source = (), **reading: Any
     ) -> Evaluation | Classification | TableEvaluation:
-        """Classify the test examples if some are negative, or if the program was learned from such. Otherwise rank them.
+        """Classify the test atoms if some are negative, or if the program was learned from examples. Else rank them.
 
         In ranking, known facts, test facts and `filters` do not count as rivals.
         """

@@ -34,6 +34,8 @@ class ShownRule:
     fits: int | None = None
     #: Why a rule is not in the program, or what would become of it.
     verdict: str | None = None
+    #: What each inferred type in its body stands for.
+    types: list[str] = field(default_factory=list)
 
     HEADING = f"{'p':<9} {'precision':>9} {'support':>9}  {'origin':<10}  rule"
 
@@ -97,9 +99,10 @@ class Training:
         yield from self.advice
         examples = _counted(self.examples, "training example")
         wrong = f"wrong on {self.mistakes:,} of its {examples} ({self.mistakes / self.examples:.1%})"
-        yield f"It is {wrong if self.mistakes else f'right on all its {examples}'}."
+        right = f"right on {'all ' * (self.examples > 1)}its {examples}"
+        yield f"It is {wrong if self.mistakes else right}."
         if self.contradictions:
-            yield f"Given as both positive and negative, and so counted as noise: {_counted(self.contradictions, 'atom')}."
+            yield f"Both positive and negative, and so counted as noise: {_counted(self.contradictions, 'atom')}."
         if self.valid_accuracy is not None:
             yield f"Its accuracy on the validation examples is {self.valid_accuracy:.3f}."
 
@@ -133,7 +136,7 @@ class Summary:
         return "\n".join(self._lines())
 
     def _lines(self) -> Iterator[str]:
-        clauses = _counted(self.rules, "crisp rule" if self.crisp else "weighted rule")
+        clauses = _counted(self.rules, "crisp rule" if self.crisp else "weighted rule") if self.rules else "no rule"
         if self.exceptions:
             clauses += f" and {_counted(self.exceptions, 'exception')}"
         targets = _counted(self.targets, "predicate")
@@ -142,7 +145,7 @@ class Summary:
             yield f"That includes {_counted(self.given, 'given clause')}."
         if self.labelled is not None:
             yield f"{self.labelled:,} of the entities have names."
-        if self.unexplained:
+        if self.unexplained and self.rules:
             more = f" and {len(self.unexplained) - 5} more" if len(self.unexplained) > 5 else ""
             yield f"No rule was found for {', '.join(map(quote, self.unexplained[:5]))}{more}."
         if self.training:

@@ -1,6 +1,6 @@
 """A program's clauses with their precision, support and origin, scored afresh where they were edited."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -19,7 +19,7 @@ from kanlp.ilp.storage import Contents
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.typed import read_rule
 from kanlp.ilp.types import infer_types
-from kanlp.logic.clauses import Atom, Predicate
+from kanlp.logic.clauses import Atom, Clause, Count, Predicate
 from kanlp.logic.dependencies import reachable
 from kanlp.logic.join import TooLarge
 from kanlp.logic.printer import clause_text
@@ -31,12 +31,16 @@ from kanlp.logic.wording import Wording
 
 #: A rule is not scored if that takes deriving again from more facts than this, over all its examples.
 REDERIVED_FACTS = 3_000_000
+#: How many of a type's argument positions are spelled out.
+LEGEND = 3
 
 
-def shown_rules(book: Rulebook, names: Sequence[str], learned: Rulebook, contents: Contents) -> list[ShownRule]:
-    """`learned` is the text before any edit."""
+def shown_rules(
+    book: Rulebook, names: Sequence[str], learned: Rulebook, contents: Contents, hidden: Container[str]
+) -> list[ShownRule]:
+    """`learned` is the text before any edit. The probabilistic facts of `hidden` predicates are left out."""
     shower = _Shower(book, names, learned, contents)
-    return [rule for name in names for rule in shower.rules(name)]
+    return [rule for name in names for rule in shower.rules(name, facts=name not in hidden)]
 
 
 def rate_rule(book: Rulebook, text: str, learned: Rulebook, contents: Contents) -> ShownRule:
@@ -54,14 +58,21 @@ class _Shower:
         self.same_facts = len(self.theory.facts) == contents.summary.facts
         self.examples = contents.examples
         self.wording = Wording(book.vocabulary, book.listing.types)
+        self.legends = {
+            name: legend(self.wording, own)
+            for name in book.listing.types
+            if (own := self.theory.clauses.get((name, 1)))
+        }
         self._tasks: dict[Predicate, Task] = {}
 
-    def rules(self, name: str) -> list[ShownRule]:
+    def rules(self, name: str, facts: bool = True) -> list[ShownRule]:
         entry = self.book.vocabulary.entries[name]
         predicate = entry.name, entry.arity
         notes = self._notes(name, predicate)
         shown = []
         for clause in self.theory.clauses.get(predicate, []):
+            if not (facts or clause.body):
+                continue
             try:
                 rule = self.theory.unfolded(clause)
             except Beyond:
@@ -84,7 +95,7 @@ class _Shower:
                 or (self.book.edited and not reads(rule).isdisjoint(self.theory.clauses))
             ):
                 note = note._replace(record=self._record(rule, (entry.stored, entry.arity)))
-            shown.append(shown_rule(self.wording, rule, note))
+            shown.append(shown_rule(self.wording, rule, note, self.legends))
         return shown
 
     def rate(self, rule: Rule, name: str, soundness: float | None) -> ShownRule:
@@ -93,7 +104,7 @@ class _Shower:
             raise KanlpError(
                 "it cannot be scored: its head has no facts of one or two arguments, or its join is too large."
             )
-        shown = shown_rule(self.wording, rule, Note(Origin.EDITED, record))
+        shown = shown_rule(self.wording, rule, Note(Origin.EDITED, record), self.legends)
         base = float(self.examples[name].labels.mean()) if name in self.examples else self._tasks[stored].base_rate
         facts = record.fits - record.support if rule.exception else record.support
         drop = Drop(
@@ -168,7 +179,14 @@ class _Shower:
         return scored._replace(n_r=scored.n_r + change, n_b=scored.n_b + change, examples=examples)
 
 
-def shown_rule(wording: Wording, rule: Rule, note: Note) -> ShownRule:
+def legend(wording: Wording, clauses: Sequence[Clause]) -> str:
+    """What a type stands for, from its clauses."""
+    bodies = [wording.text([x for x in clause.body if not isinstance(x, Count)]) for clause in clauses]
+    more = f", or one of {len(bodies) - LEGEND} more" if len(bodies) > LEGEND else ""
+    return f"{wording.text([clauses[0].head])} is an inferred type. It holds if {' or '.join(bodies[:LEGEND])}{more}."
+
+
+def shown_rule(wording: Wording, rule: Rule, note: Note, legends: Mapping[str, str]) -> ShownRule:
     fits, support, example = note.record or (None, None, None)
     return ShownRule(
         rule=wording.rule(rule),
@@ -181,4 +199,5 @@ def shown_rule(wording: Wording, rule: Rule, note: Note) -> ShownRule:
         line=rule.line,
         english=wording.rule_sentence(rule),
         fits=fits,
+        types=[text for name, text in legends.items() if (name, 1) in reads(rule)],
     )

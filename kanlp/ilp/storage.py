@@ -17,7 +17,7 @@ from kanlp.ilp.listing import Listing, Note, Record
 from kanlp.ilp.ranking import Evaluation, Metrics
 from kanlp.ilp.reports import Matrix, Summary, Training
 from kanlp.ilp.tables.schema import Schema
-from kanlp.kernels import Ints
+from kanlp.kernels import Bools, Ints
 from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Entry, Vocabulary
@@ -46,7 +46,9 @@ def write(folder: Path, contents: Contents) -> dict[str, Any]:
     facts, vocabulary, listing, summary, matrices, text, calibration, dropped, schema, examples = contents
     (folder / RULES).write_text(text, encoding="utf-8", newline="\n")
     entries = vocabulary.entries.values()
-    arrays = {str(number): facts.rows((entry.stored, entry.arity)) for number, entry in enumerate(entries)}
+    arrays: dict[str, Ints | Bools] = {
+        str(number): facts.rows((entry.stored, entry.arity)) for number, entry in enumerate(entries)
+    }
     for number, name in enumerate(vocabulary.entries):
         if name in examples:
             arrays[f"{number}.examples"], arrays[f"{number}.labels"] = examples[name]
@@ -72,11 +74,8 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
         rows = relations[entry.stored, entry.arity] = arrays[str(number)]
         sound = _are_codes(rows, entry.arity, len(names))
         if f"{number}.examples" in arrays:
-            rows, labels = examples[name] = Labelled(arrays[f"{number}.examples"], arrays[f"{number}.labels"])
-            sound &= _are_codes(rows, entry.arity, len(names)) and (labels.dtype, labels.shape) == (
-                bool,
-                rows.shape[:1],
-            )
+            rows, signs = examples[name] = Labelled(arrays[f"{number}.examples"], arrays[f"{number}.labels"])
+            sound &= _are_codes(rows, entry.arity, len(names)) and signs.dtype == bool and signs.shape == rows.shape[:1]
         if not sound:
             raise KanlpError(f"{folder / FACTS}: the file is damaged.")
     learned, values = json.loads(read_text(folder / LEARNED, "utf-8")), load_arrays(folder / MATRICES)
@@ -96,7 +95,9 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
     store, given = Store(names, relations), json.loads(read_text(folder / NAMES, "utf-8"))
     if not all(isinstance(label, str) for label in given.values()):
         raise KanlpError(f"{folder / NAMES}: the file is damaged.")
-    vocabulary = replace(vocabulary, labels=Labels(given, store.codes if given else ()))
+    schema = _schema(folder / SCHEMA, vocabulary) if SCHEMA in manifest["files"] else None
+    labels = Labels(given, store.codes if given else ())
+    vocabulary = replace(vocabulary, labels=labels, phrases=schema.phrases if schema else {})
     listing = Listing(**learned, notes=notes)
     return Contents(
         store,
@@ -107,7 +108,7 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
         read_text(folder / RULES),
         calibration,
         read_text(folder / DROPPED, "utf-8"),
-        _schema(folder / SCHEMA, vocabulary) if SCHEMA in manifest["files"] else None,
+        schema,
         examples,
     )
 

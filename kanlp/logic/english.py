@@ -1,12 +1,13 @@
 """Rules and facts as English sentences. Predicates are named in many ways, so the grammar is only a guess."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, anonymous_singletons, is_numeric
 from kanlp.logic.names import visible
 from kanlp.logic.printer import worked_sides
 from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants
+from kanlp.logic.uncertain import SUFFIX
 
 _PREPOSITIONS = frozenset(
     {"about", "after", "against", "as", "at", "before", "between", "by", "for", "from"}
@@ -29,8 +30,8 @@ _TYPE = re.compile(r"like_(.+?)(?:_(subject|object|arg\d+))?_*")
 class English:
     """Takes literals that already bear the names to show. `types` are the predicates that the learner inferred."""
 
-    def __init__(self, types: Container[str] = ()) -> None:
-        self.types = types
+    def __init__(self, types: Container[str], phrases: Mapping[str, str]) -> None:
+        self.types, self.phrases = types, phrases
 
     def rule(self, rule: Rule) -> str:
         head, conditions = with_head_constants(rule)
@@ -49,7 +50,7 @@ class English:
         if condition.is_plain:
             return text
         if condition.is_denial:
-            return f"it is not known that {text}"
+            return f"{'no case is known where' if len(condition.literals) > 1 else 'it is not known that'} {text}"
         bounds = [f"at least {low}"] * (low > 0) + [f"fewer than {high}"] * (high is not None)
         return f"there are {' and '.join(bounds) or 'any number of'} cases where {text}"
 
@@ -70,6 +71,10 @@ class English:
         args = list(map(_term, literal.args))
         if isinstance(literal, Comparison):
             return f" {_ORDERS[literal.op]} ".join(worked_sides(literal) if is_numeric(literal) else args)
+        if literal.name in self.phrases:
+            return self.phrases[literal.name].format(*args)
+        if len(args) > 1 and (uncertain := literal.name.removesuffix(SUFFIX)) not in ("", literal.name):
+            return f"the probability that {_statement(_words(uncertain), args[:-1])} is {args[-1]}"
         if literal.name not in self.types:
             return _statement(_words(literal.name), args)
         if not (named := _TYPE.fullmatch(literal.name)):

@@ -134,6 +134,11 @@ def quote(text: str) -> str:
     return "'" + visible(text).replace("'", "''") + "'"
 
 
+def quote_constant(text: str) -> str:
+    """The same for an argument, where a ground term such as `alk(1)` needs no quotes."""
+    return text if is_compound(text) else quote(text)
+
+
 def visible(text: str) -> str:
     """Text in which no character can act on a terminal."""
     return _TO_ESCAPE.sub(lambda match: f"\\u{{{ord(match[0]):x}}}", text)

@@ -19,7 +19,7 @@ from kanlp.logic.clauses import (
     Term,
     Variable,
 )
-from kanlp.logic.names import numeral, quote, spell, spell_predicate, value_of
+from kanlp.logic.names import numeral, quote, quote_constant, spell, spell_predicate, value_of
 from kanlp.logic.tokens import NUMBER
 
 _PLAIN_PREDICATE = re.compile(r"[\w/][\w/.:#@+-]*")
@@ -42,7 +42,7 @@ class Dialect(NamedTuple):
 
 
 RULES = Dialect()
-_PLAIN = Dialect(quote, number=str)
+_PLAIN = Dialect(quote_constant, number=str)
 
 
 def clause_text(clause: Clause, dialect: Dialect = RULES) -> str:

@@ -234,7 +234,7 @@ def _check_relation(table: Table, rows: list[list[str]], where: str, reading: Re
         raise KanlpError(
             f"{where}: there {'is 1 column' if width == 1 else f'are {width} columns'}, and no header says which are "
             f"subject, relation and object. Name those with --columns, or give --layout relations if each row is a "
-            f"fact of {table.name!r}."
+            f"fact of {table.name!r}." + " To learn one column from the others, name it with --target." * (width > 3)
         )
     if width == 2 and any(folded(cell) in _RELATION for cell in rows[0]):
         raise KanlpError(

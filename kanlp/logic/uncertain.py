@@ -5,15 +5,22 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from kanlp.files.notes import note
 from kanlp.logic.clauses import Atom
+from kanlp.logic.names import value_of
 from kanlp.logic.printer import plain_text
 
 Args = tuple[str, ...]
 Chances = dict[str, dict[Args, float]]
+SUFFIX = "_probability"
 
 
 def probability_name(name: str) -> str:
     """The same in every file, so that facts given later reach the rules that were learned."""
-    return f"{name}_probability"
+    return name + SUFFIX
+
+
+def with_probabilities(defined: Iterable[str], arities: Mapping[str, int]) -> list[str]:
+    """Those of the defined predicates whose probabilities are a relation."""
+    return [name for name in defined if name in arities and arities.get(probability_name(name)) == arities[name] + 1]
 
 
 def merged(stated: Iterable[tuple[str, Atom, float]], certain: Mapping[str, Sequence[Args]]) -> Chances:
@@ -35,7 +42,7 @@ def merged(stated: Iterable[tuple[str, Atom, float]], certain: Mapping[str, Sequ
     chances: Chances = {}
     for name, atoms in given.items():
         known = set(certain.get(name, ()))
-        chances[name] = {args: _either(own) for args, own in atoms.items() if args not in known}
+        chances[name] = {args: either(own) for args, own in atoms.items() if args not in known}
     return chances
 
 
@@ -43,7 +50,12 @@ def probability_rows(chances: Mapping[Args, float], certain: Sequence[Args]) -> 
     return [(*args, repr(probability)) for args, probability in {**chances, **dict.fromkeys(certain, 1.0)}.items()]
 
 
-def _either(probabilities: set[float]) -> float:
+def chances_of(rows: Iterable[Args]) -> dict[Args, float]:
+    """The inverse of `probability_rows`."""
+    return {row[:-1]: value_of(row[-1]) for row in rows}
+
+
+def either(probabilities: set[float]) -> float:
     if len(probabilities) == 1:
         return min(probabilities)
     return round(1 - math.prod(1 - probability for probability in probabilities), 15)

@@ -30,6 +30,8 @@ class Vocabulary:
     entries: dict[str, Entry]
     #: For entities and predicates alike.
     labels: Labels = field(default_factory=Labels)
+    #: English for the predicates whose meaning is known, with `{0}` and `{1}` for their arguments.
+    phrases: Mapping[str, str] = field(default_factory=dict)
     #: The words that the user has been told are variables, so that a batch says it once.
     noted: set[str] = field(default_factory=set, compare=False)
 

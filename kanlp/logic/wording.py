@@ -13,7 +13,7 @@ class Wording:
     """Turns a program's literals and rules into text, formal or English, with the user's names and labels."""
 
     def __init__(self, vocabulary: Vocabulary, types: Container[str] = ()) -> None:
-        self.vocabulary, self.types, self._english = vocabulary, types, English(types)
+        self.vocabulary, self.types, self._english = vocabulary, types, English(types, vocabulary.phrases)
 
     def shown(self, literal: Literal) -> Literal:
         return self._labelled(with_name(literal, self.vocabulary.user_name))

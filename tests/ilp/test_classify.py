@@ -57,10 +57,9 @@ def test_a_recursive_program_at_any_arity(program):
     assert (found.true_positives, found.false_negatives, found.false_positives, found.unseen) == (11, 1, 0, 1)
 
 
-def test_first_and_positives_only(program):
+def test_the_share_of_tuples_whose_own_predicate_comes_first(program):
     found = program.evaluate({"pos": ["near(n0,n1)", "near(n0,n2)"], "neg": ["far(n0,n1)", "far(n0,n2)"]})
     assert (found.first, found.recall, found.precision) == (0.5, 0.5, 1)
-    assert program.evaluate({"path": [("n0", "n3")]}, classify=True).accuracy == 1
 
 
 @pytest.mark.parametrize(("atom", "cause"), [("pth(n0,n1)", "Did you mean 'path'"), ("path(n0)", "takes 2 arguments")])

@@ -16,7 +16,7 @@ from kanlp.logic import join
 from kanlp.logic.clauses import Comparison, Term, Variable, substitute
 from kanlp.logic.facts import Source
 from kanlp.logic.grid import Frame, Grid
-from kanlp.logic.names import quote
+from kanlp.logic.names import quote, quote_constant
 from kanlp.logic.proofs import Proof
 from kanlp.logic.prover import Prover
 from kanlp.logic.rules import Condition, Rule, head_constants, head_variables, local_variables
@@ -108,7 +108,7 @@ def _with_values(store: Store, rule: Rule, condition: Condition, atoms: Ints, wo
     (said,) = _for_user(condition, rule, wording)
     text = wording.condition(said._replace(literals=tuple(substitute(x, slots) for x in said.literals)))
     template = text.translate(str.maketrans({"{": "{{", "}": "}}", "\1": "{", "\2": "}"}))
-    shown = {code: quote(store.names[code]) for code in np.unique(values).tolist()}
+    shown = {code: quote_constant(store.names[code]) for code in np.unique(values).tolist()}
     return [template.format(*map(shown.get, row)) for row in values.tolist()]
 
 

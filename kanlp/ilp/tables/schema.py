@@ -1,5 +1,6 @@
 """How the tables that a program was learned from became facts, so that later ones can follow."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -66,6 +67,16 @@ class Schema:
         """The unary predicate of the labelled rows."""
         return self.tables[0].name
 
+    @property
+    def phrases(self) -> dict[str, str]:
+        """English for each predicate. Unlike other relations, a column says which argument is the value."""
+        columns = [self.label, *(column for table in self.tables for column in table.columns)]
+        return {
+            **{table.name: f"{{0}} is a row of {_words(table.name)}" for table in self.tables},
+            **{column.predicate: f"{{0}}'s {_words(column.predicate)} is {{1}}" for column in columns},
+            **{link.predicate: "{0} belongs to {1}" for table in self.tables for link in table.links},
+        }
+
     @classmethod
     def of(cls, saved: Mapping[str, Any]) -> Self:
         """From what `asdict` gave. Anything else raises ValueError, TypeError or KeyError."""
@@ -75,6 +86,10 @@ class Schema:
         if len(classes) < 2 or not tables or any(link.parent not in keyed for t in tables for link in t.links):
             raise ValueError("a class, a table or a key is missing")
         return cls(_column(saved["label"]), classes, tables)
+
+
+def _words(predicate: str) -> str:
+    return re.sub(r"[\W_]+", " ", predicate)
 
 
 def _table(saved: Mapping[str, Any]) -> TableSchema:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from kanlp.errors import KanlpError
+from kanlp.errors import KanlpError, near_match
 from kanlp.files.cells import SAMPLE, Table
 from kanlp.files.decimals import with_points
 from kanlp.files.headings import is_header
@@ -33,23 +33,36 @@ def open_tables(sources: Source, reading: Reading) -> list[Table]:
 
 
 def has_column(sources: Source, targets: Sequence[str], reading: Reading) -> bool:
-    """Whether a target heads a column. Whatever cannot be read here is left for the reader of facts to explain."""
+    """Whether a target heads a column."""
+    return bool(targets) and any(_heads_column(*look, targets, reading) for look in _first_looks(sources, reading))
+
+
+def check_spelling(sources: Source, targets: Sequence[str], reading: Reading) -> None:
+    """Refuse a target that names nothing, if it looks like a slip for a column."""
+    for table, rows in _first_looks(sources, reading) if targets else ():
+        headings = [cell for cell in rows[0] if _heads_column(table, rows, [cell], reading)]
+        for target in targets:
+            if hint := near_match(target, headings):
+                raise KanlpError(f"{table.source}: there is no column {target!r} to learn.{hint}")
+
+
+def _first_looks(sources: Source, reading: Reading) -> Iterator[tuple[Table, list[list[str]]]]:
+    """Each table with its first rows. Whatever cannot be read here is left for the reader of facts to explain."""
     # To look into an iterator would use it up.
-    if not targets or reading.header is False or reading.layout or isinstance(sources, Iterator):
-        return False
-    with quiet():
-        for name, item in _items(sources):
-            if isinstance(item, tuple):  # There may be millions of triples.
-                continue
-            with suppress(KanlpError):
-                for table in _tables(name, item, reading, whole=False):
-                    if _heads_column(table, targets, reading):
-                        return True
-    return False
+    if reading.header is False or reading.layout or isinstance(sources, Iterator):
+        return
+    for name, item in _items(sources):
+        if isinstance(item, tuple):  # There may be millions of triples.
+            continue
+        looks = []
+        with quiet(), suppress(KanlpError):
+            for table in _tables(name, item, reading, whole=False):
+                looks.append((table, [cells for _, cells in islice(table.rows, SAMPLE)] or [[]]))
+        yield from looks
 
 
-def _heads_column(table: Table, targets: Sequence[str], reading: Reading) -> bool:
-    first, *body = [cells for _, cells in islice(table.rows, SAMPLE)] or [[]]
+def _heads_column(table: Table, rows: list[list[str]], targets: Sequence[str], reading: Reading) -> bool:
+    first, *body = rows
     for heading in filter(None, (find_heading(target, first) for target in targets)):
         index = first.index(heading)
         if table.header is not None or reading.header:
