@@ -45,6 +45,12 @@ def test_the_steering_page_shows_what_its_commands_print(cli, checkout):
     replay(cli, "docs/steering.md")
 
 
+@pytest.mark.parametrize("page", ["examples", "tables"])
+def test_the_pages_on_examples_show_what_their_commands_print(cli, checkout, page):
+    assert blocks(f"docs/{page}.md", "console")
+    replay(cli, f"docs/{page}.md")
+
+
 def test_the_python_example_runs(checkout, capsys):
     (code,) = blocks("docs/python.md", "python")
     exec(code, {})
