@@ -1,9 +1,11 @@
 """Find out whether a target's facts are missing for whole entities, and not only one by one."""
 
+from itertools import permutations
+
 import numpy as np
 
 from kanlp.ilp.task import Task
-from kanlp.kernels import Bools
+from kanlp.kernels import Bools, Ints
 from kanlp.logic.keys import KeyIndex
 
 #: Newcomers count if they are at least this many, and this share of the names that have facts.
@@ -26,19 +28,39 @@ def peers_of_newcomers(task: Task) -> dict[int, Bools]:
         return {}
     facts, size = task.world.facts, len(task.store.names)
     marks, random = np.zeros(size, dtype=np.int64), np.random.default_rng(0)
-    for predicate in sorted(facts.relations.keys() - task.barred - {task.predicate}):
-        for column in facts.rows(predicate).T:
+    others = [facts.rows(p) for p in sorted(facts.relations.keys() - task.barred - {task.predicate})]
+    for rows in others:
+        for column in rows.T:
             marks[column] ^= random.integers(1, 1 << 62)
     kinds = KeyIndex(marks).positions
     absent = (np.bincount(task.rows.ravel(), minlength=size) == 0) & (marks != 0)
     peers = {}
     for position, column in enumerate(task.rows.T):
         degrees = np.bincount(column, minlength=size)
-        usual = (2 * np.bincount(kinds, degrees > 0) > np.bincount(kinds))[kinds]
-        newcomers = absent & usual
+        newcomers = absent & _mostly(degrees > 0, kinds)
         # A name's only fact is hidden from its own row, so where most facts are such, training sees new names anyway.
         lone = 2 * np.count_nonzero(degrees == 1) > len(column)
         own = degrees[degrees > 0]
-        if not lone and own.var() <= DISPERSION * own.mean() and newcomers.sum() >= max(FEWEST, SHARE * len(own)):
+        enough = max(FEWEST, SHARE * len(own))
+        if lone or own.var() > DISPERSION * own.mean() or newcomers.sum() < enough:
+            continue
+        # A founder's child is of a grandchild's kind, and yet lacks no grandparent. Its neighbours' kinds tell so.
+        if np.count_nonzero(newcomers & _mostly(degrees > 0, _by_neighbours(kinds, others, random))) >= enough:
             peers[position] = np.isin(kinds, kinds[newcomers])
     return peers
+
+
+def _mostly(holds: Bools, kinds: Ints) -> Bools:
+    """For each name, whether it holds for most of its kind."""
+    return np.asarray((2 * np.bincount(kinds, holds) > np.bincount(kinds))[kinds])
+
+
+def _by_neighbours(kinds: Ints, relations: list[Ints], random: np.random.Generator) -> Ints:
+    """Finer kinds, whose names also have the same kinds of neighbour in each relation."""
+    count = int(kinds.max()) + 1
+    marks = random.integers(1 << 62, size=count)[kinds]
+    for rows in relations:
+        for own, other in permutations(rows.T, 2):
+            names, met = np.divmod(np.unique(own.astype(np.int64) * count + kinds[other]), count)
+            np.bitwise_xor.at(marks, names, random.integers(1 << 62, size=count)[met])
+    return KeyIndex(marks).positions
