@@ -118,7 +118,10 @@ def _numbers(records: Records, heading: str, cells: Collection[str], reading: Re
     plain = {cell: number_text(float(cell)) for cell in cells if PLAIN.fullmatch(cell)}
     rest = {cell: read_numeral(cell) for cell in cells if cell not in plain}
     mark = reading.decimal
-    if mark is None and rest:
+    # Among whole numbers, 35.000 and 8.500 are likelier thousands than three decimal places that all end in 0.
+    dotted = [cell for cell in plain if "." in cell]
+    grouped = dotted and all(_THOUSANDS.fullmatch(cell) and cell.endswith("0") for cell in dotted)
+    if mark is None and (rest or grouped):
         pointed = any("." in cell and not _THOUSANDS.fullmatch(cell) for cell in plain)
         rest |= {cell: read_numeral(cell) for cell in plain if _THOUSANDS.fullmatch(cell)}
         mark = POINT if pointed else _mark(records, heading, rest)
