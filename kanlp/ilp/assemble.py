@@ -47,7 +47,7 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
         _note_recursion(every, apart)
     summary = Summary(
         facts=len(facts),
-        names=len(facts.names),
+        names=int(np.count_nonzero(facts.occurrences())),
         targets=len(inputs.targets),
         rules=sum(not finding.rule.exception for finding in every),
         exceptions=sum(finding.rule.exception for finding in every),

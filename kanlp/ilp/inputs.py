@@ -142,7 +142,8 @@ def steered(
     )
     arities |= background.arities | dict([*kept, *targets])
     barred = [(name, _arity(name, arities, "bar")) for name in _ids(bar, arities, labels or Labels())]
-    uncertain = sorted(name for name, _ in background.uncertain - background.helpers)
+    barred += [(probability_name(name), arities[name] + 1) for name in with_probabilities(dict(barred), arities)]
+    uncertain = sorted(name for name, _ in background.uncertain - background.helpers - set(barred))
     if valued := with_probabilities(uncertain, arities):
         note(f"Learned rules read probabilistic facts as numbers, through {listed([*map(probability_name, valued)])}.")
     if unread := [name for name in uncertain if name not in valued]:

@@ -43,6 +43,8 @@ class Dialect(NamedTuple):
 
 RULES = Dialect()
 _PLAIN = Dialect(quote_constant, number=str)
+#: Before a comparison's sign, a bare compound term would be read as an atom.
+_COMPARED = Dialect(quote, number=str)
 
 
 def clause_text(clause: Clause, dialect: Dialect = RULES) -> str:
@@ -81,7 +83,7 @@ def plain_text(literal: Literal) -> str:
     if isinstance(literal, Negation):
         return "\\+" + plain_text(literal.atom)
     if isinstance(literal, Comparison):
-        return _comparison(literal, _PLAIN)
+        return _comparison(literal, _COMPARED)
     args = [_term(arg, _PLAIN) for arg in literal.args]
     if literal.name == "not":
         name = "'not'"

@@ -200,6 +200,13 @@ def test_later_probabilistic_facts_are_read_like_the_background(smokers, edit, t
     assert {args: p for (_, args), p in theirs.items()} == pytest.approx(answers(program, "smokes(X)"))
 
 
+def test_a_bar_covers_the_probabilities(smokers, tmp_path):
+    background, labels = smokers
+    (tmp_path / "bk.pl").write_text(background)
+    rules = kanlp.learn(tmp_path / "bk.pl", examples=labels, bar="smokes").show()
+    assert not any("smokes" in rule.rule for rule in rules)
+
+
 @pytest.fixture
 def loans(examples):
     return [examples / "loans" / f"{name}.csv" for name in ("applicants", "payments")]

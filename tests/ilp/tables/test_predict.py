@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import kanlp
 from kanlp import KanlpError
-from kanlp.commands.predict import predict
+from kanlp.commands import main
 from kanlp.logic.vocabulary import Entry, Vocabulary
 
 RULES = """\
@@ -99,7 +99,11 @@ def test_the_command(program, new, write, tmp_path):
     program.save(tmp_path / "model")
 
     def run(*words):
-        return CliRunner().invoke(predict, list(map(str, [tmp_path / "model", *words])), catch_exceptions=False).stdout
+        return (
+            CliRunner()
+            .invoke(main, list(map(str, ["predict", tmp_path / "model", *words])), catch_exceptions=False)
+            .stdout
+        )
 
     assert run(*new).splitlines()[0] == "2  Ill  0.72  patients_age(patients_2, 55), 55 >= 50  (line 1)"
     assert "P = (1 - (1 - 0.9)) * (1 - 0.2) = 0.72" in run(*new, "--why")
