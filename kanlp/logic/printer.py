@@ -19,7 +19,7 @@ from kanlp.logic.clauses import (
     Term,
     Variable,
 )
-from kanlp.logic.names import numeral, quote, spell, spell_predicate, value_of
+from kanlp.logic.names import numeral, quote, quote_constant, spell, spell_predicate, value_of
 from kanlp.logic.tokens import NUMBER
 
 _PLAIN_PREDICATE = re.compile(r"[\w/][\w/.:#@+-]*")
@@ -42,7 +42,9 @@ class Dialect(NamedTuple):
 
 
 RULES = Dialect()
-_PLAIN = Dialect(quote, number=str)
+_PLAIN = Dialect(quote_constant, number=str)
+#: Before a comparison's sign, a bare compound term would be read as an atom.
+_COMPARED = Dialect(quote, number=str)
 
 
 def clause_text(clause: Clause, dialect: Dialect = RULES) -> str:
@@ -81,7 +83,7 @@ def plain_text(literal: Literal) -> str:
     if isinstance(literal, Negation):
         return "\\+" + plain_text(literal.atom)
     if isinstance(literal, Comparison):
-        return _comparison(literal, _PLAIN)
+        return _comparison(literal, _COMPARED)
     args = [_term(arg, _PLAIN) for arg in literal.args]
     if literal.name == "not":
         name = "'not'"
