@@ -28,7 +28,7 @@ def merged_rows(table: Table, active: Bools) -> Rows:
     return Rows(
         bounds,
         _fill(*cells, edges, highest, cursors, bounds[-1]),
-        np.bincount(kinds[: table.examples], minlength=len(merged)).astype(np.float64),
+        np.bincount(kinds[: table.examples], table.weights[: table.examples], minlength=len(merged)).astype(np.float64),
         np.bincount(kinds[table.examples :], table.weights[table.examples :], minlength=len(merged)).astype(np.float64),
         continues,
     )

@@ -50,9 +50,9 @@ def sweep(
             missed, spared = survivals[row, 0], survivals[row, 1]
             if row < examples:
                 odds = missed / (1 - missed)
-                sums[level, 0] += odds
-                sums[level, 1] += odds * (1 + odds)
-                sums[level, 2] += 1
+                sums[level, 0] += weights[row] * odds
+                sums[level, 1] += weights[row] * odds * (1 + odds)
+                sums[level, 2] += weights[row]
             else:
                 share = weights[row] * spared / (1 - spared + missed * spared + 1e-12)
                 sums[level, 3] += missed * share

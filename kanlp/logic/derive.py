@@ -12,8 +12,8 @@ from kanlp.logic.keys import distinct_rows, rows_among
 from kanlp.logic.rules import Rule, head_variables, local_names, renamed
 from kanlp.logic.store import Store
 
-#: How many steps of a join one new atom counts as.
-ATOM_STEPS = 10
+#: How many steps of a join it counts as to derive an atom, new or not.
+ROW_STEPS = 4
 
 
 def derive(
@@ -22,7 +22,7 @@ def derive(
     """Add the fixed point to the store, and return the atoms that each round added.
 
     After the first round a rule is tried only with one of its atoms among the newest (semi-naive).
-    `work` bounds each join's steps less those of the atoms so far, beyond which it raises TooLarge.
+    `work` bounds each join's steps less those of all that was derived so far, beyond which it raises TooLarge.
     """
     rounds: list[dict[Predicate, Ints]] = []
     while True:
@@ -30,6 +30,7 @@ def derive(
         added = {}
         for predicate, own in rules.items():
             found = [rows for rule in own for rows in _consequences(store, rule, newest, work)]
+            work -= ROW_STEPS * sum(map(len, found))
             rows = distinct_rows(np.concatenate([store.rows(predicate)[:0], *found]))
             if len(rows := rows[~rows_among(rows, store.rows(predicate))]):
                 added[predicate] = rows
@@ -38,7 +39,7 @@ def derive(
         for predicate, rows in added.items():
             store.add(predicate, rows)
         rounds.append(added)
-        if (work := work - ATOM_STEPS * sum(map(len, added.values()))) < 0:
+        if work < 0:
             raise join.TooLarge
 
 

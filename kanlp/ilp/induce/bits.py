@@ -4,7 +4,7 @@ An example's substitutions form a bag. Bags lie 64 to a block, and word j of a b
 substitution of each of its bags, so "some substitution passes" is an OR over the block's words.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,7 +88,7 @@ class Focus(NamedTuple):
 
     @classmethod
     def of(cls, wanted: Bools | Floats, unwanted: Bools | Floats) -> "Focus":
-        weights = np.stack([wanted, unwanted])
+        weights: Any = np.stack([wanted, unwanted])
         if weights.dtype == np.bool_:
             return cls(weights.astype(np.uint8))
         unit = float(weights.max()) / (2**WEIGHT_DIGITS - 1) or 1.0

@@ -1,6 +1,7 @@
 """Choose the crisp rules that describe a target's examples most briefly, with the examples they get wrong."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -20,7 +21,7 @@ WEIGHT = 1.6
 #: the best description with mistakes, plus some bits, and if it spends at most so many bits on each of those.
 EXACT_FACTOR, EXACT_SPARE, EXACT_PER_MISTAKE = 1.5, 20.0, 13.0
 #: Two rules are dropped at once only in a program of at most this many.
-MAX_PAIRED = 12
+MAX_PAIRED = 8
 
 
 class Cover(NamedTuple):
@@ -65,7 +66,13 @@ def mistake_bits(target: Target, missed: Ints, wrong: Ints, exact: bool = False)
 
 
 def _choices(count: Ints | int, chosen: Ints) -> Floats:
-    return np.asarray((gammaln(count + 1) - gammaln(chosen + 1) - gammaln(count - chosen + 1)) / np.log(2))
+    logs = _log_factorials(1 << int(np.max(count)).bit_length())
+    return np.asarray(logs[count] - logs[chosen] - logs[count - chosen])
+
+
+@cache
+def _log_factorials(count: int) -> Floats:
+    return np.asarray(gammaln(np.arange(count) + 1) / np.log(2))
 
 
 def shortest_cover(
@@ -75,10 +82,11 @@ def shortest_cover(
     base_rate = target.labels.mean()
     least = base_rate if target.unlabelled else 0.5
     fit = [c for c in candidates if c.right > least * (c.right + c.wrong) and not (exact and c.wrong)]
-    fit = [*start, *sorted(fit, key=lambda c: c.bits)]
-    if fit:
-        first = np.unique(fingerprints(np.array([c.cover for c in fit[len(start) :] or fit])), return_index=True)[1]
-        fit = [*start, *(fit[len(start) + i] for i in np.sort(first) if len(start) + i < len(fit))]
+    fit = sorted(fit, key=lambda c: c.bits)
+    first: Iterable[int] = (
+        np.unique(fingerprints(np.array([c.cover for c in fit])), return_index=True)[1] if fit else []
+    )
+    fit = [*start, *(fit[i] for i in sorted(first))]
     search = _Search(target, fit, given, most, exact)
     starts = [tuple(range(len(start))), *(search.greedy(price) for price in ((1,) if exact else (1, 4)))]
     total, chosen = min(map(search.descend, dict.fromkeys(starts)))

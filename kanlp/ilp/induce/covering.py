@@ -6,15 +6,16 @@ import numpy as np
 
 from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, Words, size, unpack
-from kanlp.ilp.induce.cover import EXACT_FACTOR, EXACT_SPARE, Cover, believed, shortest_cover
+from kanlp.ilp.induce.cover import EXACT_FACTOR, EXACT_SPARE, MAX_PAIRED, Cover, believed, shortest_cover
 from kanlp.ilp.induce.explore import Explorer
 from kanlp.ilp.induce.pool import Candidate
 
 #: In units of effort: what goes into tables at first and each time that the search is stuck, and how long it
-#: goes on without a better program, if it has one with no mistake and if not. It never goes beyond the most.
-FIRST_TABLES, MORE_TABLES, PATIENCE_IF_EXACT, PATIENCE, MOST = 0.15, 0.3, 0.5, 1.5, 20.0
-#: A description must be this many bits shorter to count as progress.
-PROGRESS = 3.0
+#: goes on without a better program, if it has one with no mistake and if not. It never goes beyond the most,
+#: nor beyond the last number where no program without mistakes is in sight.
+FIRST_TABLES, MORE_TABLES, PATIENCE_IF_EXACT, PATIENCE, MOST, MOST_IF_NOISY = 0.15, 0.3, 0.5, 1.5, 20.0, 3.0
+#: A description must be this many bits shorter to count as progress, and with mistakes this share shorter.
+PROGRESS, PROGRESS_SHARE = 3.0, 0.02
 
 
 class Covering:
@@ -49,7 +50,7 @@ class Covering:
         """All candidates, those that save most on their own first."""
         candidates = list(self.pool.candidates.values())
         right, wrong, bits = np.array([(c.right, c.wrong, c.bits) for c in candidates]).reshape(-1, 3).T
-        order = np.argsort(bits - information(right, wrong, size(self.target.sides)), kind="stable")
+        order = np.argsort(bits - information(right, wrong, size(self.target.sides) * 1.0), kind="stable")
         return [candidates[i] for i in order]
 
     def _search(self, patience: float) -> None:
@@ -58,7 +59,10 @@ class Covering:
         explorer.grow(everything, FIRST_TABLES * patience)
         explorer.survey(everything)
         fresh = True
-        while explorer.effort < MOST * patience and not (explorer.clock.late and (self._done or not fresh)):
+        while not (explorer.clock.late and (self._done or not fresh)):
+            is_in_sight = self._may_be_exact() and self.exact.mistakes <= 2 * self.noisy.mistakes + 10
+            if explorer.effort > patience * (MOST if is_in_sight else MOST_IF_NOISY):
+                return
             if explorer.effort - progressed > patience * (PATIENCE if self.best.mistakes else PATIENCE_IF_EXACT):
                 return
             focus = next((f for f in self._foci() if f.weights.tobytes() not in self._done), None)
@@ -72,13 +76,15 @@ class Covering:
             explorer.propose(focus, refine=bool(self.best.mistakes) and not fresh)
             self.choose()
             hopeful = self.exact.total if self._may_be_exact() else 0
-            if self.noisy.total < mark[0] - PROGRESS or 0 < hopeful < mark[1] - PROGRESS:
+            if self.noisy.total < mark[0] * (1 - PROGRESS_SHARE) - PROGRESS or 0 < hopeful < mark[1] - PROGRESS:
                 mark, progressed = (min(self.noisy.total, mark[0]), min(hopeful or np.inf, mark[1])), explorer.effort
 
     def choose(self) -> None:
         for _ in range(2):
             count = len(self.pool.candidates)
             self.noisy, self.exact = self.limited(self.most)
+            moves = min(len(self.noisy.rules) + 1, MAX_PAIRED) ** 2 * len(self.noisy.rules)
+            self.explorer.spent += count * moves * (1e-8 + 2e-10 * len(self.given))
             for program in (self.noisy, self.exact)[: 1 + self._may_be_exact()]:
                 for rule, others in zip(program.rules, self._without_each(program), strict=True):
                     self.pool.improve(rule, self._focus(others))

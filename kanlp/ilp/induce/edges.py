@@ -72,7 +72,10 @@ def fit_edges(x: Floats, labels: Bools, smoothing: float) -> tuple[list[Spline],
     penalty = np.kron(np.eye(x.shape[1]), smoothing * bend.T @ bend + 1e-6 * np.eye(count))
     penalty += np.kron(np.diag(scales), rise.T @ rise)
     coefficients, loss, _ = logistic(design.reshape(len(x), -1), labels, penalty)
-    edges = [Spline(k, c, DEGREE) for k, c in zip(knots, coefficients[:-1].reshape(-1, count), strict=True)]
+    edges = [
+        Spline(k, c.astype(np.float64), DEGREE)
+        for k, c in zip(knots, coefficients[:-1].reshape(-1, count), strict=True)
+    ]
     return edges, float(coefficients[-1]), loss
 
 

@@ -12,7 +12,7 @@ from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.induce.beam import Beam, Found, Shared, information
 from kanlp.ilp.induce.bits import Focus, size, unpack
-from kanlp.ilp.induce.extras import chain_bodies, count_conditions, matrix_bodies
+from kanlp.ilp.induce.extras import chain_bodies, count_conditions, matrix_bodies, step_bodies
 from kanlp.ilp.induce.forms import conditions_of, in_order, solved
 from kanlp.ilp.induce.pool import Candidate, Pool
 from kanlp.ilp.induce.substitutions import Substitutions
@@ -35,6 +35,8 @@ SHARED_AT_ROOT, SHARED = 400, 16
 SCORED, IMPROVED = 12, 2
 #: How many single columns of the first table are offered for weighing at a time.
 OFFERED = 60
+#: How many columns of the first table count as its simplest, and of each of the next few.
+SIMPLEST_AT_ROOT, SIMPLEST = 240, 40
 
 
 @dataclass
@@ -54,7 +56,7 @@ class Explorer:
     ) -> None:
         self.pool, self.random, self.clock, self.required = pool, random, clock, required
         self.language, self.target = pool.language, pool.target
-        self._spent = 0.0
+        self.spent = 0.0
         self.nodes: list[_Node] = []
         #: The first rule matrix that was trained.
         self.matrices: list[Conjunctions] = []
@@ -68,18 +70,18 @@ class Explorer:
         beams = [node.beam for node in self.nodes]
         searching = sum(2e-10 * beam.words + 1.2e-7 * beam.scored + 3e-4 * beam.steps for beam in beams)
         scoring = len(self.pool.covers) * (1.5e-4 + 4e-8 * len(self.target.rows)) + 1e-4 * len(self.pool.candidates)
-        return self._spent + searching + scoring
+        return self.spent + searching + scoring
 
     def resample(self, hard: Bools) -> None:
         """Build the best tables anew, if they hold few of these examples."""
-        if np.count_nonzero(hard[self.examples]) >= min(np.count_nonzero(hard), SAMPLE // 10) / 2:
+        if np.count_nonzero(hard[self.examples]) >= min(int(hard.sum()), SAMPLE // 10) / 2:
             return
         before, nodes = (
             self.effort,
             [self.nodes[0], *sorted(self.nodes[1:], key=lambda node: -node.merit)[: 2 * LEADERS]],
         )
         self.examples, self.nodes, self._tried = self._sample(hard), [], {None}
-        self._spent += before - self.effort
+        self.spent += before - self.effort
         for node in nodes:
             self._build(node.beam.table.body, node.depth)
 
@@ -113,14 +115,15 @@ class Explorer:
             bodies, matrix = matrix_bodies(node.beam, focus, shared, self.required, self.random, self.clock)
             found += [self.pool.add(body, Origin.MATRIX) for body in bodies]
             self.matrices += [matrix] if matrix and not self.matrices else []
-            self._spent += 0.01
+            self.spent += 0.01
         return [candidate for candidate in found if candidate]
 
     def survey(self, focus: Focus) -> None:
         """Propose what no beam finds: chains in bulk, counts, and steps along a direction."""
         if not self.language.settings.proposals:
             return
-        for body in chain_bodies(self.language, self.target, focus, self.random):
+        steps = step_bodies(self.language, self.target, focus, self.required)
+        for body in (*chain_bodies(self.language, self.target, focus, self.random), *steps):
             self.pool.add(body, Origin.CHAIN)
         if self.required:
             return
@@ -134,11 +137,20 @@ class Explorer:
         """Propose the single columns that tell most, for the target or against it."""
         for node in sorted(self.nodes, key=lambda node: (node is not self.nodes[0], -node.merit))[:LEADERS]:
             beam, table = node.beam, node.beam.table
-            gains = np.abs(information(*focus.of_rows(table.blocks, beam.sets), focus.totals(table.examples)))
-            for i in np.argsort(beam.lengths / 6 - gains, kind="stable")[
-                : OFFERED // (4 if table.body else 1)
-            ].tolist():
+            right, wrong = focus.of_rows(table.blocks, beam.sets)
+            gains = np.abs(information(right, wrong, focus.totals(table.examples)))
+            order = np.argsort(beam.lengths / 6 - gains, kind="stable")
+            for i in order[: OFFERED // (4 if table.body else 1)].tolist():
                 self.pool.add(conditions_of(self.target.head, table.literals([beam.columns[i]])), Origin.BEAM)
+
+    def simplest(self) -> list[Candidate]:
+        """The shortest columns of the first tables, chosen without a look at the labels."""
+        found = (
+            self.pool.add(conditions_of(self.target.head, beam.table.literals([column])), Origin.BEAM)
+            for beam in (node.beam for node in self.nodes[:LEADERS])
+            for column in beam.columns[: SIMPLEST if beam.table.body else SIMPLEST_AT_ROOT]
+        )
+        return list({candidate.cover.tobytes(): candidate for candidate in reversed([*found]) if candidate}.values())
 
     def _search(self, nodes: list[_Node], focus: Focus, depth: int, refine: bool) -> list[Candidate | None]:
         leaders = sorted(nodes, key=lambda node: -node.merit)[:LEADERS]
@@ -218,12 +230,12 @@ class Explorer:
         if ordered is None or ordered in self._tried:
             return None
         self._tried.add(ordered)
-        self._spent += 1e-3
+        self.spent += 1e-3
         with suppress(TooLarge):
             table = Substitutions(self.language, self.target, ordered, self.examples)
             if table.values.size:
                 add_value_columns(table)
-                self._spent += (
+                self.spent += (
                     2e-4 * table.joins + 3e-8 * table.look_ups + len(table.sets) * (1e-5 + 4e-8 * len(table.rows))
                 )
                 self.nodes.append(_Node(Beam(table), depth))

@@ -1,6 +1,7 @@
 """Proposals beside the beam's: chains in bulk, counts, steps along a direction, and the rule matrix's rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -13,13 +14,16 @@ from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.matrix import MAX_COLUMNS, Bags, learn_matrix
 from kanlp.ilp.propose.paths import paths_between
 from kanlp.ilp.reports import VISIBLE
-from kanlp.logic.clauses import Predicate, Term
+from kanlp.logic.clauses import Atom, Predicate, Term
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.rules import Condition, Conditions, X, Y, local_names
 
 #: How many chains of each length are proposed, and how many steps finding them may take: for a pair, and in all.
 CHAINS = {2: 40, 3: 20, 4: 8, 5: 4}
 STEPS_PER_PAIR, STEPS = 20_000, 400_000
+#: The longest chain to a unary predicate, how many of each length are proposed and followed further, and the most
+#: relations and inverses for which that is done.
+LONGEST_STEP, STEPS_KEPT, STEP_PATHS, MAX_LABELS = 4, 4, 24, 40
 #: How many counts a table proposes, and the highest number that they are compared with.
 COUNTS, HIGHEST_COUNT = 6, 200
 
@@ -44,10 +48,39 @@ def chain_bodies(
             found.append(dict(zip(kinds.tolist(), (counts * total / max(len(ends), 1)).tolist(), strict=True)))
         right, wrong = (np.array([side.get(code, 0) for code in found[0]]) for side in found)
         gains, wanted = information(right, wrong, focus.totals()), list(found[0])
-        stops: list[Term] = [X, *(name for name, _ in zip(local_names(), range(length - 1), strict=False)), Y]
+        stops: list[Term] = [X, *islice(local_names(), length - 1), Y]
         for i in np.argsort(-gains, kind="stable")[: min(quota, np.count_nonzero(gains > 0))].tolist():
             labels = [wanted[i] // chains.base**hop % chains.base for hop in range(length)]
             yield conditions_of(target.head, map(chains.edge, labels, stops, stops[1:]))
+
+
+def step_bodies(
+    language: Language, target: Target, focus: Focus, ends: Iterable[Predicate]
+) -> Iterator[Conditions | None]:
+    """The chains from a unary target's argument to a member of one of the `ends`.
+
+    A beam keeps one of `even(X) :- next(A,X), odd(A)` and its mirror image, as they fit the same examples.
+    Only one of them has a base to start from.
+    """
+    chains, size = language.chains, len(language.store.names)
+    if target.predicate[1] != 1 or not 0 < chains.base <= MAX_LABELS:
+        return
+    steps = [chains.adjacency(label) for label in range(chains.base)]
+    for end in sorted(predicate for predicate in ends if predicate[1] == 1):
+        paths: list[tuple[int, ...]] = [()]
+        reached = np.isin(np.arange(size), language.store.rows(end))[:, None]  # [names, paths]
+        for length in range(1, min(LONGEST_STEP, language.settings.max_length) + 1):
+            paths = [(label, *path) for label in range(chains.base) for path in paths]
+            reached = np.hstack([step @ reached for step in steps]) > 0
+            right, wrong = (focus.weights * focus.unit) @ reached[target.rows[:, 0]]
+            gains = information(right, wrong, focus.totals())
+            onward = [i for i, path in enumerate(paths) if path[1:2] != (path[0] ^ 1,) and reached[:, i].any()]
+            onward = sorted(onward, key=lambda i: -abs(gains[i]))[:STEP_PATHS]
+            stops: list[Term] = [X, *islice(local_names(), length)]
+            for i in [i for i in onward if gains[i] > 0][:STEPS_KEPT]:
+                literals = [*map(chains.edge, paths[i], stops, stops[1:]), Atom(end[0], (stops[-1],))]
+                yield conditions_of(target.head, literals)
+            paths, reached = [paths[i] for i in onward], reached[:, onward]
 
 
 def count_conditions(beam: Beam, focus: Focus) -> Iterator[Condition]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable, substitute, variables
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable, atoms_of, substitute, variables
 from kanlp.logic.rules import Condition, Conditions, renamed
 
 
@@ -49,7 +49,7 @@ def in_order(head: Atom, literals: Sequence[Literal]) -> tuple[Literal, ...] | N
         known = [bound.get(term, term if isinstance(term, str) else "~") for term in literal.args]
         latest = max((int(bound[term]) for term in literal.args if term in bound), default=0)
         first_test = not isinstance(literal, Atom) and all(term in head.args for term in variables([literal]))
-        name = literal.op if isinstance(literal, Comparison) else getattr(literal, "atom", literal).name
+        name = literal.op if isinstance(literal, Comparison) else next(iter(atoms_of([literal]))).name
         backwards = bool(new) and literal.args[0] not in bound
         return (first_test, bool(new), backwards, -latest, name, known) if ready else None
 

@@ -1,49 +1,66 @@
-"""Tell noise on crisp rules from a target that is a matter of degree.
+"""Tell noise on crisp rules from a target that is a matter of degree, and smooth the labels of such a target.
 
-The mistakes of the best crisp rules are noise if the simplest columns say nothing about them. Each of those may
+The mistakes of the best crisp rules are noise if the simplest bodies say nothing about them. Each of those may
 be too weak to pay for a rule, so they are judged together, by the Bayes factor of a logistic regression.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.special import expit
 
 from kanlp.ilp.bodies import Origin
-from kanlp.ilp.induce.bits import unpack
+from kanlp.ilp.induce.bits import Words, unpack
 from kanlp.ilp.induce.covering import Covering
 from kanlp.ilp.induce.edges import logistic
+from kanlp.ilp.induce.pool import Candidate
 from kanlp.kernels import Bools, Floats
 
-#: How many tables give columns, and how many the first and each other one gives.
-TABLES, FIRST_COLUMNS, COLUMNS = 4, 240, 40
-#: The prior standard deviations that are tried for a column's weight, and the log Bayes factor that decides.
-SPREADS, DECIDING = (0.15, 0.5), 2.0
+#: The most examples in a regression, and the most steps along directions.
+ROWS, STEPS = 2500, 40
+#: The prior standard deviations that are tried for a body's weight, and the log Bayes factor that decides.
+SPREADS, DECIDING = (0.15, 0.5, 1.5), 2.0
+#: The prior precision of the crisp rules' weight, and the share of their length that they are charged.
+VAGUE, CHARGE = 0.05, 0.7
 
 
-def is_graded(covering: Covering) -> bool:
-    explorer, count = covering.explorer, len(covering.target.rows)
-    examples = explorer.examples
-    groups = []
-    for node in explorer.nodes[:TABLES]:
-        table = node.beam.table
-        if len(table.examples) == len(examples):
-            # Chosen without a look at the labels, or they would seem to tell more than they do.
-            sets = node.beam.sets[: COLUMNS if table.body else FIRST_COLUMNS]
-            holds = np.zeros((len(sets), count + 1), dtype=np.bool_)
-            holds[:, table.blocks.examples] = unpack(table.blocks.covers(sets))
-            groups.append(holds[:, examples])
-    steps = [c.cover for c in covering.pool.candidates.values() if c.origin == Origin.DIRECTION][:COLUMNS]
-    labels, fired = covering.target.labels[examples], unpack(covering.best.covered, count)[examples]
-    if labels.all() or not groups:
-        return False
-    options = [np.concatenate(groups)]
-    if steps and covering.best.rules:
-        options.append(unpack(np.array(steps), count)[:, examples])
-    plain = _evidence(fired, options[0][:0], labels, 1.0)
-    found = [_evidence(fired, columns, labels, spread) - plain for columns in options for spread in SPREADS]
-    return max(found) > DECIDING
+class Graded(NamedTuple):
+    #: The best regression's probability for each example.
+    chances: Floats
+    #: What it reads.
+    bodies: list[Candidate]
 
 
-def _evidence(fired: Bools, columns: Bools, labels: Bools, spread: float) -> float:
-    """Laplace's approximation of the log marginal likelihood."""
-    precisions: Floats = np.array([0.05, *[spread**-2] * len(columns)])
-    _, loss, curvature = logistic(np.vstack([fired, columns]).T.astype(np.float64), labels, np.diag(precisions))
-    return float(-loss + (np.log(precisions).sum() - np.linalg.slogdet(curvature)[1]) / 2)
+class _Fit(NamedTuple):
+    #: Laplace's approximation of the log marginal likelihood.
+    evidence: float
+    covers: Words
+    weights: Floats
+
+
+def graded(covering: Covering) -> Graded | None:
+    """None if the target is crisp rules and noise."""
+    labels, crisp = covering.target.labels, covering.best
+    rows = covering.explorer.random.permutation(len(labels))[:ROWS]
+    simple = covering.explorer.simplest()
+    steps = [c for c in covering.pool.candidates.values() if c.origin == Origin.DIRECTION][:STEPS]
+
+    def fit(with_rules: bool, bodies: list[Candidate], spread: float) -> _Fit:
+        covers = np.array([*[crisp.covered] * with_rules, *(body.cover for body in bodies)])
+        precisions = np.array([*[VAGUE] * with_rules, *[spread**-2] * len(bodies)])
+        evidence, weights = _regression(unpack(covers, len(labels))[:, rows], labels[rows], precisions)
+        return _Fit(evidence - with_rules * CHARGE * np.log(2) * crisp.bits * len(rows) / len(labels), covers, weights)
+
+    options = [(rules, own, spread) for own in (simple, steps) if own for rules in (True, False) for spread in SPREADS]
+    best = max((fit(*option) for option in options), key=lambda found: found.evidence, default=None)
+    if best is None or best.evidence < fit(True, [], 1).evidence + DECIDING:
+        return None
+    sums = np.full(len(labels), best.weights[-1])
+    for cover, weight in zip(best.covers, best.weights, strict=False):
+        sums += weight * unpack(cover, len(labels))
+    return Graded(expit(sums), [*crisp.rules, *simple, *steps])
+
+
+def _regression(columns: Bools, labels: Bools, precisions: Floats) -> tuple[float, Floats]:
+    weights, loss, curvature = logistic(columns.T.astype(np.float64), labels, np.diag(precisions))
+    return float(-loss + (np.log(precisions).sum() - np.linalg.slogdet(curvature)[1]) / 2), weights

@@ -65,7 +65,7 @@ def ground(store: Store, rules: Sequence[Rule], targets: Sequence[Target]) -> tu
     wanted += [(predicate, store.rows(predicate)) for predicate in atoms]
     found = {p: iter(numbers(p, [rows for other, rows in wanted if other == p])) for p in atoms}
     width = max(map(len, instances), default=1) + 1
-    parts = [np.empty((0, width + 1), dtype=np.int32)]
+    parts: list[Ints] = [np.empty((0, width + 1), dtype=np.int32)]
     for number, own in enumerate(instances):
         part = np.zeros((len(own[0][1]), width + 1), dtype=np.int32)
         part[:, 0], part[:, 1 : len(own) + 1] = number, np.column_stack([next(found[p]) for p, _ in own])

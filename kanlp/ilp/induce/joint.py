@@ -101,25 +101,23 @@ class Joint:
         return np.asarray(totals)
 
     def _tidy(self, programs: Bools) -> Bools:
-        """Without the definitions of spare predicates that nothing reads."""
+        """With the definitions of just those spare predicates that some clause reads."""
         if not self.defining.any():
             return programs
         wanted = (programs & ~self.defining).astype(np.float32) @ self.moves.astype(np.float32) > 0
-        return np.asarray(programs & (wanted | self.fixed))
+        return np.asarray(wanted | self.fixed)
 
     def _descend(self, program: Bools, exact: bool, clock: Clock) -> Bools:
         """Add or drop one clause, or failing that swap one for another of its head, while it pays."""
-        program = self._tidy(program[None])[0]
+        program, free = self._tidy(program[None])[0], ~self.fixed & ~self.defining
         total, swapping = self._totals(program[None], exact)[0], False
         while not clock.late:
             if swapping:
-                dropped, added = np.nonzero(
-                    (program & ~self.fixed)[:, None] & ~program & (self.heads[:, None] == self.heads)
-                )
+                dropped, added = np.nonzero((program & free)[:, None] & ~program & (self.heads[:, None] == self.heads))
                 if self.visits + self._visits(len(added)) > SPARE_VISITS:
                     break
             else:
-                dropped = added = np.flatnonzero(~self.fixed)
+                dropped = added = np.flatnonzero(free)
             gains = total - self._totals(self._moved(program, dropped, added, swapping), exact)
             before = total
             # Several moves may hold together, and checking one is cheaper than trying all again.
@@ -133,6 +131,6 @@ class Joint:
         return program
 
     def _moved(self, program: Bools, dropped: Ints, added: Ints, swapping: bool) -> Bools:
-        programs = program | (self.moves[added] & (swapping | ~program[added])[:, None])
+        programs: Bools = program | (self.moves[added] & (swapping | ~program[added])[:, None])
         programs[np.arange(len(dropped)), dropped] = ~program[dropped] & (not swapping)
         return self._tidy(programs)

@@ -70,7 +70,7 @@ def infer_kinds(
     for i, j in combinations(range(len(positions)), 2):
         if positions[i][0] == positions[j][0] and arities[i] == 2 and alike[i, j]:
             stepping[[i, j]] = True
-    for i in np.flatnonzero(counts):
+    for i in np.flatnonzero(counts).tolist():
         others = np.array([predicate != positions[i][0] for predicate, _ in positions]) & (arities > 1)
         hosts = (shared[i] >= ALIKE * counts[i]) & (stepping if arities[i] > 1 and counts[i] > 2 else True)
         hosts &= others | np.array(

@@ -26,13 +26,14 @@ from kanlp.ilp.settings import Settings
 from kanlp.logic.clauses import Comparison, Predicate
 from kanlp.logic.derive import derive
 from kanlp.logic.names import quote
-from kanlp.logic.rules import Condition, Rule, Y, head_constants, head_of
+from kanlp.logic.rules import Condition, Conditions, Rule, Y, head_constants, head_of
 from kanlp.logic.scores import ground_scores
 from kanlp.logic.store import Store
 
 
 def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress) -> Outcome:
     language, kept = language_of(inputs, settings), inputs.steering.kept
+    heads: list[tuple[Predicate, Conditions]]
     if inputs.schema:
         classes = [option.constant for option in reversed(inputs.schema.classes)]  # the rarest first
         ((predicate, examples),) = inputs.examples.items()
@@ -52,7 +53,7 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
     dropped: dict[Predicate, list[tuple[Finding, Drop]]] = {p: [] for p in inputs.examples}
     for (predicate, fixed), rules, covering in zip(heads, learned.parts, learned.coverings, strict=True):
 
-        def written(rule: Rule, predicate: Predicate = predicate, fixed: tuple[Condition, ...] = fixed) -> Rule:
+        def written(rule: Rule, predicate: Predicate = predicate, fixed: Conditions = fixed) -> Rule:
             conditions = language.domains.bare(rule) if rule.exception else rule.conditions
             return rule._replace(head=head_of(*predicate), conditions=in_running_order(rule.head, conditions) + fixed)
 
@@ -65,7 +66,8 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
     findings, training = _scored(inputs, language, findings, crisp)
     training = replace(training, advice=list(_advice(language, learned, findings)))
     matrices = {
-        predicate: tuple(c.explorer.matrices[-1:]) for (predicate, _), c in zip(heads, learned.coverings, strict=True)
+        p: tuple(m for c in learned.coverings if c.target.predicate[0] == p[0] for m in c.explorer.matrices)
+        for p in inputs.examples
     }
     penalty = settings.penalty or PENALTY.strength
     return Outcome(findings, crisp, matrices, penalty, None, late, {}, dropped, training, language.domains.types)
@@ -114,7 +116,7 @@ def _scored(
             if inputs.schema:
                 rows = np.unique(examples.rows[:, 0], return_inverse=True)[1]
                 ranks = {store.codes[option.constant]: i for i, option in enumerate(inputs.schema.classes)}
-                order = np.lexsort([[ranks[code] for code in examples.rows[:, 1].tolist()], -chances, rows])
+                order = np.lexsort([np.array([ranks[code] for code in examples.rows[:, 1].tolist()]), -chances, rows])
                 right = examples.labels[order[:: len(ranks)]]
             else:
                 right = (chances >= THRESHOLD) == examples.labels
@@ -136,17 +138,19 @@ def _advice(language: Language, learned: Learned, findings: dict[Predicate, list
         positives = target.rows[target.labels]
         if not len(positives):
             yield f"{quote(name)} has no positive example that is not also negative. Add some."
+        elif not language.predicates:
+            yield f"No background is left that rules for {quote(name)} may read. Give some facts, or bar fewer."
         elif not mentioned[positives].any():
             names = listed([language.store.names[code] for code in np.unique(positives)[:3].tolist()])
             yield (
                 f"No fact that rules may read mentions a name in the examples of {quote(name)}, such as {names}. "
-                "Check that both are spelled alike, and that all the background was given."
+                "Check that both are spelled alike, and that the background was all given and is not barred."
             )
         elif covering.out_of_time:
             yield f"The search for {quote(name)} was cut short."
         else:
             yield (
-                f"No body tells the {len(positives):,} positive examples of {quote(name)} from the others better than "
+                f"No body tells the positive examples of {quote(name)} from the others better than "
                 "luck would. Try more examples, facts or background rules that bear on it, or a longer search with "
                 "--time. `kanlp show --dropped` lists the best that were tried."
             )

@@ -63,7 +63,7 @@ class Pool:
         return self._bits[condition]
 
     def cover(self, conditions: Conditions) -> Words | None:
-        cover = self._everything
+        cover: Words = self._everything
         for condition in conditions:
             if condition not in self.covers:
                 self.covers[condition] = self._meeting(condition)

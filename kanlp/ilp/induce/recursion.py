@@ -28,7 +28,7 @@ from kanlp.logic.rules import Condition, Rule
 from kanlp.logic.rules import reads as read_by
 
 #: How often new candidates are proposed, and how many sets of them are grounded each time.
-ROUNDS, ATTEMPTS = 4, 12
+ROUNDS, ATTEMPTS, FIRST_LOOK = 4, 12, 5
 #: The effort that goes into tables for each target and stand-in, and the most columns in a body there.
 TABLES, DEPTH = 0.06, 4
 #: How many bodies one search hands on for each of its aims, and the least precision of one.
@@ -57,8 +57,11 @@ class Recursion:
         #: The candidates, each with its precision on the stand-in that it was found on.
         self.choices: dict[Rule, tuple[Choice, float]] = {choice.rule: (choice, 2.0) for choice in self.flat}
 
-    def run(self) -> Theory | None:
-        """None if no clause that reads a target or a spare predicate is in sight, or if they derive too much."""
+    def run(self, thorough: bool) -> Theory | None:
+        """None if no clause that reads a target or a spare predicate is in sight, or if they derive too much.
+
+        Unless `thorough`, it goes on after a first look only if that found something.
+        """
         for covering in self.coverings:
             everything = Focus.of(covering.target.labels, ~covering.target.labels)
             self._keep(covering.pool, [*covering.pool.candidates.values(), *self._seeds(covering.pool)], everything)
@@ -78,15 +81,17 @@ class Recursion:
                         self.language.derived,
                         left if number > 1 or (number and not stated) else target.labels,
                     )
-            found = self._choose(best)
+            found = self._choose(best, ATTEMPTS if thorough or best else FIRST_LOOK)
             if found is None or (best and found.total > best.total - PROGRESS and found.mistakes >= best.mistakes):
                 return best
             if not found.mistakes and found.bits <= SHORTEST * len(self.targets):
                 return found
+            if not thorough and found.total > sum(covering.best.total for covering in self.coverings) - PROGRESS:
+                return found
             best = found
         return best
 
-    def _choose(self, last: Theory | None) -> Theory | None:
+    def _choose(self, last: Theory | None, attempts: int) -> Theory | None:
         start = last.clauses if last else self.flat
         for rule in self.spares.unions(
             choice.rule for choice in start if choice.origin != Origin.INVENTED and not choice.fixed
@@ -100,7 +105,7 @@ class Recursion:
             return None
         # A few unsound clauses can make all the others derive too much. Halving finds them, and leaves them out.
         groups, admitted, joint = [[choice for choice in ranked if choice not in start]], list(start), None
-        for _ in range(ATTEMPTS):
+        for _ in range(attempts):
             if not groups or self.clock.late:
                 break
             group = groups.pop()
@@ -157,7 +162,9 @@ class Recursion:
         kept += [
             c
             for c, fits in zip(candidates, right, strict=True)
-            if c.origin == Origin.CHAIN and fits and not c.wrong and c.bits <= 18
+            if c.origin == Origin.CHAIN
+            and fits
+            and (len(target.variables) == 1 or (not c.wrong and c.bits <= 3 * ATOM))
         ]
         for candidate in kept:
             choice = _choice(target, candidate)

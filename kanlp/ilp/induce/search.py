@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from kanlp.ilp.findings import by_usefulness
 from kanlp.ilp.induce.cover import believed
 from kanlp.ilp.induce.covering import Covering
 from kanlp.ilp.induce.explore import Explorer
-from kanlp.ilp.induce.graded import is_graded
+from kanlp.ilp.induce.graded import graded
 from kanlp.ilp.induce.joint import Choice, Theory
 from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.induce.pool import Pool
@@ -72,26 +73,27 @@ def learn_parts(
     _share_room(coverings, most)
     flat = [[(Rule(c.target.head, rule.conditions), str(rule.origin)) for rule in c.best.rules] for c in coverings]
     is_crisp = all(rule.probability is None for part in parts for rule in part.given)
+    unsettled = [number for number, covering in enumerate(coverings) if not _is_settled(covering)]
+    grade = cache(lambda number: graded(coverings[number]))
     theory = None
     if is_crisp and not exclusive and _may_gain_by_recursion(language, parts, coverings):
         progress("recursion and invention", COVERING)
         prior = [Choice(rule, Origin.PRIOR, 0, fixed=True) for part in parts for rule in part.given]
-        theory = Recursion(language, coverings, prior, most + len(prior), patience, clock.share(RECURSION)).run()
+        recursion = Recursion(language, coverings, prior, most + len(prior), patience, clock.share(RECURSION))
+        theory = recursion.run(thorough=len(unsettled) < len(parts) or not all(map(grade, unsettled)))
         if theory and all(reads(choice.rule).isdisjoint(theory.derived) for choice in theory.clauses):
             theory = None
-    unsettled = [number for number, covering in enumerate(coverings) if not _is_settled(covering)]
     if theory and (not theory.mistakes or theory.total < DECISIVE * sum(c.best.total for c in coverings)):
         return _of_theory(theory, coverings)
-    graded = [number for number in unsettled if is_graded(coverings[number])]
-    if theory and not graded:
+    if theory and not any(map(grade, unsettled)):
         return _of_theory(theory, coverings)
     fits: dict[int, Weighed] = {}
     for done, number in enumerate(unsettled):
         progress("weighing rules", RECURSION + (WEIGHING - RECURSION) * done / len(unsettled))
         covering = coverings[number]
         covering.explorer.clock = clock.share(RECURSION + (WEIGHING - RECURSION) * (done + 1) / len(unsettled))
-        weighing = Weighing(covering.explorer, parts[number].given)
-        fits[number] = weighing.run(patience) if number in graded else weighing.of_rules(covering.best.rules)
+        weighing = Weighing(covering.explorer, parts[number].given, grade(number))
+        fits[number] = weighing.run(covering.best.rules, patience)
     left = most - sum(len(rules) for number, rules in enumerate(flat) if number not in fits)
     for (number, fitted), network in zip(
         fits.items(), trim(list(fits.values()), left, clock.share(WEIGHING)), strict=True

@@ -150,7 +150,7 @@ class Substitutions:
     def _look_up(self, predicate: Predicate, bound: tuple[int, ...], ways: Ints) -> Iterator[tuple[Atom, int, Ints]]:
         """One join for all the `ways` [ways, bound] of putting slots in the bound positions."""
         language, target, width = self.language, self.target, self.values.shape[1]
-        valued = (self.values >= 0)[ways].all(axis=1)  # [ways, rows]
+        valued = np.asarray((self.values >= 0)[ways].all(axis=1))  # [ways, rows]
         way, row = np.nonzero(valued)
         seeds = self.values[ways[way], row[:, None]]
         args = tuple(Variable(f"#{position}") for position in range(predicate[1]))

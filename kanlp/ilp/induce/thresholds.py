@@ -77,11 +77,15 @@ def rounded(rule: Rule, pool: Pool) -> Rule:
             values = sign * store.numbers[join.groundings(store, rest, [variable], target.variables, rows)[1]]
             inside, outside = values[values >= sign * value_of(bound)], values[values < sign * value_of(bound)]
             if len(inside) and len(outside):
-                low, high = float(outside.max()), float(inside.min())
-                whole = low.is_integer() and high.is_integer()
-                middle = math.ceil((low + high) / 2) if whole and high - low < 4 else between(low, high)
-                moved = Comparison(variable, op, numeral(sign * middle + 0.0))
+                moved = _in_gap(variable, op, *sorted((sign * float(outside.max()), sign * float(inside.min()))))
                 conditions[number] = condition._replace(
                     literals=tuple(moved if x == test else x for x in condition.literals)
                 )
     return rule._replace(conditions=tuple(conditions))
+
+
+def _in_gap(variable: Variable, op: str, low: float, high: float) -> Comparison:
+    """The two sides of one gap get tests that no value passes both of."""
+    whole = low.is_integer() and high.is_integer()
+    middle = math.ceil((low + high) / 2) if whole and high - low < 4 else between(low, high)
+    return Comparison(variable, ">=" if op == ">=" else "<", numeral(middle + 0.0))

@@ -8,6 +8,7 @@ from kanlp.ilp.bodies import LEVELS, Body, Origin, Step
 from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, fingerprints, unpack
 from kanlp.ilp.induce.explore import Explorer
+from kanlp.ilp.induce.graded import Graded
 from kanlp.ilp.induce.language import ATOM
 from kanlp.ilp.induce.pool import Candidate
 from kanlp.ilp.tabulate import Table
@@ -17,18 +18,30 @@ from kanlp.kernels import Floats
 from kanlp.logic.rules import Rule
 
 #: The L1 penalty and the cost of a clause, in log-likelihood, for each two atoms' worth of description.
-PENALTY = Penalty(0.2, cost=0.3)
-GROWTH = 2.0
+PENALTY = Penalty(0.05, cost=0.15)
+#: Where labels are not smoothed, the cost of a clause must keep their noise out: a base, and more for each example.
+NOISE_COST, NOISE_COST_PER_EXAMPLE = 0.7, 2e-4
+#: With this many examples of the rarer label, the labels count as much as their smoothed values.
+PLENTY = 600
 #: How many candidates are weighed at once, and in how many rounds new ones are proposed.
-COLUMNS, ROUNDS = 400, 0
+COLUMNS, ROUNDS = 400, 4
 #: The most columns in a body that is proposed for the errors. Longer ones fit their noise.
-DEPTH = 2
+DEPTH = 3
 
 
 class Weighing:
-    def __init__(self, explorer: Explorer, given: Sequence[Rule]) -> None:
-        self.explorer, self.pool, self.target = explorer, explorer.pool, explorer.target
-        self.order = np.argsort(~self.target.labels, kind="stable")  # A table has its positives first.
+    """A noisy-OR rewards any body that makes no mistake, however lucky. So few examples are smoothed first."""
+
+    def __init__(self, explorer: Explorer, given: Sequence[Rule], graded: Graded | None) -> None:
+        self.explorer, self.pool, self.target, self.graded = explorer, explorer.pool, explorer.target, graded
+        labels = self.target.labels
+        #: How far the labels themselves are trusted.
+        self.trust = 1 - 1 / (1 + (min(labels.sum(), (~labels).sum()) / PLENTY) ** 3) if graded else 1.0
+        self.chances = self.trust * labels + (1 - self.trust) * (graded.chances if graded else 0)
+        # A table has its positives first. An example in doubt stands on both sides.
+        sides = [np.flatnonzero(side > 1e-3) for side in (self.chances, 1 - self.chances)]
+        self.order, self.positives = np.concatenate(sides), len(sides[0])
+        self.weights = np.concatenate([self.chances[sides[0]], 1 - self.chances[sides[1]]])
         self.base_rate = float(self.target.labels.mean())
         self.bodies: dict[Body, Candidate] = {}
         heights: dict[Step, float] = {}
@@ -40,25 +53,23 @@ class Weighing:
                 heights[step] = heights.get(step, 0) + rule.weight
         self.fixed = Network(heights)
 
-    def of_rules(self, rules: Iterable[Candidate]) -> Weighed:
-        """Weights for just these."""
-        return self._fit(rules, NO_STEPS, Penalty(0.02, cost=1e-3), exceptions=False)
-
-    def run(self, patience: float) -> Weighed:
-
-        explorer, labels, settings = self.explorer, self.target.labels, self.pool.language.settings
-        penalty = PENALTY._replace(strength=settings.penalty or PENALTY.strength)
-        focus = Focus.of(labels / self.base_rate, ~labels / (1 - self.base_rate))
-        self.pool.add((), Origin.BASE)
-        explorer.offer_columns(Focus.of(labels, ~labels))
-        start = NO_STEPS
-        fitted = self._fit(self._columns(focus, start), start, penalty)
+    def run(self, crisp: Iterable[Candidate], patience: float) -> Weighed:
+        """A target that is not graded just gets weights for its crisp rules."""
+        if self.graded is None:
+            return self._fit(crisp, NO_STEPS, Penalty(0.02, cost=1e-3), exceptions=False)
+        explorer, chances, settings = self.explorer, self.chances, self.pool.language.settings
+        cost = PENALTY.cost + self.trust * (NOISE_COST + NOISE_COST_PER_EXAMPLE * len(chances))
+        penalty = Penalty(settings.penalty or PENALTY.strength, cost=cost)
+        self.pool.add((), Origin.BASE, loose=True)
+        explorer.offer_columns(Focus.of(chances, 1 - chances))
+        focus = Focus.of(chances / self.base_rate, (1 - chances) / (1 - self.base_rate))
+        fitted = self._fit([*self._columns(focus, NO_STEPS), *self.graded.bodies], NO_STEPS, penalty)
         until = explorer.effort + 1.5 * patience
-        for _ in range(ROUNDS):
+        for _ in range(ROUNDS if self.trust > 0.1 else 0):
             if explorer.clock.late or explorer.effort > until:
                 break
             predicted = self.predictions(fitted)
-            focus = Focus.of(labels * (1 - predicted), ~labels * predicted)
+            focus = Focus.of(chances * (1 - predicted), (1 - chances) * predicted)
             explorer.offer_columns(focus)
             explorer.propose(focus, DEPTH)
             if settings.exceptions:
@@ -67,24 +78,26 @@ class Weighing:
         return fitted
 
     def predictions(self, fitted: Weighed) -> Floats:
-        return (fitted.network | self.fixed)(fitted.table)[np.argsort(self.order)]
+        predicted = np.empty(len(self.chances))
+        predicted[self.order] = (fitted.network | self.fixed)(fitted.table)
+        return predicted
 
     def _columns(self, focus: Focus, network: Network) -> list[Candidate]:
         """Those in use, the steps along directions, and those that say most about the errors."""
         candidates = sorted(self.pool.candidates.values(), key=lambda c: c.bits)
         covers = np.array([c.cover for c in candidates])
         first = np.sort(np.unique(fingerprints(covers), return_index=True)[1])
-        gains = np.abs(information(*focus.of_sets(covers[first]), focus.totals()))
+        right, wrong = focus.of_sets(covers[first])
+        gains = np.abs(information(right, wrong, focus.totals()))
         best = first[np.argsort(np.array([candidates[i].bits for i in first]) / 6 - gains, kind="stable")[:COLUMNS]]
         standing = (c for c in candidates if c.origin in (Origin.BASE, Origin.DIRECTION) or c.bits <= 2 * ATOM)
         return [*(self.bodies[step.body] for step in network.heights), *standing, *(candidates[i] for i in best)]
 
     def _price(self, candidate: Candidate) -> float:
-        """A long body is the pick of many more, so its price grows faster than its length."""
         if candidate.origin == Origin.DIRECTION and len(candidate.conditions) == 1:
             return 1.0
         bare = self.pool.language.domains.bare(Rule(self.target.head, candidate.conditions))
-        return float((max(sum(map(self.pool.bits, bare)), 2 * ATOM) / (2 * ATOM)) ** GROWTH)
+        return max(sum(map(self.pool.bits, bare)) / (2 * ATOM), 1)
 
     def _fit(
         self, candidates: Iterable[Candidate], start: Network, penalty: Penalty, exceptions: bool = True
@@ -92,15 +105,14 @@ class Weighing:
         chosen = {Body(c.conditions, c.origin, price=self._price(c)): c for c in candidates}
         self.bodies |= chosen
         bodies = list(dict.fromkeys([*(step.body for step in self.fixed.heights), *chosen]))
-        count = len(self.order)
+        count = len(self.target.rows)
         covers = np.array([self.bodies[body].cover for body in bodies], dtype=np.uint64).reshape(
             len(bodies), -(-count // 64)
         )
         column, row = np.nonzero(unpack(covers, count)[:, self.order])
         starts = np.searchsorted(column, np.arange(len(bodies) + 1))
-        positives = int(self.target.labels.sum())
         table = Table(
-            bodies, self.order, positives, np.ones(count), starts, row.astype(np.int32), np.ones(len(row), np.uint8)
+            bodies, self.order, self.positives, self.weights, starts, row.astype(np.int32), np.ones(len(row), np.uint8)
         )
         allowed = np.zeros((len(bodies), 2, LEVELS), dtype=np.bool_)
         settings = self.pool.language.settings
