@@ -12,6 +12,8 @@ from kanlp.ilp.induce.bits import Words, covered_weights, fingerprints, size
 from kanlp.ilp.induce.language import Target
 from kanlp.ilp.induce.pool import Candidate
 from kanlp.kernels import Floats, Ints
+from kanlp.logic.clauses import Comparison
+from kanlp.logic.rules import Conditions
 
 #: While looking for a program with no mistake, each costs this many bits: more than a long rule.
 MISTAKE = 80.0
@@ -20,6 +22,8 @@ WEIGHT = 1.6
 #: Such a program is believed, and not taken for a list of the noise, if it is at most so many times as long as
 #: the best description with mistakes, plus some bits, and if it spends at most so many bits on each of those.
 EXACT_FACTOR, EXACT_SPARE, EXACT_PER_MISTAKE = 1.5, 20.0, 13.0
+#: Bounds on measurements can fence in any few examples, so each further one makes such a program this much longer.
+EXACT_PER_BOUND = 20.0
 #: Two rules are dropped at once only in a program of at most this many.
 MAX_PAIRED = 8
 
@@ -32,6 +36,10 @@ class Cover(NamedTuple):
     total: float
     mistakes: int
 
+    @property
+    def bodies(self) -> list[Conditions]:
+        return [rule.conditions for rule in self.rules]
+
 
 class Described(Protocol):
     @property
@@ -40,17 +48,29 @@ class Described(Protocol):
     def total(self) -> float: ...
     @property
     def mistakes(self) -> int: ...
+    @property
+    def bodies(self) -> list[Conditions]: ...
 
 
 D = TypeVar("D", bound=Described)
 
 
 def believed(noisy: D, exact: D) -> D:
-    if exact.mistakes or exact.bits > EXACT_FACTOR * noisy.total + EXACT_SPARE:
+    if exact.mistakes or not may_be_exact(noisy, exact):
         return noisy
     if not noisy.mistakes:
         return min(exact, noisy, key=lambda program: program.bits)
     return exact if exact.bits <= noisy.bits + EXACT_SPARE + EXACT_PER_MISTAKE * noisy.mistakes else noisy
+
+
+def may_be_exact(noisy: Described, exact: Described) -> bool:
+    doubt = EXACT_PER_BOUND * max(_bounds(exact) - _bounds(noisy), 0)
+    return exact.bits + doubt <= EXACT_FACTOR * noisy.total + EXACT_SPARE
+
+
+def _bounds(program: Described) -> int:
+    literals = (x for body in program.bodies for condition in body for x in condition.literals)
+    return sum(isinstance(x, Comparison) and x.op not in ("=", "\\=") for x in literals)
 
 
 def mistake_bits(target: Target, missed: Ints, wrong: Ints, exact: bool = False) -> Floats:

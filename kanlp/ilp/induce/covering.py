@@ -6,7 +6,7 @@ import numpy as np
 
 from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, Words, size, unpack
-from kanlp.ilp.induce.cover import EXACT_FACTOR, EXACT_SPARE, MAX_PAIRED, Cover, believed, shortest_cover
+from kanlp.ilp.induce.cover import MAX_PAIRED, Cover, believed, may_be_exact, shortest_cover
 from kanlp.ilp.induce.explore import Explorer
 from kanlp.ilp.induce.pool import Candidate
 
@@ -92,7 +92,7 @@ class Covering:
                 return
 
     def _may_be_exact(self) -> bool:
-        return self.exact.bits <= EXACT_FACTOR * self.noisy.total + EXACT_SPARE
+        return may_be_exact(self.noisy, self.exact)
 
     def _foci(self) -> Iterator[Focus]:
         self.explorer.resample(unpack(self.noisy.covered, len(self.target.rows)) != self.target.labels)

@@ -12,7 +12,7 @@ from kanlp.ilp.induce.ground import consequences, ground
 from kanlp.ilp.induce.language import Target
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import Predicate
-from kanlp.logic.rules import Rule, reads
+from kanlp.logic.rules import Conditions, Rule, reads
 from kanlp.logic.store import Store
 
 #: How many ground clauses may be visited in all by gradient descent, and by moves that are only worth a try.
@@ -35,6 +35,10 @@ class Theory(NamedTuple):
     mistakes: int
     #: All atoms that it derives, by predicate.
     derived: dict[Predicate, Ints]
+
+    @property
+    def bodies(self) -> list[Conditions]:
+        return [choice.rule.conditions for choice in self.clauses]
 
 
 class Joint:
@@ -128,7 +132,7 @@ class Joint:
             if total == before and swapping:
                 break
             swapping = total == before
-        return program
+        return np.asarray(program)
 
     def _moved(self, program: Bools, dropped: Ints, added: Ints, swapping: bool) -> Bools:
         programs: Bools = program | (self.moves[added] & (swapping | ~program[added])[:, None])

@@ -35,6 +35,8 @@ TABLES, DEPTH = 0.06, 4
 KEPT, LEAST_PRECISION = 8, 0.6
 #: A program with no mistake and at most this long for each target ends the rounds.
 SHORTEST = 7 * ATOM
+#: No body reads a target of more arguments than this. There are too many ways to fill them.
+WIDEST = 4
 #: A unary predicate of at most this many facts, such as `zero`, may be where a recursion starts.
 RARE = 2
 
@@ -128,7 +130,7 @@ class Recursion:
             if stated:
                 own = np.concatenate([own[~rows_among(own, target.rows[~target.labels])], target.rows[target.labels]])
             relations[target.predicate] = own
-        readable = [p for p, rows in relations.items() if len(rows) and p in language.derived]
+        readable = [p for p, rows in relations.items() if len(rows) and p in language.derived and p[1] <= WIDEST]
         predicates = tuple(dict.fromkeys([*language.predicates, *readable]))
         return replace(language, store=language.store.with_relations(relations), predicates=predicates)
 

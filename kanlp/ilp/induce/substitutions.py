@@ -26,6 +26,8 @@ VARIABLES_OF_A_KIND, MAX_STEPS = 14, 5
 MAX_FOLLOWED, FEW_NAMES = 1000, 64
 #: The most look-ups for one table, for one predicate in it, and for looking ahead to go on.
 LOOK_UPS, LOOK_UPS_OF_A_PREDICATE = 3_000_000, 400_000
+#: A look-up is given up after so many steps for each row, plus the spare ones.
+STEPS, SPARE_STEPS = 40, 2_000_000
 #: An atom that multiplies the rows by more than this passes through a hub.
 MAX_FAN_OUT, MAX_FAN_OUT_OF_A_VALUE = 100, 8
 
@@ -158,9 +160,12 @@ class Substitutions:
         hidden = target.head if predicate == target.predicate else None
         if hidden:
             given, seeds = [*given, *target.variables], np.hstack([seeds, self.values[: predicate[1], row].T])
-        hits, found = join.groundings(
-            language.store, [Atom(predicate[0], args)], [args[p] for p in free], given, seeds, most=2, hidden=hidden
-        )
+        asked = language.store, [Atom(predicate[0], args)], [args[p] for p in free], given, seeds
+        try:
+            hits, found = join.groundings(*asked, most=2, hidden=hidden, work=STEPS * len(seeds) + SPARE_STEPS)
+        except join.TooLarge:
+            self.look_ups += STEPS * len(seeds) // 4
+            return
         self.look_ups += len(seeds) + valued.size // 8
         self.joins += 1
         holds: Bools = np.zeros(valued.shape, dtype=np.bool_)
