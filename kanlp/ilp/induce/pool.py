@@ -17,7 +17,7 @@ from kanlp.logic.clauses import Comparison, Variable
 from kanlp.logic.rules import Condition, Conditions
 
 #: A condition whose join takes more steps than this for each example, plus the spare ones, is dropped.
-JOIN_STEPS, SPARE_JOIN_STEPS = 500, 3_000_000
+JOIN_STEPS, SPARE_JOIN_STEPS = 200, 4_000_000
 
 
 class Candidate(NamedTuple):

@@ -31,6 +31,8 @@ from kanlp.logic.rules import reads as read_by
 ROUNDS, ATTEMPTS, FIRST_LOOK = 4, 12, 5
 #: The effort that goes into tables for each target and stand-in, and the most columns in a body there.
 TABLES, DEPTH = 0.06, 4
+#: The most positives, and negatives, that bodies are proposed on.
+SAMPLE = 4000
 #: How many bodies one search hands on for each of its aims, and the least precision of one.
 KEPT, LEAST_PRECISION = 8, 0.6
 #: A program with no mistake and at most this long for each target ends the rounds.
@@ -137,6 +139,10 @@ class Recursion:
     def _propose(self, language: Language, target: Target, required: frozenset[Predicate], wanted: Bools) -> None:
         if self.clock.late or not wanted.any():
             return
+        # These are only candidates, so a sample of each kind of example will do.
+        kinds = wanted, target.labels & ~wanted, ~target.labels
+        sample = np.sort(np.concatenate([self.random.permutation(np.flatnonzero(kind))[:SAMPLE] for kind in kinds]))
+        target, wanted = replace(target, rows=target.rows[sample], labels=target.labels[sample]), wanted[sample]
         focus = Focus.of(wanted, ~target.labels)
         explorer = Explorer(Pool(language, target), self.random, self.clock, required)
         explorer.grow(focus, TABLES * self.patience)

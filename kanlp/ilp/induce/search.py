@@ -30,6 +30,8 @@ COVERING, RECURSION, WEIGHING = 0.5, 0.7, 0.85
 SHORT = 4 * ATOM
 #: Recursion cannot have weights. It is kept in their place if it cuts the description to this share.
 DECISIVE = 0.8
+#: So few rules, each of so many examples, are hardly the first steps of a recursion.
+FEW, SUPPORT = 3, 40
 UNLIMITED = 1 << 30
 #: With positives only, rules that explain this share of them are taken to be crisp.
 EXPLAINED = 0.9
@@ -80,7 +82,8 @@ def learn_parts(
         progress("recursion and invention", COVERING)
         prior = [Choice(rule, Origin.PRIOR, 0, fixed=True) for part in parts for rule in part.given]
         recursion = Recursion(language, coverings, prior, most + len(prior), patience, clock.share(RECURSION))
-        theory = recursion.run(thorough=len(unsettled) < len(parts) or not all(map(grade, unsettled)))
+        explained = (grade(n) if n in unsettled else _is_well_supported(c) for n, c in enumerate(coverings))
+        theory = recursion.run(thorough=not all(explained))
         if theory and all(reads(choice.rule).isdisjoint(theory.derived) for choice in theory.clauses):
             theory = None
     if theory and (not theory.mistakes or theory.total < DECISIVE * sum(c.best.total for c in coverings)):
@@ -116,6 +119,12 @@ def _is_settled(covering: Covering) -> bool:
     if target.unlabelled and np.bitwise_count(best.covered & target.sides[0]).sum() >= EXPLAINED * target.labels.sum():
         return True
     return not best.mistakes or not covering.explorer.nodes
+
+
+def _is_well_supported(covering: Covering) -> bool:
+    """Rules that stand in for a recursion are many, and the longest fit few examples."""
+    rules = covering.best.rules
+    return len(rules) <= FEW and all(rule.right >= SUPPORT for rule in rules)
 
 
 def _may_gain_by_recursion(language: Language, parts: Sequence[Part], coverings: Sequence[Covering]) -> bool:
