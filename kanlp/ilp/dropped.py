@@ -48,7 +48,7 @@ def reason(drop: Drop) -> str:
         Filter.DUPLICATE: "it fits the same atoms as a shorter rule, or differs from another only in inequalities",
         Filter.SUPPORT: f"a rule needs {MIN_SUPPORT} facts, and it has {drop.support}",
         Filter.SOUNDNESS: f"its precision is below {drop.bar:.3g}",
-        Filter.WEIGHING: "beside the other rules, it adds too little to pay for a clause",
+        Filter.WEIGHING: "beside any other rules, it adds too little to pay for a clause",
     }[drop.filter]
 
 

@@ -47,7 +47,10 @@ def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:
 
 def prolog_text(book: Rulebook) -> str:
     if any(clause.probability is not None for clause in book.clauses):
-        raise KanlpError("The program has weights, which plain Prolog lacks. Export it with --format problog.")
+        raise KanlpError(
+            "The program has weights, on its rules or its background, which plain Prolog lacks. "
+            "Export it with --format problog."
+        )
     return "\n".join([MARK, *prolog_lines(book.clauses, book.given, book.vocabulary)]) + "\n"
 
 

@@ -51,6 +51,13 @@ def read_lesson(
     background = read_background(sources, reading, given.arities)
     for side in (given.positive, given.negative):
         check_arities(Facts(side, given.places), background.arities)
+    known = {*background.arities.items(), *given.arities.items()}
+    if bias.bodies and known.isdisjoint(bias.bodies):
+        name, arity = min(bias.bodies)
+        raise KanlpError(
+            f"The background has none of the bias file's body predicates, such as {name}/{arity}."
+            f"{near_match(name, background.arities)}"
+        )
     given = _of_targets(given, targets)
     if given.contradictions:
         shown = listed([plain_text(atom) for atom in given.contradictions])

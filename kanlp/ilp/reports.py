@@ -140,7 +140,8 @@ class Summary:
         if self.exceptions:
             clauses += f" and {_counted(self.exceptions, 'exception')}"
         targets = _counted(self.targets, "predicate")
-        yield f"Learned {clauses} for {targets}, from {_counted(self.facts, 'fact')} about {self.names:,} entities."
+        entities = f"{self.names:,} {'entity' if self.names == 1 else 'entities'}"
+        yield f"Learned {clauses} for {targets}, from {_counted(self.facts, 'fact')} about {entities}."
         if self.given:
             yield f"That includes {_counted(self.given, 'given clause')}."
         if self.labelled is not None:

@@ -24,6 +24,8 @@ WEIGHT = 1.6
 EXACT_FACTOR, EXACT_SPARE, EXACT_PER_MISTAKE = 1.5, 20.0, 13.0
 #: Bounds on measurements can fence in any few examples, so each further one makes such a program this much longer.
 EXACT_PER_BOUND = 20.0
+#: So few examples were most likely typed with care, and could never pay for a rule. They get more spare bits.
+FEW, FEW_SPARE = 25, 80.0
 #: Two rules are dropped at once only in a program of at most this many.
 MAX_PAIRED = 8
 
@@ -55,17 +57,23 @@ class Described(Protocol):
 D = TypeVar("D", bound=Described)
 
 
-def believed(noisy: D, exact: D) -> D:
-    if exact.mistakes or not may_be_exact(noisy, exact):
+def believed(noisy: D, exact: D, examples: int) -> D:
+    if examples <= FEW and not noisy.bodies and exact.bits <= _spare(examples):
+        return exact
+    if exact.mistakes or not may_be_exact(noisy, exact, examples):
         return noisy
     if not noisy.mistakes:
         return min(exact, noisy, key=lambda program: program.bits)
-    return exact if exact.bits <= noisy.bits + EXACT_SPARE + EXACT_PER_MISTAKE * noisy.mistakes else noisy
+    return exact if exact.bits <= noisy.bits + _spare(examples) + EXACT_PER_MISTAKE * noisy.mistakes else noisy
 
 
-def may_be_exact(noisy: Described, exact: Described) -> bool:
+def may_be_exact(noisy: Described, exact: Described, examples: int) -> bool:
     doubt = EXACT_PER_BOUND * max(_bounds(exact) - _bounds(noisy), 0)
-    return exact.bits + doubt <= EXACT_FACTOR * noisy.total + EXACT_SPARE
+    return exact.bits + doubt <= EXACT_FACTOR * noisy.total + _spare(examples)
+
+
+def _spare(examples: int) -> float:
+    return EXACT_SPARE + FEW_SPARE * (examples <= FEW)
 
 
 def _bounds(program: Described) -> int:
@@ -86,7 +94,7 @@ def mistake_bits(target: Target, missed: Ints, wrong: Ints, exact: bool = False)
 
 
 def _choices(count: Ints | int, chosen: Ints) -> Floats:
-    logs = _log_factorials(1 << int(np.max(count)).bit_length())
+    logs = _log_factorials(1 << int(np.max(count, initial=0)).bit_length())
     return np.asarray(logs[count] - logs[chosen] - logs[count - chosen])
 
 
@@ -100,7 +108,7 @@ def shortest_cover(
 ) -> Cover:
     """Local search from `start`, and from greedy covers. `given` holds what a prior covers already."""
     base_rate = target.labels.mean()
-    least = base_rate if target.unlabelled else 0.5
+    least = min(base_rate, 0.99) if target.unlabelled else 0.5
     fit = [c for c in candidates if c.right > least * (c.right + c.wrong) and not (exact and c.wrong)]
     fit = sorted(fit, key=lambda c: c.bits)
     first: Iterable[int] = (

@@ -29,7 +29,7 @@ class Covering:
 
     @property
     def best(self) -> Cover:
-        return believed(self.noisy, self.exact)
+        return believed(self.noisy, self.exact, self.target.given)
 
     def run(self, patience: float) -> None:
         """`patience` multiplies the efforts."""
@@ -92,7 +92,7 @@ class Covering:
                 return
 
     def _may_be_exact(self) -> bool:
-        return may_be_exact(self.noisy, self.exact)
+        return may_be_exact(self.noisy, self.exact, self.target.given)
 
     def _foci(self) -> Iterator[Focus]:
         self.explorer.resample(unpack(self.noisy.covered, len(self.target.rows)) != self.target.labels)

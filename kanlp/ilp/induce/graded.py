@@ -19,7 +19,7 @@ from kanlp.kernels import Bools, Floats
 #: The most examples in a regression, and the most steps along directions.
 ROWS, STEPS = 2500, 40
 #: The prior standard deviations that are tried for a body's weight, and the log Bayes factor that decides.
-SPREADS, DECIDING = (0.15, 0.5, 1.5), 2.0
+SPREADS, DECIDING = (0.15, 0.5, 1.5), 3.0
 #: The prior precision of the crisp rules' weight, and the share of their length that they are charged.
 VAGUE, CHARGE = 0.05, 0.7
 

@@ -69,7 +69,7 @@ class Joint:
                 programs.append(soft_choice(self.ground, self.bits, self.fixed, random) > 0.5)
         noisy = self._shortest(programs, False, clock)
         exact = self._shortest([noisy, *programs], True, clock) if self.theory(noisy).mistakes else noisy
-        return believed(self.theory(noisy), self.theory(exact))
+        return believed(self.theory(noisy), self.theory(exact), sum(target.given for target in self.targets))
 
     def _shortest(self, starts: Sequence[Bools], exact: bool, clock: Clock) -> Bools:
         self.visits = 0.0

@@ -28,6 +28,8 @@ class Kinds:
     sizes: Mapping[Position, int]
     #: The positions whose numbers say how much, and not which one.
     measures: frozenset[Position]
+    #: Those whose numbers may do either.
+    ordered: frozenset[Position]
 
     def like(self, predicate: Predicate, model: Predicate) -> "Kinds":
         """With a new predicate whose arguments are like another's."""
@@ -36,6 +38,7 @@ class Kinds:
             {**self.of, **{new: self.of[old] for new, old in pairs}},
             {**self.sizes, **{new: self.sizes[old] for new, old in pairs}},
             self.measures,
+            self.ordered,
         )
 
 
@@ -62,6 +65,9 @@ def infer_kinds(
     common = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)
     ranges_alike = common >= ALIKE * (np.maximum(high[:, None], high) - np.minimum(low[:, None], low))
     alike = (likeness >= ALIKE) | (ranges_alike & whole[:, None] & whole & (shared > 0))
+    said = np.array([declared[p][i] if len(declared.get(p, ())) == p[1] else "" for p, i in positions])
+    both = (said != "")[:, None] & (said != "")
+    alike &= ~both | (said[:, None] == said)
     linked |= alike
     # A set of numbers, as `small` is, belongs to the closest position that has its members. So does a
     # position that only `succ` and its like can say more about.
@@ -78,26 +84,31 @@ def infer_kinds(
         )
         if hosts.any() and not (alike[i] & hosts).any():
             linked[i, np.argmax(likeness[i] * hosts)] = True
-    said = np.array([declared[p][i] if len(declared.get(p, ())) == p[1] else "" for p, i in positions])
-    both = (said != "")[:, None] & (said != "")
     kinds = connected_components(np.where(both, said[:, None] == said, linked), directed=False)[1]
 
-    def names_things(i: int) -> bool:
-        """The first argument of a relation that has attributes, or any argument of a target."""
-        predicate, place = positions[i]
-        return predicate in targets or (place == 0 and arities[i] > 1 and not stepping[i])
+    def is_id(i: int) -> bool:
+        """Whether whole numbers here name things. Their order must not be read, as it often follows the labels."""
+        like = [j for j in np.flatnonzero(alike[i] & (kinds == kinds[i])).tolist() if j != i]
+        stated = [j for j in (i, *like) if positions[j][0] not in targets]
+        described = [j for j in stated if positions[j][1] == 0 and arities[j] > 1]
+        elsewhere = any(positions[j][0] != positions[i][0] for j in like)
+        if positions[i][0] in targets:
+            return bool(described) or sum(arities[stated] == 1) > 1
+        rows = relations[positions[i][0]]
+        keys = [j for j in described if j != i and not stepping[j]]
+        return bool(keys) or stepping[i] or (i in described and (elsewhere or len(names[i]) == len(rows)))
 
-    keys = [i for i in range(len(positions)) if names_things(i)]
-    measures = [
-        position
-        for i, position in enumerate(positions)
-        if position[1] > 0
-        and counts[i] == len(names[i]) > 0
-        and not stepping[i]
-        and (not whole[i] or not any(kinds[i] == kinds[k] and alike[i, k] for k in keys))
-    ]
+    def is_attribute(i: int) -> bool:
+        """Each id has one such value, and many share theirs: an age, though its range is like that of the ids."""
+        rows = relations[positions[i][0]]
+        return arities[i] == 2 and positions[i][1] == 1 and len(names[i]) < len(names[i - 1]) == len(rows)
+
+    numeric = [i for i in range(len(positions)) if counts[i] == len(names[i]) > 0]
+    measures = {i for i in numeric if (arities[i] > 1 or positions[i][0] in targets) and not (whole[i] and is_id(i))}
+    ordered = {i for i in numeric if stepping[i] and is_attribute(i)}
     return Kinds(
         dict(zip(positions, kinds.tolist(), strict=True)),
         dict(zip(positions, map(len, names), strict=True)),
-        frozenset(measures),
+        frozenset(positions[i] for i in measures),
+        frozenset(positions[i] for i in ordered),
     )

@@ -39,6 +39,11 @@ class Target:
     linked: bool = False
 
     @cached_property
+    def given(self) -> int:
+        """How many examples the user gave."""
+        return int(self.labels.sum()) if self.unlabelled else len(self.labels)
+
+    @cached_property
     def head(self) -> Atom:
         return head_of(*self.predicate)
 

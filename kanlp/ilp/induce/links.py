@@ -13,17 +13,18 @@ from kanlp.logic.clauses import Atom, Comparison, variables
 from kanlp.logic.rules import Conditions, X, Y
 
 #: How many pairs are looked at, at least and at most, the longest link, and the most steps to find one.
-LEAST, SAMPLE, LENGTH, STEPS = 20, 200, 4, 2000
+LEAST, SAMPLE, LENGTH, STEPS = 8, 200, 4, 2000
 #: The least share of positives that are linked, and the most of the pairs made by shuffling them.
 POSITIVES, SHUFFLED = 0.85, 0.25
 
 
-def needs_link(chains: Chains, positives: Ints, random: np.random.Generator) -> bool:
-    if positives.shape[1] != 2 or len(positives) < LEAST or not 0 < chains.base**LENGTH < 1 << 63:
+def needs_link(chains: Chains, positives: Ints, few: bool, random: np.random.Generator) -> bool:
+    """Where examples are `few`, so are names, and any two may well be linked."""
+    if positives.shape[1] != 2 or len(positives) < (1 if few else LEAST) or not 0 < chains.base**LENGTH < 1 << 63:
         return False
     pairs = random.permutation(positives)[:SAMPLE].astype(np.int32)
     shuffled = np.column_stack([pairs[:, 0], np.roll(pairs[:, 1], 1)])
-    return _linked_share(chains, pairs) >= POSITIVES and _linked_share(chains, shuffled) <= SHUFFLED
+    return _linked_share(chains, pairs) >= POSITIVES and (few or _linked_share(chains, shuffled) <= SHUFFLED)
 
 
 def is_link(conditions: Conditions) -> bool:

@@ -1,7 +1,7 @@
 """Learn from examples: crisp rules where they fit, recursion where it helps, and weights for the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.findings import by_usefulness
+from kanlp.ilp.induce.bits import unpack
 from kanlp.ilp.induce.cover import believed
 from kanlp.ilp.induce.covering import Covering
 from kanlp.ilp.induce.explore import Explorer
@@ -64,7 +65,7 @@ def learn_parts(
     coverings: list[Covering] = []
     for number, (target, given) in enumerate(parts):
         progress("searching for rules", COVERING * number / len(parts))
-        pool = Pool(language, target)
+        pool = Pool(language, target := _without_lost(Pool(language, target), given))
         certain = [pool.cover(rule.conditions) for rule in given if rule.weight > np.log(2) and not rule.exception]
         covered = np.bitwise_or.reduce([target.sides[0] & target.sides[1], *(c for c in certain if c is not None)])
         if exclusive and number == len(parts) - 1:
@@ -114,11 +115,20 @@ def learn_parts(
     return Learned(flat, coverings)
 
 
+def _without_lost(pool: Pool, given: Sequence[Rule]) -> Target:
+    """No learned rule can take back a negative example that a certain rule of the user's derives."""
+    target, lost = pool.target, np.zeros(len(pool.target.rows), dtype=np.bool_)
+    for rule in given:
+        if rule.probability is None and not rule.exception and (cover := pool.cover(rule.conditions)) is not None:
+            lost |= unpack(cover, len(lost)) & ~target.labels
+    return replace(target, rows=target.rows[~lost], labels=target.labels[~lost]) if not lost.all() else target
+
+
 def _is_settled(covering: Covering) -> bool:
     target, best = covering.target, covering.best
     if target.unlabelled and np.bitwise_count(best.covered & target.sides[0]).sum() >= EXPLAINED * target.labels.sum():
         return True
-    return not best.mistakes or not covering.explorer.nodes
+    return not best.mistakes or not covering.explorer.nodes or best is covering.exact
 
 
 def _is_well_supported(covering: Covering) -> bool:
@@ -141,7 +151,9 @@ def _share_room(coverings: Sequence[Covering], most: int) -> None:
     """Take rules away, one at a time, from the target that misses one least."""
     while sum(len(covering.best.rules) for covering in coverings) > most:
         options = [(c, c.limited(len(c.best.rules) - 1)) for c in coverings if c.best.rules]
-        covering, covers = min(options, key=lambda option: believed(*option[1]).total - option[0].best.total)
+        covering, covers = min(
+            options, key=lambda option: believed(*option[1], option[0].target.given).total - option[0].best.total
+        )
         covering.noisy, covering.exact = covers
 
 

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from kanlp.files.columns import TEXT
+from kanlp.ilp.induce.cover import FEW
 from kanlp.ilp.induce.domains import Domains
 from kanlp.ilp.induce.kinds import Kinds, infer_kinds
 from kanlp.ilp.induce.language import Language, Target
@@ -40,8 +43,10 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
     relations = {p: known[p] for p in predicates}
     relations |= {p: np.concatenate([store.rows(p), own.rows]) for p, own in examples.items()}
     kinds = infer_kinds(relations, store.numbers, examples.keys(), bias.types)
-    for predicate in examples if inputs.schema else ():  # Each class is learned as a unary predicate.
-        kinds = kinds.like((predicate[0], 1), predicate)
+    if inputs.schema:
+        columns = (column for table in inputs.schema.tables for column in table.columns)
+        kinds = replace(kinds, measures=frozenset(((c.predicate, 2), 1) for c in columns if c.type.kind != TEXT))
+        kinds = kinds.like((inputs.schema.target, 1), (inputs.schema.target, 2))  # Each class is a unary target.
     # The rules of an earlier model may read its types.
     read = {name for findings in steering.kept.values() for finding in findings for name, _ in reads(finding.rule)}
     earlier = Types({name: inputs.types.defining(name) for name in inputs.types.positions if name in read})
@@ -55,12 +60,14 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
 def target_of(predicate: Predicate, examples: Labelled, language: Language, random: np.random.Generator) -> Target:
     """An atom that was given both ways counts against any program alike, so it is left out."""
     rows, labels = examples
-    linked = needs_link(language.chains, rows[labels], random)
+    linked = needs_link(language.chains, rows[labels], len(rows) <= FEW, random)
     if labels.all():
         others = _unstated(predicate, rows, language.kinds, language.store.relations, random)
         rows, labels = np.concatenate([rows, others]), np.arange(len(rows) + len(others)) < len(rows)
         return Target(predicate, rows.astype(np.int32), labels, unlabelled=True, linked=linked)
     clear = ~(rows_among(rows, rows[labels]) & rows_among(rows, rows[~labels]))
+    if not clear.any():
+        return Target(predicate, rows[~labels], labels[~labels])
     return Target(predicate, rows[clear], labels[clear], linked=linked)
 
 

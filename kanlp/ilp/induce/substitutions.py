@@ -197,7 +197,11 @@ class Substitutions:
 
     def _is_attribute(self, position: Position, needs: int) -> bool:
         kinds = self.language.kinds
-        return position in kinds.measures or (not needs and kinds.sizes[position] <= FEW_NAMES)
+        return (
+            position in kinds.measures
+            or position in kinds.ordered
+            or (not needs and kinds.sizes[position] <= FEW_NAMES)
+        )
 
     def _atom(self, predicate: Predicate, slots: dict[int, Slot], prefix: str) -> Atom:
         args = (slots[p].variable if p in slots else Variable(prefix + next(self._fresh)) for p in range(predicate[1]))

@@ -45,6 +45,9 @@ def direction_bodies(table: Substitutions, focus: Focus) -> Iterator[Conditions 
     cuts = {*mixed.tolist(), *best_cuts(sums, below, below[:, -1])}
     chosen = [table.slots[slots[i]] for i in used]
     for cut in sorted(cut for cut in cuts if 0 <= cut < len(sums) - 1 and sums[cut + 1] - sums[cut] > 1e-9):
+        first, second = x[order][:, used[:2]].T
+        if any(np.array_equal(side, sums <= sums[cut]) for side in (first < second, first <= second)):
+            continue  # A plain comparison says the same.
         for op in (">=", "<"):
             test = linear(terms, [slot.variable for slot in chosen], op, between(sums[cut], sums[cut + 1]))
             columns = [Column((), slot.needs, 0) for slot in chosen]

@@ -26,7 +26,7 @@ def add_value_columns(table: Substitutions) -> None:
     for i in range(len(table.slots)):
         if language.settings.constants:
             _add_constants(table, i, measured[i], examples)
-        if measured[i]:
+        if measured[i] or table.slots[i].position in language.kinds.ordered:
             _add_thresholds(table, i, numbers[i], examples)
     pairs = (
         (i, j)

@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pandas
+import pytest
 
 import kanlp
 
@@ -51,3 +52,54 @@ def test_weak_signs_add_up_to_nearly_the_best_possible_accuracy():
     best = np.mean(np.where(odds > 0, "ill", "well")[400:] == labels[400:])
     assert not program.summary.crisp
     assert np.mean(predicted == labels[400:]) > best - 0.03
+
+
+def rules(facts, examples, **settings):
+    return sorted(item.rule for item in kanlp.learn(facts, examples=examples, **settings).show())
+
+
+FAMILY = [("a", "mother", "b"), ("a", "mother", "c"), ("s", "father", "b"), ("s", "father", "c")]
+FAMILY += [("b", "mother", "d"), ("c", "father", "e"), ("l", "mother", "m"), ("m", "father", "n")]
+
+
+@pytest.mark.parametrize("negatives", [[], [("grandparent(b, d)", False)]])
+def test_a_handful_of_examples_is_enough_to_invent_parent(negatives):
+    pairs = ["a, d", "a, e", "s, d", "s, e", "l, n"]
+    program = kanlp.learn(FAMILY, examples=[(f"grandparent({pair})", True) for pair in pairs] + negatives)
+    assert sorted(", ".join(answer.args) for answer in program.query("grandparent(X, Y)", top=0)) == pairs[:2] + [
+        "l, n",
+        *pairs[2:4],
+    ]
+    assert program.summary.literals == 7
+
+
+@pytest.mark.parametrize("value_first", [False, True])
+def test_ages_get_thresholds_beside_numbered_ids(value_first):
+    ages = dict(enumerate(random.Random(0).choices(range(1, 100), k=100), 1))
+    name = "p{}".format if value_first else str
+    facts = [(str(age), "age", name(i)) if value_first else (name(i), "age", str(age)) for i, age in ages.items()]
+    (rule,) = rules(facts, [(f"senior({name(i)})", age >= 60) for i, age in ages.items()])
+    assert ">=" in rule
+
+
+def test_the_order_of_ids_is_not_read():
+    facts = [(str(i), "colour", "abc"[i * 7 % 3]) for i in range(60)]
+    assert rules(facts, [(f"good({i})", i < 30) for i in range(60)]) == []
+
+
+def test_two_numbers_of_the_head_are_compared_plainly():
+    examples = [(f"less({x}, {y})", x < y) for x, y in product(range(10), repeat=2)]
+    assert rules([(str(n), "n") for n in range(10)], examples) == ["less(X, Y) :- n(X), n(Y), X < Y."]
+
+
+def test_a_target_whose_only_example_is_contradicted_gets_advice():
+    summary = kanlp.learn([("a", "p"), ("b", "p")], examples=[("q(a)", True), ("q(a)", False)]).summary
+    assert "also negative" in str(summary)
+
+
+def test_the_mistakes_of_a_given_rule_do_not_blur_the_others():
+    rng = random.Random(0)
+    things = {f"x{i}": {name for name in "abce" if rng.random() < 0.5} for i in range(150)}
+    facts = [(thing, name) for thing, names in things.items() for name in names]
+    examples = [(f"t({thing})", names >= {"a", "b"}) for thing, names in things.items()]
+    assert rules(facts, examples, prior="t(X) :- e(X).") == ["t(X) :- a(X), b(X).", "t(X) :- e(X)."]
