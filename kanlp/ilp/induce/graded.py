@@ -51,10 +51,12 @@ def graded(covering: Covering) -> Graded | None:
         evidence, weights = _regression(unpack(covers, len(labels))[:, rows], labels[rows], precisions)
         return _Fit(evidence - with_rules * CHARGE * np.log(2) * crisp.bits * len(rows) / len(labels), covers, weights)
 
-    options = [(rules, own, spread) for own in (simple, steps) if own for rules in (True, False) for spread in SPREADS]
-    best = max((fit(*option) for option in options), key=lambda found: found.evidence, default=None)
-    if best is None or best.evidence < fit(True, [], 1).evidence + DECIDING:
+    options = [(bodies, spread) for bodies in (simple, steps) if bodies for spread in SPREADS]
+    beside, bar = [fit(True, *option) for option in options], fit(True, [], 1).evidence + DECIDING
+    # A weighted sum that is often wrong is seldom a sharp rule.
+    if all(found.evidence < bar for found in beside) and all(rule.origin != Origin.DIRECTION for rule in crisp.rules):
         return None
+    best = max([*beside, *(fit(False, *option) for option in options)], key=lambda found: found.evidence)
     sums = np.full(len(labels), best.weights[-1])
     for cover, weight in zip(best.covers, best.weights, strict=False):
         sums += weight * unpack(cover, len(labels))

@@ -83,7 +83,10 @@ def learn_parts(
         progress("recursion and invention", COVERING)
         prior = [Choice(rule, Origin.PRIOR, 0, fixed=True) for part in parts for rule in part.given]
         recursion = Recursion(language, coverings, prior, most + len(prior), patience, clock.share(RECURSION))
-        explained = (grade(n) if n in unsettled else _is_well_supported(c) for n, c in enumerate(coverings))
+        explained = (
+            not _has_steps(language, c.target) and grade(n) if n in unsettled else _is_well_supported(c)
+            for n, c in enumerate(coverings)
+        )
         theory = recursion.run(thorough=not all(explained))
         if theory and all(reads(choice.rule).isdisjoint(theory.derived) for choice in theory.clauses):
             theory = None
@@ -129,6 +132,13 @@ def _is_settled(covering: Covering) -> bool:
     if target.unlabelled and np.bitwise_count(best.covered & target.sides[0]).sum() >= EXPLAINED * target.labels.sum():
         return True
     return not best.mistakes or not covering.explorer.nodes or best is covering.exact
+
+
+def _has_steps(language: Language, target: Target) -> bool:
+    """Whether some relation leads from an argument to another name of its kind."""
+    kinds = language.kinds.of
+    own = {kinds[target.predicate, i] for i in range(target.predicate[1])}
+    return any(sum(kinds[p, i] == kind for i in range(p[1])) > 1 for p in language.predicates for kind in own)
 
 
 def _is_well_supported(covering: Covering) -> bool:

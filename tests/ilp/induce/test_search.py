@@ -89,17 +89,17 @@ def test_the_order_of_ids_is_not_read():
 
 def test_two_numbers_of_the_head_are_compared_plainly():
     examples = [(f"less({x}, {y})", x < y) for x, y in product(range(10), repeat=2)]
-    assert rules([(str(n), "n") for n in range(10)], examples) == ["less(X, Y) :- n(X), n(Y), X < Y."]
+    assert rules({"n": [str(n) for n in range(10)]}, examples) == ["less(X, Y) :- n(X), n(Y), X < Y."]
 
 
 def test_a_target_whose_only_example_is_contradicted_gets_advice():
-    summary = kanlp.learn([("a", "p"), ("b", "p")], examples=[("q(a)", True), ("q(a)", False)]).summary
+    summary = kanlp.learn({"p": ["a", "b"]}, examples=[("q(a)", True), ("q(a)", False)]).summary
     assert "also negative" in str(summary)
 
 
 def test_the_mistakes_of_a_given_rule_do_not_blur_the_others():
     rng = random.Random(0)
     things = {f"x{i}": {name for name in "abce" if rng.random() < 0.5} for i in range(150)}
-    facts = [(thing, name) for thing, names in things.items() for name in names]
+    facts = {name: [thing for thing, names in things.items() if name in names] for name in "abce"}
     examples = [(f"t({thing})", names >= {"a", "b"}) for thing, names in things.items()]
     assert rules(facts, examples, prior="t(X) :- e(X).") == ["t(X) :- a(X), b(X).", "t(X) :- e(X)."]
