@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from kanlp.kan import ASKAN, KAN, KANClassifier, KANLayer, KANRegressor
     from kanlp.logic.clauses import Atom
     from kanlp.models import load
+    from kanlp.words.build import build_profiles
+    from kanlp.words.profiles import Profiles
 
 __all__ = [
     "ASKAN",
@@ -20,7 +22,9 @@ __all__ = [
     "KANLayer",
     "KANRegressor",
     "KanlpError",
+    "Profiles",
     "Program",
+    "build_profiles",
     "learn",
     "load",
 ]
@@ -30,6 +34,8 @@ __getattr__, __dir__ = lazy_names(
     **dict.fromkeys(["ASKAN", "KAN", "KANClassifier", "KANLayer", "KANRegressor"], "kan"),
     Atom="logic.clauses",
     KanlpError="errors",
+    Profiles="words.profiles",
+    build_profiles="words.build",
     Program="ilp.program",
     learn="ilp.learn",
     load="models",

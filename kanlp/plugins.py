@@ -6,6 +6,6 @@ from typing import Literal
 
 
 @cache
-def registered(group: Literal["commands", "models", "readers"]) -> dict[str, EntryPoint]:
+def registered(group: Literal["commands", "models", "readers", "taggers", "vectors"]) -> dict[str, EntryPoint]:
     """The plugins of one group by name, not yet imported."""
     return {entry.name: entry for entry in entry_points(group=f"kanlp.{group}")}

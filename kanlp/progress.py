@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 
 import click
@@ -19,8 +19,12 @@ def compiling_notice(
 
 
 @contextmanager
-def progress(first: str) -> Iterator[Callable[[str, float], None]]:
-    """Yields a function that takes what is being done, and the share of the work that is done."""
+def progress(first: str, compiles: bool = True) -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that takes what is being done, and the share of the work that is done.
+
+    Work that `compiles` nothing is spared the import of Numba.
+    """
+    notice = compiling_notice if compiles else nullcontext
     if not sys.stderr.isatty():
         said: set[str] = set()
 
@@ -29,7 +33,7 @@ def progress(first: str) -> Iterator[Callable[[str, float], None]]:
                 said.add(text)
                 click.echo(f"{share:4.0%} {text}", err=True)
 
-        with compiling_notice():
+        with notice(None):
             yield say
         return
 
@@ -39,5 +43,5 @@ def progress(first: str) -> Iterator[Callable[[str, float], None]]:
     columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), "{task.description}"
     with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(first, total=1)
-        with compiling_notice(bar.console.print):
+        with notice(bar.console.print):
             yield lambda text, share: bar.update(task, description=text, completed=share)

@@ -3,14 +3,20 @@
 import codecs
 import io
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from kanlp.errors import KanlpError, near_match, place
 from kanlp.files.notes import note
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class NotText(KanlpError):
+    """A file that a reader of folders may pass over."""
 
 
 def ending(path: Path) -> str:
@@ -48,7 +54,7 @@ def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
     """The text of a file's content."""
     text = _decode(data, path) if encoding is None else _decode_as(data, encoding, path)
     if "\0" in text:
-        raise KanlpError(
+        raise NotText(
             f"{path}: this is binary data, not text. If it is text, name its encoding, as in --encoding utf-16-le."
         )
     # Files that were joined end to end keep a byte-order mark at each seam.
@@ -57,8 +63,15 @@ def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
 
 def read_bytes(path: Path) -> bytes:
     """The bytes of a file, or the reason why they cannot be had."""
-    try:
+    with opening(path):
         return path.read_bytes()
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to read `path` into a message."""
+    try:
+        yield
     except FileNotFoundError:
         siblings = []
         with suppress(OSError):
@@ -71,12 +84,19 @@ def read_bytes(path: Path) -> bytes:
 
 
 def _decompress(file: io.BytesIO | Path, path: Path, most: int) -> bytes:
+    with unpacked(file, path) as stream:
+        return stream.read(most)
+
+
+@contextmanager
+def unpacked(file: IO[bytes] | Path, path: Path) -> Iterator[IO[bytes]]:
+    """A stream of a file's content. The block should only read it, as any fault there is put down to the file."""
     from xopen import xopen
 
     try:
         with xopen(file, "rb", threads=0) as stream:
-            return stream.read(most)
-    except MemoryError:
+            yield stream
+    except (MemoryError, KanlpError):
         raise
     except Exception as error:  # Each of xopen's back ends has an exception class of its own.
         raise KanlpError(f"{path}: the compressed file is damaged or cut short ({error}).") from None
@@ -90,7 +110,7 @@ def _decode(data: bytes, path: Path) -> str:
     # Latin-1 fits any bytes, so to reach it is to fail, and it keeps the library from guessing further.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
     if decoded.unicode_markup is None or decoded.original_encoding == "latin-1":
-        raise KanlpError(
+        raise NotText(
             f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. "
             "If it is text, name its encoding with --encoding."
         )
@@ -101,12 +121,16 @@ def _decode_as(data: bytes, encoding: str, path: Path) -> str:
     try:
         return data.decode(encoding)
     except LookupError:
-        from encodings.aliases import aliases
-
-        raise KanlpError(f"Unknown encoding {encoding!r}.{near_match(encoding, aliases.values())}") from None
+        raise unknown_encoding(encoding) from None
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
         raise KanlpError(f"{place(str(path), line)}: this is not {encoding} text ({error.reason}).") from None
+
+
+def unknown_encoding(encoding: str) -> KanlpError:
+    from encodings.aliases import aliases
+
+    return KanlpError(f"Unknown encoding {encoding!r}.{near_match(encoding, aliases.values())}")
 
 
 def read_lines(path: Path, encoding: str | None = None) -> dict[int, str]:

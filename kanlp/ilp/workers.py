@@ -1,11 +1,10 @@
 """The cores. Threads share the facts and their cached joins, and the kernels release Python's lock."""
 
-import os
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
+from kanlp.cores import cores
 from kanlp.ilp.clock import Clock
 
 T = TypeVar("T")
@@ -16,7 +15,7 @@ class Workers:
     """Results come in the order of their inputs, so they do not depend on the number of jobs."""
 
     def __init__(self, jobs: int | None, clock: Clock) -> None:
-        self.jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+        self.jobs = jobs or cores()
         self._clock = clock
         # A target's thread waits while its parts run, so the parts need threads of their own.
         self._targets, self._parts = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(self.jobs)

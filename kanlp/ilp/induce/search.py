@@ -162,7 +162,10 @@ def _share_room(coverings: Sequence[Covering], most: int) -> None:
     while sum(len(covering.best.rules) for covering in coverings) > most:
         options = [(c, c.limited(len(c.best.rules) - 1)) for c in coverings if c.best.rules]
         covering, covers = min(
-            options, key=lambda option: believed(*option[1], option[0].target.given).total - option[0].best.total
+            options,
+            key=lambda option: (
+                believed(option[1][0], option[1][1], option[0].target.given).total - option[0].best.total
+            ),
         )
         covering.noisy, covering.exact = covers
 

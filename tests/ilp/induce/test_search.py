@@ -66,10 +66,7 @@ FAMILY += [("b", "mother", "d"), ("c", "father", "e"), ("l", "mother", "m"), ("m
 def test_a_handful_of_examples_is_enough_to_invent_parent(negatives):
     pairs = ["a, d", "a, e", "s, d", "s, e", "l, n"]
     program = kanlp.learn(FAMILY, examples=[(f"grandparent({pair})", True) for pair in pairs] + negatives)
-    assert sorted(", ".join(answer.args) for answer in program.query("grandparent(X, Y)", top=0)) == pairs[:2] + [
-        "l, n",
-        *pairs[2:4],
-    ]
+    assert {", ".join(answer.args) for answer in program.query("grandparent(X, Y)", top=0)} == set(pairs)
     assert program.summary.literals == 7
 
 

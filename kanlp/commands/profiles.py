@@ -1,0 +1,98 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kanlp.commands import options
+from kanlp.errors import KanlpError
+from kanlp.words.settings import Choice, Training
+
+saved = click.argument("path", metavar="PROFILES", type=options.PATH)
+
+
+@click.group()
+def profiles() -> None:
+    """Build word profiles from text, and read them."""
+
+
+@profiles.command()
+@click.argument("corpus", nargs=-1, type=options.PATH)
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="PROFILES", help="The folder to save to.")
+@options.settings(Choice)
+@options.settings(Training)
+@options.as_json
+def build(corpus: tuple[Path, ...], output: Path, as_json: bool, **settings: Any) -> None:
+    """Turn text into word profiles.
+
+    CORPUS is text files, compressed or not, tables with a column of text, or folders of these. Saved profiles in
+    its place get new bases with no training. Ready-made --vectors need no corpus.
+    """
+    from kanlp.models import check_destination
+    from kanlp.progress import progress
+    from kanlp.words.build import BasisError, build_profiles
+
+    replaced = check_destination(output, force=False)
+    try:
+        with progress("reading and tagging", compiles=False) as report:
+            built = build_profiles(corpus or None, progress=report, **settings)
+    except BasisError as error:
+        if replaced:
+            raise
+        error.profiles.save(output)
+        raise KanlpError(
+            f"{error}\nThe vectors are saved with automatic bases. For others, run: kanlp profiles build {output} ..."
+        ) from None
+    built.save(output)
+    if as_json:
+        options.print_json([built.summary])
+    else:
+        click.echo(f"{built.summary}\nSaved to {output}.")
+
+
+@profiles.command()
+@saved
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@click.option("--at", multiple=True, metavar="BLEND", help="A blend such as run:0.3,jump:0.7. Can be repeated.")
+@options.as_json
+def show(path: Path, words: tuple[str, ...], at: tuple[str, ...], as_json: bool) -> None:
+    """Print a word's profile and its peaks. fly/noun picks a class."""
+    from kanlp.words.profiles import open_profiles
+
+    opened = open_profiles(path)
+    _print([opened.profile(word, at) for word in words], as_json, "\n\n")
+
+
+@profiles.command()
+@saved
+@click.argument("word")
+@click.option("--top", type=click.IntRange(0), default=10, show_default=True, help="How many to print. 0 is all.")
+@options.as_json
+def similar(path: Path, word: str, top: int, as_json: bool) -> None:
+    """Print the words most like one, with the basis words that they share."""
+    from kanlp.words.profiles import open_profiles
+
+    _print(open_profiles(path).similar(word, top), as_json)
+
+
+@profiles.command()
+@saved
+@click.argument("pair", metavar="[A B]", nargs=2, required=False)
+@click.option("--file", type=options.PATH, metavar="PAIRS", help="A file with two tab-separated items a line.")
+@click.option("--fit", is_flag=True, help="Say how well the noun B suits the verb A.")
+@options.as_json
+def compare(path: Path, pair: tuple[str, str] | None, file: Path | None, fit: bool, as_json: bool) -> None:
+    """Score two words or phrases, and say what makes them alike or different."""
+    from kanlp.words.pairs import compare_file
+    from kanlp.words.profiles import open_profiles
+
+    if bool(pair) == bool(file):
+        raise click.UsageError("Give either two words or phrases, or --file.")
+    opened = open_profiles(path)
+    _print([opened.compare(*pair, fit)] if pair else compare_file(opened, file or Path(), fit), as_json)
+
+
+def _print(items: list[Any], as_json: bool, between: str = "\n") -> None:
+    if as_json:
+        options.print_json(items)
+    else:
+        click.echo(between.join(map(str, items)))

@@ -1,0 +1,73 @@
+"""Files that may be larger than memory, a block at a time."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from kanlp.errors import KanlpError
+from kanlp.files.text import opening, text_of, unknown_encoding, unpacked
+
+BLOCK = 1 << 21
+_WIDE_MARKS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
+#: Where a block may end, the best first.
+_ENDS = (b"\n\n", b"\n\r\n", b"\n", b". ", b" ", b"\t", b"\r")
+_CONTINUING = bytes(range(0x80, 0xC0))
+
+
+def text_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """A file's text as `read_text` gives it, in pieces that end at a paragraph, a line or a word if they can."""
+    contents = _contents(path)
+    first = next(contents, b"")
+    encoding = encoding or next((name for name, marks in _WIDE_MARKS.items() if first.startswith(marks)), None)
+    contents = chain([first], contents)
+    if encoding:  # Only in UTF-8 and its like can a line's end be told from the bytes.
+        contents = _in_utf8(contents, encoding, path)
+    rest = b""
+    for data in contents:
+        rest += data
+        if len(rest) >= BLOCK:
+            cuts = (place + len(end) for end in _ENDS if (place := rest.rfind(end, len(rest) // 2, -1)) >= 0)
+            cut = next(cuts, None) or max(len(rest.rstrip(_CONTINUING)) - 1, len(rest) - 4)
+            yield text_of(rest[:cut], path, encoding and "utf-8")
+            rest = rest[cut:]
+    yield text_of(rest, path, encoding and "utf-8")
+
+
+def delimited_rows(blocks: Iterator[str], separator: str, source: str) -> Iterator[list[str]]:
+    """The cells of each row. Only with commas and semicolons is a quote sure to be one."""
+    csv.field_size_limit(1 << 30)
+    rows = csv.reader(_lines(blocks), delimiter=separator, quotechar='"' if separator in ",;" else None, strict=True)
+    try:
+        yield from rows
+    except csv.Error as error:
+        raise KanlpError(f"{source}, line {rows.line_num}: the quotes do not pair up ({error}).") from None
+
+
+def _lines(blocks: Iterator[str]) -> Iterator[str]:
+    rest = ""
+    for block in blocks:
+        whole, end, rest = (rest + block).rpartition("\n")
+        yield from io.StringIO(whole + end)
+    yield rest
+
+
+def _contents(path: Path) -> Iterator[bytes]:
+    with opening(path):
+        file = path.open("rb")
+    with file, unpacked(file, path) as stream:
+        yield from iter(lambda: stream.read(BLOCK), b"")
+
+
+def _in_utf8(contents: Iterator[bytes], encoding: str, path: Path) -> Iterator[bytes]:
+    try:
+        yield from (text.encode() for text in codecs.iterdecode(contents, encoding))
+    except LookupError:
+        raise unknown_encoding(encoding) from None
+    except UnicodeError as error:
+        raise KanlpError(f"{path}: this is not {encoding} text ({getattr(error, 'reason', error)}).") from None
