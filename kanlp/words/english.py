@@ -149,15 +149,18 @@ class English:
 
     def _lemma_of(self, word: str, tag: str) -> str:
         """simplemma does not know the tag, so it leaves `building` and `left` alone, and it has a few old spellings."""
-        if word.endswith("eth") and (old := self._verbs.intersection(_stems(word[:-2] + "d"))):
-            return max(old, key=lambda stem: (stem in self._lexicon, len(stem)))
+        if word.endswith("eth") and word not in self._lexicon:
+            return self._stem(word[:-2] + "d") or word
         if tag not in _INFLECTED:
             return word
         lemma = self._lemma(word, "en").lower()
-        if tag in _PAST_OR_ING and (lemma == word or lemma not in self._lexicon):
-            stems = (stem for stem in _stems(word) if len(stem) > 2 and self._lexicon.get(stem) in ("VB", "VBP", "NN"))
-            return _PASTS.get(word) or next(stems, lemma)
+        if tag in _PAST_OR_ING and (lemma == word or self._lexicon.get(lemma) not in ("VB", "VBP", "NN", "JJ")):
+            return _PASTS.get(word) or self._stem(word) or lemma
         return lemma
+
+    def _stem(self, word: str) -> str | None:
+        stems = [stem for stem in _stems(word) if len(stem) > 2]
+        return next((stem for tag in ("VB", "VBP", "NN") for stem in stems if self._lexicon.get(stem) == tag), None)
 
     def _guess(self, word: str, spelled: str) -> str:
         """The tag of a word that the lexicon lacks in lower case."""
