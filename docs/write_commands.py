@@ -14,7 +14,10 @@ def page():
     with click.Context(main, info_name="kanlp", terminal_width=100, **main.context_settings) as root:
         for name in main.list_commands(root):
             command = main.get_command(root, name)
-            parts.append(f"## {name}\n\n```text\n{command.get_help(click.Context(command, root, name))}\n```")
+            context = click.Context(command, root, name)
+            own = {f"{name} {sub.name}": (sub, context) for sub in getattr(command, "commands", {}).values()}
+            for title, (leaf, parent) in (own or {name: (command, root)}).items():
+                parts.append(f"## {title}\n\n```text\n{leaf.get_help(click.Context(leaf, parent, leaf.name))}\n```")
     return "\n\n".join(parts) + "\n"
 
 

@@ -23,6 +23,7 @@ _DELIMITED, _BINARY_TABLES = ("csv", "tsv"), ("xlsx", "xlsm", "xlsb", "xls", "od
 #: Text is taken to be wrapped if half its lines have three quarters of a width that lies between these.
 NARROWEST, WIDEST = 30, 140
 _BROKEN_WORD = re.compile(r"-\n(?<=[^\W\d_]-\n)[ \t]*(?=[^\W\d_])")
+_LIKE_A_PATH = re.compile(r"\S+|.{1,250}\.[a-z]{2,4}")
 _SAMPLE = 200
 
 
@@ -52,8 +53,10 @@ def unwrapped(text: str) -> str:
 
 
 def _is_path(item: object) -> bool:
-    """A string with no space can only be meant as a path, so that a slip in one gets its message."""
-    return isinstance(item, os.PathLike) or (isinstance(item, str) and (os.path.exists(item) or " " not in item))  # noqa: PTH110
+    """Also a string that looks like one, so that a slip in it gets its message."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    return os.path.exists(item) or bool(_LIKE_A_PATH.fullmatch(item))  # noqa: PTH110
 
 
 def _each_once(paths: Iterable[str | os.PathLike[str]]) -> Iterable[str | os.PathLike[str]]:

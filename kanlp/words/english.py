@@ -78,6 +78,7 @@ _INFLECTED = _PAST_OR_ING | {"VBZ", "VBP", "NNS", "JJR", "JJS"}
 #: Past forms that are also lemmas of their own.
 _PASTS = {"left": "leave", "thought": "think", "felt": "feel", "bore": "bear", "bound": "bind", "fell": "fall"}
 _PASTS |= {"rose": "rise", "shot": "shoot", "bent": "bend", "spoke": "speak", "stuck": "stick", "lit": "light"}
+_PASTS |= {"won": "win", "broke": "break", "saith": "say", "wound": "wind", "ground": "grind", "fed": "feed"}
 
 
 class English:
@@ -149,7 +150,7 @@ class English:
 
     def _lemma_of(self, word: str, tag: str) -> str:
         """simplemma does not know the tag, so it leaves `building` and `left` alone, and it has a few old spellings."""
-        if word.endswith("eth") and word not in self._lexicon:
+        if word.endswith("eth") and tag.startswith("VB"):
             return self._stem(word[:-2] + "d") or word
         if tag not in _INFLECTED:
             return word
@@ -160,6 +161,7 @@ class English:
 
     def _stem(self, word: str) -> str | None:
         stems = [stem for stem in _stems(word) if len(stem) > 2]
+        stems.sort(key=lambda stem: stem.endswith(("rne", "lle")))  # The lexicon has `burne` too.
         return next((stem for tag in ("VB", "VBP", "NN") for stem in stems if self._lexicon.get(stem) == tag), None)
 
     def _guess(self, word: str, spelled: str) -> str:
