@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from kanlp.kan import ASKAN, KAN, KANClassifier, KANLayer, KANRegressor
     from kanlp.logic.clauses import Atom
     from kanlp.models import load
+    from kanlp.qa.model import QuestionModel
+    from kanlp.qa.train import train_questions
     from kanlp.words.build import build_profiles
     from kanlp.words.profiles import Profiles
 
@@ -24,9 +26,11 @@ __all__ = [
     "KanlpError",
     "Profiles",
     "Program",
+    "QuestionModel",
     "build_profiles",
     "learn",
     "load",
+    "train_questions",
 ]
 
 __getattr__, __dir__ = lazy_names(
@@ -36,6 +40,8 @@ __getattr__, __dir__ = lazy_names(
     KanlpError="errors",
     Profiles="words.profiles",
     build_profiles="words.build",
+    QuestionModel="qa.model",
+    train_questions="qa.train",
     Program="ilp.program",
     learn="ilp.learn",
     load="models",

@@ -28,11 +28,13 @@ from kanlp.logic.candidates import Table, rank_candidates, table_rows
 from kanlp.logic.clauses import Predicate, atoms_of
 from kanlp.logic.examples import read_examples
 from kanlp.logic.facts import Facts, Source, read_facts
+from kanlp.logic.labels import Labels
 from kanlp.logic.names import quote, quote_constant
 from kanlp.logic.printer import plain_text
 from kanlp.logic.resolve import Goal, UnknownName, read_goal
 from kanlp.logic.results import Answer, Result, TrackRecord
 from kanlp.logic.rules import head_of
+from kanlp.logic.store import Store
 from kanlp.logic.wording import Wording
 
 
@@ -115,6 +117,12 @@ class Program:
 
     #: What the command asks for, since the `predict` of a KAN takes arrays.
     predict_table = predict
+
+    def facts(self) -> tuple[Store, Labels]:
+        """The known facts under the user's names for their predicates, and the labels."""
+        store, vocabulary = self._book.theory([]).store, self._book.vocabulary
+        relations = {(name, e.arity): store.rows((e.stored, e.arity)) for name, e in vocabulary.entries.items()}
+        return Store(store.names, relations), vocabulary.labels
 
     def words(self) -> tuple[list[str], list[str]]:
         """The predicates and the entities, as they can be typed in a goal."""
@@ -236,14 +244,15 @@ class Program:
         if self._contents.examples:
             return list(self._contents.examples)
         if self._book.edited or not listing.sections:
-            return self._with_rules()
+            return self.with_rules()
         return [name for name, (_, end) in listing.sections.items() if end in listing.notes]
 
     def _as_learned(self) -> Rulebook:
         facts, vocabulary, listing, *_ = self._contents
         return Rulebook(listing.text, self._source, listing, facts, vocabulary) if self._book.edited else self._book
 
-    def _with_rules(self) -> list[str]:
+    def with_rules(self) -> list[str]:
+        """The predicates that rules derive."""
         book = self._book
         theory = book.theory(book.vocabulary.entries)
         return [
@@ -254,7 +263,7 @@ class Program:
         ]
 
     def _only_goal(self) -> str:
-        entries = {name: self._book.vocabulary.entries[name] for name in self._with_rules()}
+        entries = {name: self._book.vocabulary.entries[name] for name in self.with_rules()}
         if len(entries) != 1:
             raise KanlpError(
                 f"The model has rules for {len(entries)} predicates, so give a goal too, such as 'treats(X, Y)'."

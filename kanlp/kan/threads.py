@@ -5,8 +5,9 @@ a pool of Python threads made a layer no faster on two cores than on one.
 """
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import torch
 
@@ -14,6 +15,17 @@ SHARE = 8_000  # Input values that make a thread worth waking.
 _Body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 # Looked up through torch's library, this is the OpenMP runtime that torch uses. Not every build has the symbol.
 _parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None)
+
+
+@contextmanager
+def limited(jobs: int | None) -> Iterator[None]:
+    """Let torch use so many threads for a while."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(jobs or before)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def spread(kernel: Callable[..., None], arguments: tuple[object, ...], items: int, values: int) -> None:

@@ -73,6 +73,7 @@ _ROLE_OF_WORD |= dict.fromkeys(["you", "it", "which"], "plural") | dict.fromkeys
 #: The log-odds of a verb by the lexicon's tag: for a word that is known to be both, and for one that is not.
 LEANING, SURE = 1.5, 20.0
 _ENDING = re.compile(r"(?:(?P<RB>ly)|(?P<VBG>ing)|(?P<VBD>ed|eth)|(?P<JJ>ous|ful|less|able|ible|ive|ic))$")
+_KINDS = {"NN": NOUN, "VB": VERB, "JJ": ADJECTIVE}
 _PAST_OR_ING = frozenset(["VBD", "VBN", "VBG"])
 _INFLECTED = _PAST_OR_ING | {"VBZ", "VBP", "NNS", "JJR", "JJS"}
 #: Past forms that are also lemmas of their own.
@@ -110,6 +111,13 @@ class English:
         codes = codes[codes >= 0]
         return np.asarray(codes[(codes != END) | (np.roll(codes, 1) != END)])
 
+    def kind(self, word: str) -> str | None:
+        """The commonest class of a word in lower case, or None if the lexicon lacks it."""
+        tag = self._lexicon.get(word) or self._lexicon.get(word.title())
+        if tag is None or word in _AUXILIARIES or len(word) < 2:
+            return None if tag is None and word.isalpha() else OTHER
+        return NAME if tag.startswith("NNP") else _KINDS.get(tag[:2], OTHER)
+
     def _read(self, token: str) -> tuple[int, int, int, float]:
         if not token[0].isalnum() or len(token) > LONGEST:
             code = END if token in ".!?\n" else -1
@@ -118,7 +126,7 @@ class English:
         spelled = {"ca": "can", "wo": "will"}.get(spelled, spelled) if spelled != token else spelled
         word = spelled.lower() or token
         tag = self._lexicon.get(word) or self._guess(word, spelled)
-        kind = {"NN": NOUN, "VB": VERB, "JJ": ADJECTIVE}.get(tag[:2], OTHER)
+        kind = _KINDS.get(tag[:2], OTHER)
         lemma = self._lemma_of(word, tag)
         if tag in ("VBD", "VBN") and lemma == word and word.endswith("ed") and word not in self._verbs:
             kind = ADJECTIVE  # as `haired` is

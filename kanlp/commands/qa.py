@@ -1,0 +1,92 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kanlp.commands import options
+from kanlp.logic.asking import TOP
+from kanlp.qa.settings import Settings
+
+texts = click.argument("texts", metavar="[TEXT]...", nargs=-1)
+file = click.option("--file", type=options.PATH, metavar="TEXTS", help="A file with one a line, up to any tab.")
+
+
+@click.group()
+def qa() -> None:
+    """Answer questions in English, and fill masked words."""
+
+
+@qa.command()
+@click.argument("facts", nargs=-1, type=options.PATH)
+@click.option(
+    "--questions",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="On each line a question, a tab, and its answers with | between them. Can be repeated.",
+)
+@click.option("--profiles", type=options.PATH, metavar="PROFILES", help="Word profiles from a large corpus.")
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
+@click.option("--update", is_flag=True, help="Teach the questions to the model that is saved there.")
+@click.option("--force", is_flag=True, help="Overwrite a model even if its rules have been edited.")
+@options.settings(Settings)
+@options.reading
+@options.as_json
+def train(
+    facts: tuple[Path, ...],
+    questions: tuple[Path, ...],
+    output: Path,
+    update: bool,
+    force: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Learn which query each question means.
+
+    FACTS are files as for `kanlp learn`, or a learned model, whose rules then add answers.
+    """
+    from kanlp.models import check_destination, load
+    from kanlp.progress import progress
+    from kanlp.qa.train import train_questions
+
+    if not questions or bool(facts) == update:
+        raise click.UsageError("Give --questions, and either facts or --update.")
+    check_destination(output, force or update)
+    if update and load(output).kind != "questions":
+        raise click.UsageError(f"{output} is not a model of questions, so there is nothing to update.")
+    with progress("reading") as report:
+        model = train_questions(output if update else facts, questions, progress=report, **settings)
+    model.save(output, force)
+    if as_json:
+        options.print_json([model.summary])
+    else:
+        click.echo(f"{model.summary}\nSaved to {output}.")
+
+
+@qa.command()
+@options.model
+@texts
+@file
+@click.option("--top", type=click.IntRange(0), default=TOP, show_default=True, help="The most answers. 0 is all.")
+@options.as_json
+def ask(model: Path, texts: tuple[str, ...], file: Path | None, top: int, as_json: bool) -> None:
+    """Answer questions, with the query, the proofs, and the words that decided."""
+    from kanlp.models import ability, load
+
+    asked = _texts(texts, file)
+    _print(ability(load(model), "ask_all")(asked, top), as_json)
+
+
+def _texts(texts: tuple[str, ...], file: Path | None) -> list[str]:
+    from kanlp.files.text import read_lines
+
+    if not texts and file is None:
+        raise click.UsageError("Give some text, or --file.")
+    return [*texts, *(line.partition("\t")[0] for line in (read_lines(file).values() if file else ()))]
+
+
+def _print(replies: list[Any], as_json: bool) -> None:
+    if as_json:
+        options.print_json(replies)
+    else:
+        click.echo("\n\n".join(map(str, replies)))

@@ -1,0 +1,1 @@
+"""Questions in English, and masked words, with a KAN over word profiles."""

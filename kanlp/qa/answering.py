@@ -1,0 +1,175 @@
+"""Choose a reading, an entity and a query together, and run the query."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kanlp.files.notes import listed
+from kanlp.qa.doubts import doubt
+from kanlp.qa.knowledge import Chain, Reached
+from kanlp.qa.lessons import Mode
+from kanlp.qa.readings import Mention
+from kanlp.qa.reports import Answer, Reply
+from kanlp.qa.understand import Meaning, Understanding
+
+#: The least probability of a chain that is tried, and of a query that is run.
+TRIED, SURE = 0.02, 0.5
+#: What a chain's probability is multiplied by if an entity is not of its kind, or if it has no answer.
+MISFIT = 0.01
+
+
+class _Plan(NamedTuple):
+    meaning: Meaning
+    mode: Mode
+    #: The chain's place among the chains, and the probability that this query is meant.
+    chain: int
+    chance: float
+    #: What it reaches from each entity that the first mention may name and that fits it.
+    reached: dict[int, dict[int, Reached]]
+    score: float
+
+
+class Answerer:
+    def __init__(self, understanding: Understanding, chains: Sequence[Chain], cues: np.ndarray) -> None:
+        self.understanding, self.chains, self.cues = understanding, chains, cues
+        self.knowledge = understanding.names.knowledge
+
+    def replies(self, texts: Sequence[str], top: int, why: bool) -> list[Reply]:
+        meanings = self.understanding.meanings(texts)
+        plans = [own if isinstance(own, str) else self._best(own) for own in meanings]
+        keys = [(p.meaning.reading.wording, p.mode, p.chain) if why and isinstance(p, _Plan) else None for p in plans]
+        deciding, replies = self.understanding.deciding(filter(None, keys)), []
+        for text, plan, key in zip(texts, plans, keys, strict=True):
+            if isinstance(plan, str):
+                replies.append(Reply(text, declined=plan))
+                continue
+            query, found = self._run(plan, top or None, why)
+            words = tuple(dict.fromkeys(self._word(plan.meaning, place) for place in (deciding[key] if key else ())))
+            if isinstance(found, str):
+                replies.append(Reply(text, (), found, query, words))
+            else:
+                replies.append(Reply(text, tuple(found[0]), None, query, words, found[1]))
+        return replies
+
+    def _word(self, meaning: Meaning, place: int) -> str:
+        lexicon, word, spelled = (
+            self.understanding.lexicon,
+            meaning.reading.wording[place],
+            meaning.reading.spelled[place],
+        )
+        return spelled if word in lexicon.rows else f"{spelled} (as {lexicon.synonym(word)})"
+
+    def _best(self, meanings: Sequence[Meaning]) -> _Plan | str:
+        best: _Plan | None = None
+        for meaning in meanings:
+            if best is None or -meaning.cost > best.score:
+                best = max(filter(None, (best, self._plan(meaning))), key=lambda plan: plan.score)
+        assert best
+        understanding, reading = self.understanding, best.meaning.reading
+        if cause := doubt(reading, self.chains[best.chain], understanding.lexicon, self.cues, understanding.names):
+            return cause
+        if best.chance < SURE:
+            return "The question is not like any that I was trained on."
+        return best
+
+    def _plan(self, meaning: Meaning) -> _Plan:
+        """The entity's kind and the facts rule out many chains, which leaves the network less to decide."""
+        modes, chances, mentions = meaning.modes, meaning.chains, meaning.reading.mentions
+        mode = Mode.YES_NO if len(mentions) == 2 else Mode.COUNT if modes[Mode.COUNT] > modes[Mode.LIST] else Mode.LIST
+        tried = np.flatnonzero(chances >= min(TRIED, chances.max())).tolist()
+        options = [(number, *self._fit(mode, mentions, self.chains[number])) for number in tried]
+        weights = [float(chances[number]) * fit for number, fit, _ in options]
+        number, _, reached = options[weights.index(max(weights))]
+        # Chains that give the same answers do not compete.
+        ends = [{end for own in found.values() for end in own} for _, _, found in options]
+        same = sum(
+            weight for weight, own in zip(weights, ends, strict=True) if own == ends[weights.index(max(weights))]
+        )
+        chance = float(modes[mode]) * same / (sum(weights) + MISFIT * (1 - float(chances[tried].sum())))
+        return _Plan(
+            meaning, mode, number, min(chance, 1), reached, math.log(modes[mode] * same + 1e-30) - meaning.cost
+        )
+
+    def _fit(
+        self, mode: Mode, mentions: Sequence[Mention], chain: Chain
+    ) -> tuple[float, dict[int, dict[int, Reached]]]:
+        knowledge, first = self.knowledge, mentions[0]
+        reached: dict[int, dict[int, Reached]] = {}
+        for codes in (first.exact, first.others):
+            if not reached:
+                reached = {code: own for code in codes if (own := knowledge.follow(code, chain, rules=True))}
+        fit = 1.0 if reached or (len(chain) == 1 and self._guesses(first, chain[0])) else MISFIT
+        if mode == Mode.YES_NO and knowledge.starts(chain[-1] ^ 1).isdisjoint(mentions[1].codes):
+            fit *= 1.0 if len(chain) == 1 and self._guesses(mentions[1], chain[0] ^ 1) else MISFIT
+        return fit, reached
+
+    def _guesses(self, mention: Mention, label: int) -> dict[int, tuple[float, str]]:
+        """Only for the subject of a relation, and only if it has no facts of that."""
+        if label % 2 or not self.knowledge.starts(label).isdisjoint(mention.codes):
+            return {}
+        return dict(self.understanding.guesser.guesses(label, mention.text))
+
+    def _run(self, plan: _Plan, top: int | None, why: bool) -> tuple[str | None, tuple[list[Answer], int] | str]:
+        """The query, and either the answers with their number or the reason for none."""
+        knowledge, chain, mentions = self.knowledge, self.chains[plan.chain], plan.meaning.reading.mentions
+        if len({frozenset(own) for own in plan.reached.values()}) > 1:
+            return None, f"{mentions[0].text!r} may be any of {listed([*map(knowledge.name, plan.reached)])}."
+        start, reached = next(iter(plan.reached.items()), (next(iter(mentions[0].codes), None), {}))
+        name = mentions[0].text if start is None else knowledge.name(start)
+        if plan.mode == Mode.YES_NO:
+            return self._whether(plan, name, reached)
+        query = knowledge.query(name, chain)
+        if plan.mode == Mode.COUNT and start is not None:
+            counted = sorted(knowledge.name(code) for code, own in reached.items() if own.probability >= 0.5)
+            return query, ([Answer(str(len(counted)), plan.chance, (f"counted: {listed(counted) or 'none'}",))], 1)
+        if reached:
+            order = sorted(reached, key=lambda code: (-reached[code].probability, -reached[code].ways, code))
+            answers = [
+                Answer(
+                    knowledge.name(code),
+                    plan.chance * reached[code].probability,
+                    tuple(knowledge.proof(chain, reached[code].path)) if why else (),
+                )
+                for code in order[:top]
+            ]
+            return query, (answers, len(order))
+        guesses = self._guesses(mentions[0], chain[0]) if len(chain) == 1 and plan.mode == Mode.LIST else {}
+        likely = sorted(guesses, key=lambda code: -guesses[code][0])
+        likely = [code for code in likely if guesses[code][0] >= guesses[likely[0]][0] / 2]
+        answers = [Answer(knowledge.name(c), plan.chance * guesses[c][0], (guesses[c][1],), True) for c in likely[:top]]
+        return query, (answers, len(likely)) if answers else "Neither facts nor rules answer the query."
+
+    def _whether(
+        self, plan: _Plan, name: str, reached: dict[int, Reached]
+    ) -> tuple[str, tuple[list[Answer], int] | str]:
+        knowledge, chain, (first, second) = self.knowledge, self.chains[plan.chain], plan.meaning.reading.mentions
+        fitting = knowledge.starts(chain[-1] ^ 1)
+        end = max(second.codes, key=lambda code: (code in reached, code in fitting), default=None)
+        query = knowledge.query(name, chain, second.text if end is None else knowledge.name(end))
+
+        def answer(chance: float, proof: Sequence[str], guess: bool = False) -> tuple[list[Answer], int]:
+            return [
+                Answer("yes" if chance >= 0.5 else "no", plan.chance * max(chance, 1 - chance), tuple(proof), guess)
+            ], 1
+
+        if end in reached:
+            return query, answer(reached[end].probability, knowledge.proof(chain, reached[end].path))
+        # The facts are taken to be complete for a subject that has any.
+        subject, other, label = (
+            (second, first, chain[0] ^ 1) if len(chain) == 1 and chain[0] % 2 else (first, second, chain[0])
+        )
+        known = [code for code in subject.codes if code in knowledge.starts(label)]
+        if known:
+            values = reached if subject is first else knowledge.neighbours(label, known[0])
+            return query, answer(
+                0, [f"for {subject.text} the facts give {listed([*map(knowledge.name, values)]) or 'nothing'}"]
+            )
+        for chance, reason in self._of(other, self._guesses(subject, label) if len(chain) == 1 else {}):
+            return query, answer(chance, [reason], guess=True)
+        return query, f"Neither facts nor rules say anything of this about {subject.text!r}."
+
+    @staticmethod
+    def _of(mention: Mention, guesses: dict[int, tuple[float, str]]) -> Iterator[tuple[float, str]]:
+        return (guesses[code] for code in mention.codes if code in guesses)
