@@ -1,4 +1,4 @@
-"""A tour of the rule learner on two small examples, with the command that repeats each step."""
+"""A tour of the rule learner and of word profiles on small examples, with the command that repeats each step."""
 
 import shlex
 from collections.abc import Generator, Iterator
@@ -13,15 +13,19 @@ from kanlp.ilp.reports import ShownRule
 from kanlp.logic.bridge import run_problog
 from kanlp.logic.printer import plain_text
 from kanlp.logic.proofs import short
+from kanlp.words.build import build_profiles
 
 # A wheel carries the examples inside the package. In a checkout they stand beside it.
 _PACKAGE = Path(__file__).parent
-EXAMPLES = _PACKAGE / "programs" if (_PACKAGE / "programs").is_dir() else _PACKAGE.parent / "programs"
+_HOME = _PACKAGE if (_PACKAGE / "programs").is_dir() else _PACKAGE.parent
+EXAMPLES, CORPORA = _HOME / "programs", _HOME / "corpora"
+VERBS = "fly,sing,swim,dive,climb,dig,graze,run,hunt,crawl"
 
 
 def tour(folder: Path) -> Iterator[str]:
     """The text of the tour, piece by piece. Facts, models and the export are left in the folder."""
     family, newcomers, mutations = (_copied(name, folder) for name in ("family.pl", "family-new.pl", "mutations.tsv"))
+    animals = _copied("animals.txt", folder, CORPORA)
 
     yield "1. A family. The facts are complete, so a few crisp rules explain them."
     model = folder / "family"
@@ -45,9 +49,26 @@ def tour(folder: Path) -> Iterator[str]:
     yield "$ " + shlex.join(["problog", str(exported)])
     yield from (f"{short(probability):<9} {plain_text(atom)}" for atom, probability in results.items())
 
+    yield "\n4. A few model-written pages about animals. A noun's meaning is its closeness to each of some verbs."
+    yield from _profiled(animals, folder / "animals")
 
-def _copied(name: str, folder: Path) -> Path:
-    copy, text = folder / name, read_text(EXAMPLES / name)
+
+def _profiled(corpus: Path, model: Path) -> Iterator[str]:
+    yield _command("profiles", "build", corpus, "--verbs", VERBS, "--size", "10", "-o", model)
+    profiles = build_profiles(corpus, verbs=VERBS, size=10)
+    profiles.save(model)
+    yield str(profiles.summary)
+    yield _command("profiles", "show", model, "otter")
+    yield str(profiles.profile("otter"))
+    yield _command("profiles", "similar", model, "lion", "--top", "4")
+    yield from map(str, profiles.similar("lion", top=4))
+    for pair in ("otter", "seal"), ("otter", "horse"):
+        yield _command("profiles", "compare", model, *pair)
+        yield str(profiles.compare(*pair))
+
+
+def _copied(name: str, folder: Path, source: Path = EXAMPLES) -> Path:
+    copy, text = folder / name, read_text(source / name)
     if copy.exists() and read_text(copy) != text:
         raise KanlpError(f"{copy}: the demo would overwrite this file. Choose another folder with -o.")
     write_text(copy, text)

@@ -17,7 +17,7 @@ from kanlp.progress import compiling_notice
     help="Where its files go.",
 )
 def demo(output: Path) -> None:
-    """Learn, show, query and export two small examples."""
+    """Learn, show, query and export two small examples, and build word profiles."""
     from kanlp.demo import tour
 
     with compiling_notice():

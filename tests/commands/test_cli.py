@@ -91,10 +91,13 @@ def test_a_mistake_gets_one_message(cli, model, words, message):
     assert not result.stdout and not Path("m").exists()
 
 
-def test_the_demo_ends_with_problog_agreeing(cli):
+def test_the_demo_has_problog_agree_and_otters_swim(cli):
     lines = cli("demo").stdout.splitlines()
     assert any("george_v has a father link to george_vi and george_vi has a father link to" in line for line in lines)
-    assert lines[-1].endswith("predisposes_to(brca1_5382insc, ovarian_cancer)") and lines.count(lines[-1]) == 2
+    agreed = lines[lines.index("$ problog kanlp-demo/mutations.pl") + 1]
+    assert agreed.endswith("predisposes_to(brca1_5382insc, ovarian_cancer)") and lines.count(agreed) == 2
+    assert lines[lines.index("otter (noun)") + 1].startswith(("peaks: swim", "peaks: dive"))
+    assert cli("profiles", "show", "kanlp-demo/animals", "otter").stdout in "\n".join(lines)
     assert cli("demo").stdout.splitlines() == lines
 
 
