@@ -7,12 +7,15 @@ import shutil
 from collections.abc import Callable, Mapping
 from importlib.metadata import EntryPoint
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.folders import replacing_folder
 from kanlp.files.text import ending, read_text
 from kanlp.plugins import registered
+
+if TYPE_CHECKING:
+    from kanlp.files.pictures import Picture
 
 MANIFEST = "model.json"
 PathLike = str | os.PathLike[str]
@@ -130,6 +133,14 @@ def check_outside(file: Path) -> None:
     target = file.resolve()
     if target.name in (_manifest(target.parent) or {}).get("files", []):
         raise KanlpError(f"{file}: this file is part of a model. Choose another name.")
+
+
+def save_picture(picture: "Picture", path: PathLike | None) -> "Picture":
+    """Write it, if there is a path."""
+    if path is not None:
+        check_outside(Path(path))
+        picture.write(Path(path))
+    return picture
 
 
 def _manifest(folder: Path) -> dict[str, Any] | None:

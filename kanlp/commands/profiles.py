@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from kanlp.commands import options
+from kanlp.commands.profile_plot import plot
 from kanlp.errors import KanlpError
 from kanlp.words.settings import Choice, Training
 
@@ -13,6 +14,9 @@ saved = click.argument("path", metavar="PROFILES", type=options.PATH)
 @click.group()
 def profiles() -> None:
     """Build word profiles from text, and read them."""
+
+
+profiles.add_command(plot)
 
 
 @profiles.command()

@@ -1,36 +1,26 @@
 """Pictures of a network and of its training. They need no screen, and leave pyplot's state alone."""
 
 from collections.abc import Mapping, Sequence
-from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from kanlp.errors import KanlpError
-from kanlp.files.folders import write_bytes
+from kanlp.files.pictures import Picture
 from kanlp.kan.grids import as_array
 from kanlp.kan.importance import Importance, measure
 from kanlp.kan.network import Network
 from kanlp.kan.steps import History
-from kanlp.models import PathLike, check_outside
+from kanlp.models import PathLike, save_picture
 
 MOST_NODES, MOST_EDGES = 10, 24  # In one layer. More could not be read, so the least important are left out.
 PITCH, BOX, HEIGHT = 0.8, 0.62, 2.3  # Inches: between two curves, of a curve, and of a layer.
 FLAT = 0.01  # Weaker curves are flattened. At full height, their rounding errors would look like shapes.
 INK, FIXED = "#1b2a41", "#c0392b"
 Point = tuple[float, float]
-
-
-class Picture(Figure):
-    def _repr_png_(self) -> bytes:
-        """Notebooks show it, whether or not pyplot has been imported."""
-        return _encoded(self, "png")
 
 
 @torch.no_grad()
@@ -79,7 +69,7 @@ def plot_network(network: Network, path: PathLike | None, x: Any, names: Sequenc
             {"rotation": 25, "ha": "right", "rotation_mode": "anchor"} if tilted else {"ha": "center"}
         )
         axes.text(left, bottom - 0.2, labels[node], size=10, va="top", parse_math=False, usetex=False, **style)
-    return _saved(figure, path)
+    return save_picture(figure, path)
 
 
 def _shown(network: Network, scores: Importance) -> tuple[list[list[int]], list[list[tuple[int, int]]]]:
@@ -143,20 +133,4 @@ def plot_losses(histories: Mapping[str, History], path: PathLike | None = None) 
     for text in axes.legend(lines, list(histories), frameon=False).get_texts():
         text.set_parse_math(False)
     axes.spines[["top", "right"]].set_visible(False)
-    return _saved(figure, path)
-
-
-def _saved(figure: Figure, path: PathLike | None) -> Figure:
-    if path is not None:
-        file = Path(path)
-        if (ending := file.suffix[1:].lower()) not in FigureCanvasBase.get_supported_filetypes():
-            raise KanlpError(f"{file}: the name must end in a picture's format, such as .png, .svg or .pdf.")
-        check_outside(file)
-        write_bytes(file, _encoded(figure, ending))
-    return figure
-
-
-def _encoded(figure: Figure, ending: str) -> bytes:
-    data = BytesIO()
-    figure.savefig(data, format=ending, dpi=130, bbox_inches="tight")
-    return data.getvalue()
+    return save_picture(figure, path)

@@ -27,6 +27,7 @@ from kanlp.words.vectors import Matrix, Rows, Vectors
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+    from matplotlib.figure import Figure
 
 PEAKS = 6
 _ARRAYS, _WORDS, _RARE = "vectors.safetensors", "words.json", "rare.tsv"
@@ -93,6 +94,13 @@ class Profiles:
         listed = [words] if isinstance(words, str) else words
         rows = vectors.of_kind(kind) if listed is None else np.array([vectors.row(w, kind) for w in listed], np.intp)
         return space.whitened(rows) if whitened else space.centred(rows)
+
+    def plot(self, words: Iterable[str] = (), path: models.PathLike | None = None, matrix: bool = False) -> Figure:
+        """The words' curves, or with `matrix` a heat map of nouns against verbs. It is saved if there is a path."""
+        from kanlp.words.plots import plot_curves, plot_matrix
+
+        listed = [words] if isinstance(words, str) else list(words)
+        return models.save_picture((plot_matrix if matrix else plot_curves)(self.spaces, listed), path)
 
     def keyed_vectors(self, kind: str = NOUN) -> KeyedVectors:
         """The whitened profiles of one class, for gensim."""
