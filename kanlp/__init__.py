@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kanlp.logic.clauses import Atom
     from kanlp.models import load
     from kanlp.words.build import build_profiles
+    from kanlp.words.estimator import ProfileTransformer
     from kanlp.words.profiles import Profiles
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "KANLayer",
     "KANRegressor",
     "KanlpError",
+    "ProfileTransformer",
     "Profiles",
     "Program",
     "build_profiles",
@@ -34,6 +36,7 @@ __getattr__, __dir__ = lazy_names(
     **dict.fromkeys(["ASKAN", "KAN", "KANClassifier", "KANLayer", "KANRegressor"], "kan"),
     Atom="logic.clauses",
     KanlpError="errors",
+    ProfileTransformer="words.estimator",
     Profiles="words.profiles",
     build_profiles="words.build",
     Program="ilp.program",
