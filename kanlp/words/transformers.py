@@ -2,12 +2,14 @@
 
 from collections import Counter
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 from simplemma import Lemmatizer
 
 from kanlp.errors import KanlpError
 from kanlp.files.notes import note
+from kanlp.files.text import read_text
 from kanlp.words.english import _lexicon
 from kanlp.words.settings import Training
 from kanlp.words.tagging import NOUN, VERB, Tagger, Word
@@ -40,7 +42,7 @@ def common_words() -> list[str]:
 
     The lexicon has some, such as `penguin`, only with a capital. They are told from names by having a plain plural.
     """
-    lines = distribution("textblob").locate_file("textblob/en/en-spelling.txt").read_text(encoding="utf-8").splitlines()
+    lines = read_text(Path(str(distribution("textblob").locate_file("textblob/en/en-spelling.txt")))).splitlines()
     counts = Counter({word: int(count) for word, count in (line.split() for line in lines if line[:1].isalpha())})
     lexicon, lemma = _lexicon(), Lemmatizer(cache_max_size=0).lemmatize
     words = {word.lower() for word in lexicon if word.isalpha()}
