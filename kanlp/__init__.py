@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kanlp.qa.model import QuestionModel
     from kanlp.qa.train import train_questions
     from kanlp.words.build import build_profiles
+    from kanlp.words.estimator import ProfileTransformer
     from kanlp.words.profiles import Profiles
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "KANLayer",
     "KANRegressor",
     "KanlpError",
+    "ProfileTransformer",
     "Profiles",
     "Program",
     "QuestionModel",
@@ -38,6 +40,7 @@ __getattr__, __dir__ = lazy_names(
     **dict.fromkeys(["ASKAN", "KAN", "KANClassifier", "KANLayer", "KANRegressor"], "kan"),
     Atom="logic.clauses",
     KanlpError="errors",
+    ProfileTransformer="words.estimator",
     Profiles="words.profiles",
     build_profiles="words.build",
     QuestionModel="qa.model",
