@@ -10,7 +10,7 @@ from kanlp.progress import progress
 
 
 @click.command()
-@click.argument("facts", nargs=-1, required=True, type=options.PATH)
+@click.argument("facts", nargs=-1, type=options.PATH)
 @click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
 @click.option(
     "--target",
@@ -37,6 +37,12 @@ from kanlp.progress import progress
     "--prior", type=options.PATH, metavar="FILE", help="Rules to keep and to learn around, or a model's folder."
 )
 @click.option("--bar", multiple=True, metavar="PRED", help="A predicate that no learned rule reads. Can be repeated.")
+@click.option(
+    "--profiles",
+    type=options.PATH,
+    metavar="PROFILES",
+    help="Word profiles, whose values rules may read for each name.",
+)
 @options.settings(Settings)
 @click.option("--force", is_flag=True, help="Overwrite a model even if its rules.pl has been edited.")
 @options.reading
@@ -55,10 +61,13 @@ def learn(
 
     FACTS are tables of triples (subject, relation, object), tables of one relation each, workbooks, Prolog facts,
     RDF, or folders of these. With --examples they are the background, and may hold rules. A Popper problem's folder
-    needs no --examples. A table is learned from by naming one of its columns as the --target.
+    needs no --examples. A table is learned from by naming one of its columns as the --target. With --examples
+    and --profiles, FACTS may be left out.
     """
     from kanlp.models import check_destination
 
+    if not facts and not (examples and settings["profiles"]):
+        raise click.UsageError("Missing argument 'FACTS...'. Only --examples with --profiles needs none.")
     check_destination(output, force)
     with progress("reading facts") as report:
         program = kanlp.learn(

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from kanlp.commands import options
+from kanlp.commands.profile_facts import facts
 from kanlp.errors import KanlpError
 from kanlp.words.settings import Choice, Training
 
@@ -96,3 +97,6 @@ def _print(items: list[Any], as_json: bool, between: str = "\n") -> None:
         options.print_json(items)
     else:
         click.echo(between.join(map(str, items)))
+
+
+profiles.add_command(facts)

@@ -1,12 +1,14 @@
 """From what a search found to a `Program`."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from kanlp.files.notes import listed, note
+from kanlp.ilp.background import Background
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.compose import compose
 from kanlp.ilp.conjoin import Conjunctions
@@ -20,6 +22,7 @@ from kanlp.ilp.search import Outcome
 from kanlp.ilp.show import legend, shown_rule
 from kanlp.ilp.storage import Contents
 from kanlp.ilp.types import Types, type_clauses
+from kanlp.logic.clauses import Predicate
 from kanlp.logic.labels import Labels
 from kanlp.logic.rules import Rule, reads, with_head_constants
 from kanlp.logic.store import Store
@@ -32,6 +35,9 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
     facts, background = inputs.facts, inputs.steering.background
     types = outcome.types or inputs.types
     findings = {**inputs.steering.kept, **outcome.findings}
+    worded = None
+    if inputs.offer:
+        facts, worded = inputs.offer.completed(facts, _read(findings, background, types))
     arities = dict([*facts.relations, *findings]) | background.arities
     apart = {name for name, _ in facts.relations.keys() - background.needs.keys()}
     if inputs.examples:  # Only a target has weighted rules, so only its facts need another name.
@@ -41,6 +47,11 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
         labels=inputs.labels or Labels(),
         phrases=inputs.schema.phrases if inputs.schema else {},
     )
+    # A predicate without facts has an empty relation, as it will when loaded. That also keeps it from being a helper.
+    stored = Store(
+        facts.names, {(e.stored, e.arity): facts.rows((name, e.arity)) for name, e in vocabulary.entries.items()}
+    )
+    vocabulary = worded.applied(vocabulary, stored) if worded else vocabulary
     listing = compose(findings, vocabulary, outcome.crisp, types, background.definitions)
     every = [finding for own in findings.values() for finding in own]
     if not outcome.crisp:
@@ -62,14 +73,10 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
         literals=sum(_size(finding.rule) for finding in every),
         training=outcome.training,
     )
-    # A predicate without facts has an empty relation, as it will when loaded. That also keeps it from being a helper.
-    stored = {
-        (entry.stored, entry.arity): facts.rows((name, entry.arity)) for name, entry in vocabulary.entries.items()
-    }
     matrices = [_matrix(name, found) for (name, _), all_found in outcome.matrices.items() for found in all_found]
     return Program(
         Contents(
-            Store(facts.names, stored),
+            stored,
             vocabulary,
             listing,
             summary,
@@ -79,8 +86,16 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
             _dropped(outcome, replace(vocabulary, entries={}), types),
             inputs.schema,
             {name: own for (name, _), own in inputs.examples.items()},
+            worded,
         )
     )
+
+
+def _read(findings: Mapping[Predicate, Sequence[Finding]], background: Background, types: Types) -> set[str]:
+    """The predicates that the program's clauses read, those of its types included."""
+    rules = (reads(finding.rule) for own in findings.values() for finding in own)
+    names = {name for read in (*rules, *background.needs.values()) for name, _ in read}
+    return names.union(p[0] for name in names.intersection(types.positions) for p, _ in types.defining(name))
 
 
 def _size(rule: Rule) -> int:

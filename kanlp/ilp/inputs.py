@@ -14,10 +14,11 @@ from kanlp.ilp.background import Background, constants_of
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.findings import Finding
 from kanlp.ilp.labelled import Labelled
-from kanlp.ilp.lessons import NO_BIAS, read_lesson
+from kanlp.ilp.lessons import NO_BIAS, Lesson, read_lesson
 from kanlp.ilp.naming import Names, read_names, with_ids, without_names
 from kanlp.ilp.popper import Bias
 from kanlp.ilp.prior import Prior, PriorSource, prior_of, read_prior
+from kanlp.ilp.profiles import STAND_INS, Offer, Relations, names_beside
 from kanlp.ilp.steering import Steering
 from kanlp.ilp.tables.schema import Schema
 from kanlp.ilp.types import Types
@@ -47,6 +48,8 @@ class Inputs:
     contradictions: int = 0
     bias: Bias = NO_BIAS
     schema: Schema | None = None
+    #: The word profiles, whose values for the problem's names are among the facts.
+    offer: Offer | None = None
 
 
 def read_inputs(
@@ -59,11 +62,12 @@ def read_inputs(
     names: Names | None = None,
     prior: PriorSource | None = None,
     bar: str | Iterable[str] = (),
+    offer: Offer | None = None,
 ) -> Inputs:
     asked, barred = ([names] if isinstance(names, str) else list(names) for names in (targets, bar))
-    lesson = read_lesson(facts, examples, asked, barred, reading)
+    lesson = read_lesson(facts, examples, asked, barred, reading, offer)
     given = lesson.facts if names is None else without_names(lesson.facts, names)
-    if not given.relations:
+    if not given.relations and not (offer and lesson.examples):
         raise KanlpError("There are no facts to learn from.")
     store = Store().with_facts(given.relations)
     ids = ChainMap(store.codes, given.arities)
@@ -76,8 +80,16 @@ def read_inputs(
         predicates = sorted({(name, len(rows[0])) for side in sides for name, rows in side.items()})
     else:
         predicates = _targets(_ids(asked, given.arities, labels), given.arities)
-        if any(arity > 2 for _, arity in predicates):  # Such facts make no graph, and serve as positive examples.
+        if offer and not (asked and all(arity == 1 for _, arity in predicates)):
+            raise KanlpError(
+                "--profiles needs --examples, or a --target that is a column of a table or a predicate of one argument."
+            )
+        if offer or any(
+            arity > 2 for _, arity in predicates
+        ):  # Such facts make no graph, and serve as positive examples.
             sides = [{name: given.relations[name] for name, _ in predicates}, {}]
+    if offer:
+        store = offer.offered(store, *_names_for(offer, lesson, given, sides), labels)
     inputs = steered(
         store,
         predicates,
@@ -87,7 +99,9 @@ def read_inputs(
         labels=labels,
         encoding=reading.encoding,
     )
-    inputs = replace(inputs, labels=None if names is None else labels, bias=lesson.bias, schema=lesson.schema)
+    inputs = replace(
+        inputs, labels=None if names is None else labels, bias=lesson.bias, schema=lesson.schema, offer=offer
+    )
     if sides:
         labelled = {predicate: _labelled(predicate, sides, store) for predicate in predicates}
         return replace(
@@ -98,6 +112,20 @@ def read_inputs(
     validation = with_ids(read_facts(valid, reading), labels, store.codes, given.arities)
     check_arities(validation, given.arities)
     return replace(inputs, valid=Store(inputs.facts.names).with_facts(validation.relations))
+
+
+def _names_for(
+    offer: Offer, lesson: Lesson, facts: Facts, sides: Sequence[Relations]
+) -> tuple[set[str], Iterable[str]]:
+    """The names that should have a profile, and the others that may."""
+    if lesson.schema:
+        columns = (column for table in lesson.schema.tables for column in table.columns if column.words)
+        return {word for column in columns for _, word in facts.relations[column.predicate]}, ()
+    needed = {name for side in sides for rows in side.values() for name in chain(*rows)}
+    if any(sides[1].values()):
+        return needed, {name for rows in facts.relations.values() for name in chain(*rows)}
+    # Whatever has a profile is of one type, and would stand in for a negative example.
+    return needed, names_beside(needed, facts.relations) - needed or offer.nouns[:STAND_INS]
 
 
 def _labelled(predicate: Predicate, sides: list[dict[str, list[tuple[str, ...]]]], store: Store) -> Labelled:

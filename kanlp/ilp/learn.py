@@ -13,6 +13,7 @@ from kanlp.ilp.induce.outcome import induce
 from kanlp.ilp.inputs import read_inputs
 from kanlp.ilp.naming import Names
 from kanlp.ilp.prior import PriorSource
+from kanlp.ilp.profiles import Offer, ProfileSource
 from kanlp.ilp.program import Program
 from kanlp.ilp.search import Progress, search
 from kanlp.ilp.settings import Settings
@@ -21,7 +22,7 @@ from kanlp.logic.facts import Source
 
 
 def learn(
-    facts: Source,
+    facts: Source = (),
     targets: str | Iterable[str] = (),
     *,
     examples: Source | None = None,
@@ -29,6 +30,7 @@ def learn(
     names: Names | None = None,
     prior: PriorSource | None = None,
     bar: str | Iterable[str] = (),
+    profiles: ProfileSource | None = None,
     progress: Progress | None = None,
     started: float | None = None,
     **settings: Any,
@@ -44,6 +46,9 @@ def learn(
     `prior` holds rules to keep and to learn around: a file, a model's folder, or text. No learned
     body reads a predicate in `bar`.
 
+    `profiles` are word profiles, or their folder. Rules may read their values for the names in the data,
+    and the program answers for all their nouns. With `examples` too, no facts are needed.
+
     `settings` are the fields of `Settings` and `Reading`; `time` counts from `started`, a
     reading of `time.monotonic`, or from now.
     """
@@ -51,7 +56,10 @@ def learn(
     check_known(settings, Settings)
     chosen = Settings(**settings)
     clock = Clock.of(chosen.time, started)
-    inputs = read_inputs(facts, targets, reading, examples=examples, valid=valid, names=names, prior=prior, bar=bar)
+    offer = None if profiles is None else Offer(profiles)
+    inputs = read_inputs(
+        facts, targets, reading, examples=examples, valid=valid, names=names, prior=prior, bar=bar, offer=offer
+    )
     valid = checked(valid, inputs, reading) if valid is not None and inputs.examples else None
     outcome = (induce if inputs.examples else search)(inputs, chosen, clock, progress or (lambda name, share: None))
     program = assemble(inputs, outcome, asdict(chosen))

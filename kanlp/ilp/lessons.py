@@ -8,6 +8,7 @@ from kanlp.errors import KanlpError, near_match
 from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.ilp.popper import Bias, popper_folder, read_bias
+from kanlp.ilp.profiles import Offer
 from kanlp.ilp.tables.problem import TableProblem, read_problem
 from kanlp.ilp.tables.schema import Schema
 from kanlp.ilp.tables.sources import check_spelling
@@ -30,7 +31,12 @@ class Lesson(NamedTuple):
 
 
 def read_lesson(
-    sources: Source, examples: Source | None, targets: list[str], bar: list[str], reading: Reading
+    sources: Source,
+    examples: Source | None,
+    targets: list[str],
+    bar: list[str],
+    reading: Reading,
+    offer: Offer | None = None,
 ) -> Lesson:
     bias = NO_BIAS
     paths = list(sources) if isinstance(sources, list | tuple) else [sources]
@@ -38,7 +44,7 @@ def read_lesson(
         sources, examples = folder.bk, folder.examples if examples is None else examples
         bias = read_bias(folder.bias, reading) if folder.bias else NO_BIAS
     if examples is None:
-        if problem := read_problem(sources, targets, reading, bar):
+        if problem := read_problem(sources, targets, reading, bar, offer.are_words if offer else None):
             return Lesson(problem.facts, (), _of_rows(problem), schema=problem.schema)
         try:
             background = read_background(sources, reading)

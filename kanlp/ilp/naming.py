@@ -77,7 +77,7 @@ def with_ids(facts: Facts, labels: Labels, entities: Container[str], predicates:
     places: dict[str, str] = {}
     for name, rows in facts.relations.items():
         try:
-            ids = {text: labels.id_of(text, entities) or text for text in set(chain(*rows)) if text not in entities}
+            ids = {text: labels.entity(text, entities) or text for text in set(chain(*rows)) if text not in entities}
             predicate = name if name in predicates else labels.id_of(name, predicates) or name
         except KanlpError as error:
             raise KanlpError(f"{facts.places[name]}, or a later fact of {name!r}: {error}") from None

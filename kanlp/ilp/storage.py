@@ -17,6 +17,7 @@ from kanlp.ilp.listing import Listing, Note, Record
 from kanlp.ilp.ranking import Evaluation, Metrics
 from kanlp.ilp.reports import Matrix, Summary, Training
 from kanlp.ilp.tables.schema import Schema
+from kanlp.ilp.worded import Worded
 from kanlp.kernels import Bools, Ints
 from kanlp.logic.labels import Labels
 from kanlp.logic.store import Store
@@ -40,10 +41,12 @@ class Contents(NamedTuple):
     schema: Schema | None = None
     #: For a program that was learned from examples, by the user's names for its targets.
     examples: Mapping[str, Labelled] = {}
+    #: For a program that was learned with word profiles.
+    worded: Worded | None = None
 
 
 def write(folder: Path, contents: Contents) -> dict[str, Any]:
-    facts, vocabulary, listing, summary, matrices, text, calibration, dropped, schema, examples = contents
+    facts, vocabulary, listing, summary, matrices, text, calibration, dropped, schema, examples, worded = contents
     (folder / RULES).write_text(text, encoding="utf-8", newline="\n")
     entries = vocabulary.entries.values()
     arrays: dict[str, Ints | Bools] = {
@@ -62,7 +65,8 @@ def write(folder: Path, contents: Contents) -> dict[str, Any]:
         (folder / SCHEMA).write_text(json.dumps(asdict(schema), indent=1), encoding="utf-8")
     details = asdict(summary)
     predicates = {name: asdict(entry) for name, entry in vocabulary.entries.items()}
-    return {"settings": details.pop("settings"), "summary": details, "predicates": predicates}
+    about = {"settings": details.pop("settings"), "summary": details, "predicates": predicates}
+    return about | ({"profiles": asdict(worded)} if worded else {})
 
 
 def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
@@ -98,10 +102,11 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
     schema = _schema(folder / SCHEMA, vocabulary) if SCHEMA in manifest["files"] else None
     labels = Labels(given, store.codes if given else ())
     vocabulary = replace(vocabulary, labels=labels, phrases=schema.phrases if schema else {})
+    worded = Worded(**manifest["profiles"]) if "profiles" in manifest else None
     listing = Listing(**learned, notes=notes)
     return Contents(
         store,
-        vocabulary,
+        worded.applied(vocabulary, store) if worded else vocabulary,
         listing,
         Summary(**summary),
         matrices,
@@ -110,6 +115,7 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
         read_text(folder / DROPPED, "utf-8"),
         schema,
         examples,
+        worded,
     )
 
 

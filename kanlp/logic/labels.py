@@ -5,16 +5,20 @@ from collections.abc import Collection, Container, Iterator, Mapping
 from functools import cached_property
 
 from kanlp.errors import KanlpError
+from kanlp.logic.lexicon import Lexicon
 
 
 class Labels:
     """A label that two ids share, or that is itself another id, is shown with its id: `Paris (Q90)`."""
 
-    def __init__(self, given: Mapping[str, str] | None = None, ids: Container[str] = ()) -> None:
-        self.given, self._ids = dict(given or {}), ids
+    def __init__(
+        self, given: Mapping[str, str] | None = None, ids: Container[str] = (), lexicon: Lexicon | None = None
+    ) -> None:
+        """The entities in the `lexicon` are words, and answer to their other forms too."""
+        self.given, self._ids, self._lexicon = dict(given or {}), ids, lexicon
 
     def __bool__(self) -> bool:
-        return bool(self.given)
+        return bool(self.given or self._lexicon)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._shown.values())
@@ -34,6 +38,10 @@ class Labels:
             choices = ", ".join(repr(self(name)) for name in found[:5]) + " ..." * (len(found) > 5)
             raise KanlpError(f"{text!r} names {len(found)} things. Give the id, or one of {choices}.")
         return found[0] if found else None
+
+    def entity(self, text: str, among: Container[str]) -> str | None:
+        """The entity that a user means by a label, or by a form of a word."""
+        return self.id_of(text, among) or (self._lexicon.find(text) if self._lexicon else None)
 
     def folded(self) -> Collection[str]:
         return self._folded

@@ -88,7 +88,7 @@ def resolve_name(text: str, vocabulary: Vocabulary, store: Store, hint: bool = T
     if text in store.codes:
         return text
     try:
-        name = vocabulary.labels.id_of(text, store.codes)
+        name = vocabulary.labels.entity(text, store.codes)
     except KanlpError as error:
         raise UnknownName(str(error)) from None
     if name is None:

@@ -28,6 +28,8 @@ from kanlp.words.vectors import Matrix, Rows, Vectors
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
+    from kanlp.words.facts import ProfileFacts
+
 PEAKS = 6
 _ARRAYS, _WORDS, _RARE = "vectors.safetensors", "words.json", "rare.tsv"
 
@@ -101,6 +103,15 @@ class Profiles:
         keyed = KeyedVectors(len(self.basis(kind)))
         keyed.add_vectors([lemma.replace(" ", "_") for lemma in self.vocabulary(kind)], self.array(kind=kind))
         return keyed
+
+    def facts(self, words: Iterable[str] | None = None, kind: str = NOUN) -> ProfileFacts:
+        """The whitened values of some words, as they are spelled here, or of a whole class."""
+        from kanlp.words.facts import profile_facts
+
+        listed = None if words is None else [words] if isinstance(words, str) else list(words)
+        return profile_facts(
+            self.vocabulary(kind) if listed is None else listed, self.basis(kind), self.array(listed, kind)
+        )
 
     def save(self, path: models.PathLike) -> None:
         models.save(self, path)

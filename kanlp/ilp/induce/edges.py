@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from kanlp.kan.splines import Spline, basis, extended
-from kanlp.kernels import Bools, Floats
+from kanlp.kernels import Bools, Floats, Ints
 
 GRID, DEGREE = 6, 3
 #: How strongly an edge is drawn towards a straight line, alone and as one of many, and how strongly towards zero.
@@ -43,12 +43,9 @@ def leading_direction(x: Floats, labels: Bools) -> Floats:
     step = len(x) // ROWS + 1
     x, labels = x[::step], labels[::step]
     weights = np.zeros(x.shape[1])
-    valued = np.flatnonzero(np.isnan(x).mean(axis=0) < 0.5)
-    varied = valued[np.nanstd(x[:, valued], axis=0) > 0]
+    varied, spread, z = standardised(x)
     if len(varied) < 2 or labels.all() or not labels.any():
         return weights
-    spread = np.nanstd(x[:, varied], axis=0)
-    z = np.nan_to_num((x[:, varied] - np.nanmean(x[:, varied], axis=0)) / spread)
     kept = _select(z, labels)
     if len(kept) > 1:
         edges, _, _ = fit_edges(z[:, kept], labels, JOINT_SMOOTHING)
@@ -56,6 +53,14 @@ def leading_direction(x: Floats, labels: Bools) -> Floats:
         direction = np.linalg.eigh(slopes.T @ slopes)[1][:, -1]
         weights[varied[kept]] = direction * np.sign(direction @ slopes.mean(axis=0)) / spread[kept]
     return weights
+
+
+def standardised(x: Floats) -> tuple[Ints, Floats, Floats]:
+    """The columns that vary and mostly have a value, their spreads, and their z-scores with 0 for a missing one."""
+    valued = np.flatnonzero(np.isnan(x).mean(axis=0) < 0.5)
+    varied = valued[np.nanstd(x[:, valued], axis=0) > 0]
+    spread = np.nanstd(x[:, varied], axis=0)
+    return varied, spread, np.nan_to_num((x[:, varied] - np.nanmean(x[:, varied], axis=0)) / spread)
 
 
 def fit_edges(x: Floats, labels: Bools, smoothing: float) -> tuple[list[Spline], float, float]:

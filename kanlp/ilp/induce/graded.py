@@ -29,6 +29,8 @@ class Graded(NamedTuple):
     chances: Floats
     #: What it reads.
     bodies: list[Candidate]
+    #: Whether these bodies say all that the regression does, so that no others are weighed.
+    alone: bool = False
 
 
 class _Fit(NamedTuple):
@@ -48,7 +50,7 @@ def graded(covering: Covering) -> Graded | None:
     def fit(with_rules: bool, bodies: list[Candidate], spread: float) -> _Fit:
         covers = np.array([*[crisp.covered] * with_rules, *(body.cover for body in bodies)])
         precisions = np.array([*[VAGUE] * with_rules, *[spread**-2] * len(bodies)])
-        evidence, weights = _regression(unpack(covers, len(labels))[:, rows], labels[rows], precisions)
+        evidence, weights = regression(unpack(covers, len(labels))[:, rows], labels[rows], precisions)
         return _Fit(evidence - with_rules * CHARGE * np.log(2) * crisp.bits * len(rows) / len(labels), covers, weights)
 
     options = [(bodies, spread) for bodies in (simple, steps) if bodies for spread in SPREADS]
@@ -63,6 +65,7 @@ def graded(covering: Covering) -> Graded | None:
     return Graded(expit(sums), [*crisp.rules, *simple, *steps])
 
 
-def _regression(columns: Bools, labels: Bools, precisions: Floats) -> tuple[float, Floats]:
+def regression(columns: Bools | Floats, labels: Bools, precisions: Floats) -> tuple[float, Floats]:
+    """The log marginal likelihood, and the weights with a bias last."""
     weights, loss, curvature = logistic(columns.T.astype(np.float64), labels, np.diag(precisions))
     return float(-loss + (np.log(precisions).sum() - np.linalg.slogdet(curvature)[1]) / 2), weights

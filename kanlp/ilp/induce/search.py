@@ -20,6 +20,7 @@ from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.induce.pool import Pool
 from kanlp.ilp.induce.recursion import Recursion
 from kanlp.ilp.induce.weighing import Weighing
+from kanlp.ilp.induce.wide import wide
 from kanlp.ilp.search import Progress
 from kanlp.ilp.trim import Weighed, trim
 from kanlp.ilp.weigh import clause_probability
@@ -76,10 +77,11 @@ def learn_parts(
     _share_room(coverings, most)
     flat = [[(Rule(c.target.head, rule.conditions), str(rule.origin)) for rule in c.best.rules] for c in coverings]
     is_crisp = all(rule.probability is None for part in parts for rule in part.given)
-    unsettled = [number for number, covering in enumerate(coverings) if not _is_settled(covering)]
-    grade = cache(lambda number: graded(coverings[number]))
+    spread = list(map(wide, coverings))
+    unsettled = [number for number, covering in enumerate(coverings) if spread[number] or not _is_settled(covering)]
+    grade = cache(lambda number: spread[number] or graded(coverings[number]))
     theory = None
-    if is_crisp and not exclusive and _may_gain_by_recursion(language, parts, coverings):
+    if is_crisp and not exclusive and not all(spread) and _may_gain_by_recursion(language, parts, coverings):
         progress("recursion and invention", COVERING)
         prior = [Choice(rule, Origin.PRIOR, 0, fixed=True) for part in parts for rule in part.given]
         recursion = Recursion(language, coverings, prior, most + len(prior), patience, clock.share(RECURSION))

@@ -47,6 +47,8 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
         columns = (column for table in inputs.schema.tables for column in table.columns)
         kinds = replace(kinds, measures=frozenset(((c.predicate, 2), 1) for c in columns if c.type.kind != TEXT))
         kinds = kinds.like((inputs.schema.target, 1), (inputs.schema.target, 2))  # Each class is a unary target.
+    if inputs.offer:
+        kinds = replace(kinds, measures=kinds.measures.union(((name, 2), 1) for name in inputs.offer.worded.basis))
     # The rules of an earlier model may read its types.
     read = {name for findings in steering.kept.values() for finding in findings for name, _ in reads(finding.rule)}
     earlier = Types({name: inputs.types.defining(name) for name in inputs.types.positions if name in read})

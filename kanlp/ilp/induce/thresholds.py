@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from kanlp.ilp.induce.bits import Focus, unpack
 from kanlp.ilp.induce.edges import leading_direction
 from kanlp.ilp.induce.forms import conditions_of
 from kanlp.ilp.induce.pool import Pool, best_cuts
-from kanlp.ilp.induce.substitutions import Column, Substitutions
+from kanlp.ilp.induce.substitutions import Column, Slot, Substitutions
+from kanlp.kernels import Floats, Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import Comparison, Variable, atoms_of, linear
 from kanlp.logic.names import numeral, value_of
@@ -19,39 +21,63 @@ from kanlp.logic.rules import Conditions, Rule
 STEPS, DIGITS = 8, 2
 
 
-def direction_bodies(table: Substitutions, focus: Focus) -> Iterator[Conditions | None]:
-    """Both sides of some cuts across the leading direction of the head's own measurements."""
+class Sum(NamedTuple):
+    """A direction as it is written: the term that matters most comes first, with a weight of 1."""
+
+    #: The measurements that it reads, by their columns and their slots.
+    used: Ints
+    slots: list[Slot]
+    terms: list[float]
+    #: For each row. They rise along the direction if `sign` is 1, and fall if it is -1.
+    values: Floats
+    sign: float
+
+    @classmethod
+    def along(cls, weights: Floats, slots: list[Slot], x: Floats) -> Self:
+        used = np.flatnonzero(weights)
+        used = used[np.argsort(-np.abs(weights[used]) * np.nanstd(x[:, used], axis=0), kind="stable")]
+        terms = [float(f"{weight / weights[used[0]]:.{DIGITS}g}") for weight in weights[used]]
+        return cls(used, [slots[i] for i in used], terms, x[:, used] @ terms, np.sign(weights[used[0]]))
+
+    def step(self, table: Substitutions, op: str, low: float, high: float) -> Conditions | None:
+        """The body that compares the sum with a number between two of its values."""
+        test = linear(self.terms, [slot.variable for slot in self.slots], op, between(low, high))
+        columns = [Column((), slot.needs, 0) for slot in self.slots]
+        return conditions_of(table.target.head, [*table.literals(columns), test])
+
+
+def measurements(table: Substitutions, focus: Focus) -> tuple[list[Slot], Floats, Ints]:
+    """The slots that measure, their values [rows, slots] in the rows in focus, and each row's example."""
     slots = [i for i, slot in enumerate(table.slots) if slot.position in table.language.kinds.measures]
     examples = table.blocks.of_bits()
     rows = np.flatnonzero(unpack(table.rows) & focus.weights[:, examples].any(axis=0))
-    if len(slots) < 2 or not len(rows):
-        return
     x = np.append(table.language.store.numbers, np.nan)[table.values[slots][:, rows]].T
-    labels = focus.weights[0, examples[rows]] > 0
-    weights = leading_direction(x, labels)
-    used = np.flatnonzero(weights)
-    if len(used) < 2:
+    return [table.slots[i] for i in slots], x, examples[rows]
+
+
+def direction_bodies(table: Substitutions, focus: Focus) -> Iterator[Conditions | None]:
+    """Both sides of some cuts across the leading direction of the head's own measurements."""
+    slots, x, examples = measurements(table, focus)
+    if len(slots) < 2 or not len(x):
         return
-    used = used[np.argsort(-np.abs(weights[used]) * np.nanstd(x[:, used], axis=0), kind="stable")]
-    sign = np.sign(weights[used[0]])
-    terms = [float(f"{weight / weights[used[0]]:.{DIGITS}g}") for weight in weights[used]]
-    sums = x[:, used] @ terms
-    order = np.argsort(sums, kind="stable")[: np.count_nonzero(~np.isnan(sums))]
-    sums, labels = sums[order], labels[order] == (sign > 0)  # The labels now rise with the sums.
+    labels = focus.weights[0, examples] > 0
+    weights = leading_direction(x, labels)
+    if np.count_nonzero(weights) < 2:
+        return
+    total = Sum.along(weights, slots, x)
+    order = np.argsort(total.values, kind="stable")[: np.count_nonzero(~np.isnan(total.values))]
+    sums, labels = total.values[order], labels[order] == (total.sign > 0)  # The labels now rise with the sums.
     if labels.all() or not labels.any():
         return
     below = np.cumsum([~labels, labels], axis=1)
     mixed = np.linspace(np.argmax(labels) - 1, len(labels) - 1 - np.argmax(~labels[::-1]), STEPS).astype(int)
     cuts = {*mixed.tolist(), *best_cuts(sums, below, below[:, -1])}
-    chosen = [table.slots[slots[i]] for i in used]
     for cut in sorted(cut for cut in cuts if 0 <= cut < len(sums) - 1 and sums[cut + 1] - sums[cut] > 1e-9):
-        first, second = x[order][:, used[:2]].T
+        first, second = x[order][:, total.used[:2]].T
         if any(np.array_equal(side, sums <= sums[cut]) for side in (first < second, first <= second)):
             continue  # A plain comparison says the same.
         for op in (">=", "<"):
-            test = linear(terms, [slot.variable for slot in chosen], op, between(sums[cut], sums[cut + 1]))
-            columns = [Column((), slot.needs, 0) for slot in chosen]
-            yield conditions_of(table.target.head, [*table.literals(columns), test])
+            yield total.step(table, op, sums[cut], sums[cut + 1])
 
 
 def between(low: float, high: float) -> float:

@@ -19,6 +19,8 @@ from kanlp.logic.rules import Rule
 
 #: The L1 penalty and the cost of a clause, in log-likelihood, for each two atoms' worth of description.
 PENALTY = Penalty(0.05, cost=0.15)
+#: The same for bodies that are already chosen, and only lack their weights.
+SLIGHT = Penalty(0.02, cost=1e-3)
 #: Where labels are not smoothed, the cost of a clause must keep their noise out: a base, and more for each example.
 NOISE_COST, NOISE_COST_PER_EXAMPLE = 0.7, 2e-4
 #: With this many examples of the rarer label, the labels count as much as their smoothed values.
@@ -56,11 +58,13 @@ class Weighing:
     def run(self, crisp: Iterable[Candidate], patience: float) -> Weighed:
         """A target that is not graded just gets weights for its crisp rules."""
         if self.graded is None:
-            return self._fit(crisp, NO_STEPS, Penalty(0.02, cost=1e-3), exceptions=False)
+            return self._fit(crisp, NO_STEPS, SLIGHT, exceptions=False)
+        base = self.pool.add((), Origin.BASE, loose=True)
+        if self.graded.alone:
+            return self._fit(filter(None, [base, *self.graded.bodies]), NO_STEPS, SLIGHT, exceptions=False)
         explorer, chances, settings = self.explorer, self.chances, self.pool.language.settings
         cost = PENALTY.cost + self.trust * (NOISE_COST + NOISE_COST_PER_EXAMPLE * len(chances))
         penalty = Penalty(settings.penalty or PENALTY.strength, cost=cost)
-        self.pool.add((), Origin.BASE, loose=True)
         explorer.offer_columns(Focus.of(chances, 1 - chances))
         focus = Focus.of(chances / self.base_rate, (1 - chances) / (1 - self.base_rate))
         fitted = self._fit([*self._columns(focus, NO_STEPS), *self.graded.bodies], NO_STEPS, penalty)

@@ -7,7 +7,7 @@ import numpy as np
 
 from kanlp.errors import KanlpError
 from kanlp.files.columns import column_values
-from kanlp.files.notes import note
+from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.files.records import Records, read_records
 from kanlp.ilp.rulebook import Rulebook
@@ -15,6 +15,7 @@ from kanlp.ilp.tables.facts import needed, table_facts
 from kanlp.ilp.tables.naming import plain_name
 from kanlp.ilp.tables.schema import Schema, TableSchema
 from kanlp.ilp.tables.sources import open_tables
+from kanlp.ilp.worded import HAS_PROFILE
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.dependencies import reachable
@@ -61,6 +62,8 @@ def read_batch(book: Rulebook, schema: Schema | None, sources: Source, reading: 
         if table not in replaced and table.name in entries
     }
     facts, rows = table_facts(schema, tables, reading, wanted, kept)
+    for column in (c for table in schema.tables for c in table.columns if c.words and c.predicate in facts.relations):
+        facts.relations[column.predicate] = _with_words(facts.relations[column.predicate], book)
     gone = [entries.get(name) for name in (schema.target, *(p for table in replaced for p in table.predicates))]
     emptied = {(e.stored, e.arity): np.empty((0, e.arity), dtype=np.int32) for e in gone if e}
     classes = [option.constant for option in schema.classes]
@@ -78,6 +81,16 @@ def read_batch(book: Rulebook, schema: Schema | None, sources: Source, reading: 
         raise book.refusal(beyond, "predict") from None
     probabilities = ground_scores(theory.store, rules, atoms.reshape(-1, 2)).reshape(atoms.shape[:2])
     return Batch(schema, tables[schema.rows], theory, predicate, atoms, probabilities.round(_PLACES))
+
+
+def _with_words(cells: list[tuple[str, ...]], book: Rulebook) -> list[tuple[str, ...]]:
+    """Each row with its word as the model spells it."""
+    trained, labels = book.given, book.vocabulary.labels
+    known = set(trained.decode(trained.rows((book.vocabulary.entries[HAS_PROFILE].stored, 1))[:, 0]))
+    words = {cell: cell if cell in known else labels.entity(cell, known) for cell in {cell for _, cell in cells}}
+    if missing := sorted(cell for cell, word in words.items() if word is None):
+        note(f"These words have no profile, so no rule that reads one holds for them: {listed(missing)}.")
+    return [(row, words[cell] or cell) for row, cell in cells]
 
 
 def check_labelled(schema: Schema, sources: Source, reading: Reading) -> None:

@@ -1,7 +1,7 @@
 """From ordinary tables to facts and labelled rows."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kanlp.errors import KanlpError, near_match
@@ -34,9 +34,16 @@ class TableProblem:
 
 
 def read_problem(
-    sources: Source, targets: Sequence[str], reading: Reading, barred: Sequence[str] = ()
+    sources: Source,
+    targets: Sequence[str],
+    reading: Reading,
+    barred: Sequence[str] = (),
+    are_words: Callable[[Iterable[str]], bool] | None = None,
 ) -> TableProblem | None:
-    """None if no target heads a column of a table. `barred` names columns or predicates to leave out."""
+    """None if no target heads a column of a table. `barred` names columns or predicates to leave out.
+
+    A column that `are_words` is read even if it names the rows.
+    """
     if not has_column(sources, targets, reading):
         return None
     if len(set(targets)) > 1:
@@ -51,11 +58,24 @@ def read_problem(
     classes = classes_of(main, heading, kind, labels)
     keys = find_keys(tables, heading)
     skipped = next(iter(tables)), heading
-    places = [(name, h) for name in tables for h in _used(name, tables[name], keys[name], skipped)]
+    words = {
+        (name, h)
+        for name, records in tables.items()
+        for h, cells in records.columns.items()
+        if are_words and (name, h) != skipped and h not in keys[name].links and are_words(cells)
+    }
+    places = [(name, h) for name in tables for h in _used(name, tables[name], keys[name], skipped, words)]
     predicates = _without(barred, reading.chosen, _predicates(places, keys, taken), tables, keys)
+    if are_words and words.isdisjoint(predicates):
+        raise KanlpError(
+            f"{main.table.source}: --profiles needs a column of words, and none of those that rules may read has "
+            "enough different cells with a profile. Check the spellings and --columns, or learn without --profiles."
+        )
     if not predicates:
         raise KanlpError(f"{main.table.source}: no column is left to learn {heading!r} from.")
-    described = tuple(_described(name, records, keys[name], predicates, reading) for name, records in tables.items())
+    described = tuple(
+        _described(name, records, keys[name], predicates, reading, words) for name, records in tables.items()
+    )
     schema = Schema(Column(heading, target, kind), classes, described)
     facts, rows = table_facts(schema, tables, reading)
     return TableProblem(facts, [(row, label) for row, label in zip(rows, labels, strict=True) if label], schema)
@@ -77,10 +97,10 @@ def _table_name(records: Records, taken: set[str]) -> str:
     return take(f"{name}_row" if name in taken else name, taken)
 
 
-def _used(name: str, records: Records, keys: Keys, target: Place) -> Iterator[str]:
+def _used(name: str, records: Records, keys: Keys, target: Place, words: Collection[Place]) -> Iterator[str]:
     """The headings of the links, and of the columns that say something about a row."""
     for heading, cells in records.columns.items():
-        if heading in keys.links:
+        if heading in keys.links or (name, heading) in words:
             yield heading
         elif (name, heading) == target or (heading == keys.key and is_id(heading)) or all(map(is_missing, cells)):
             continue
@@ -128,12 +148,17 @@ def _without(
 
 
 def _described(
-    name: str, records: Records, keys: Keys, predicates: Mapping[Place, str], reading: Reading
+    name: str, records: Records, keys: Keys, predicates: Mapping[Place, str], reading: Reading, words: Collection[Place]
 ) -> TableSchema:
     own = {heading: predicates[name, heading] for heading in records.columns if (name, heading) in predicates}
     # Ids that point at no table are categories, as their order means nothing.
     columns = tuple(
-        Column(heading, predicate, column_type(records, heading, reading, TEXT if is_id(heading) else None))
+        Column(
+            heading,
+            predicate,
+            column_type(records, heading, reading, TEXT if is_id(heading) or (name, heading) in words else None),
+            (name, heading) in words,
+        )
         for heading, predicate in own.items()
         if heading not in keys.links
     )

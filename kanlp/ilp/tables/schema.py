@@ -14,6 +14,8 @@ class Column:
     heading: str
     predicate: str
     type: ColumnType
+    #: Whether its cells are words, whose profiles rules may read.
+    words: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _column(saved: Mapping[str, Any]) -> Column:
     if about["kind"] not in KINDS or about["order"] not in (None, *ORDERS):
         raise ValueError(f"column {saved['heading']!r} has an unknown type")
     kind = ColumnType(about["kind"], about["order"], bool(about["percent"]), tuple(map(_text, about["categories"])))
-    return Column(_text(saved["heading"]), _text(saved["predicate"]), kind)
+    return Column(_text(saved["heading"]), _text(saved["predicate"]), kind, bool(saved["words"]))
 
 
 def _text(value: object) -> str:
