@@ -1,13 +1,14 @@
 """Choose clauses for all targets and spare predicates together, by what they derive from the background alone."""
 
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.induce.chaining import STEPS, UPDATES, soft_choice
-from kanlp.ilp.induce.cover import believed, mistake_bits
+from kanlp.ilp.induce.cover import MAX_PAIRED, believed, mistake_bits
 from kanlp.ilp.induce.ground import consequences, ground
 from kanlp.ilp.induce.language import Target
 from kanlp.kernels import Bools, Floats, Ints
@@ -79,7 +80,20 @@ class Joint:
             if self.visits < SPARE_VISITS / 2 and not clock.late:
                 paired = self.moves | move | self.fixed
                 ends.append(self._descend(paired[np.argmin(self._totals(paired, exact))], exact, clock))
-        return ends[int(np.argmin(self._totals(np.array(ends), exact)))]
+        return self._with_shorter_pair(ends[int(np.argmin(self._totals(np.array(ends), exact)))], exact)
+
+    def _with_shorter_pair(self, program: Bools, exact: bool) -> Bools:
+        """Two clauses that call each other can only be exchanged together."""
+        own, recursive = np.flatnonzero(program & self.recursive & ~self.fixed), np.flatnonzero(self.recursive)
+        options = [program[None]]
+        for pair in map(list, combinations(own, 2) if len(own) <= MAX_PAIRED else ()):
+            first, second = (recursive[self.heads[recursive] == self.heads[clause]] for clause in pair)
+            one, other = np.nonzero(self.bits[first, None] + self.bits[second] < self.bits[pair].sum())
+            rest = program & ~np.isin(np.arange(len(program)), pair)
+            if self._visits(len(one)) * len(own) ** 2 < SPARE_VISITS:
+                options.append(self._tidy(rest | self.moves[first[one]] | self.moves[second[other]]))
+        programs = np.concatenate(options)
+        return np.asarray(programs[np.argmin(self._totals(programs, exact))])
 
     def theory(self, program: Bools) -> Theory:
         mistakes, holds = consequences(self.ground, program[None], len(self.targets))
