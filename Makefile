@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-# The folder with kinship/, umls/, wn18rr/ and codex-s/. docs/benchmarks.md says where they come from.
-GRAPHS ?= ../shared/data/graphs
+# The folder with the public data. The benchmark pages in docs/ say where each set comes from.
+DATA ?= ../shared/data
+GRAPHS ?= $(DATA)/graphs
 
-.PHONY: demo test lint bench bench-kan install
+.PHONY: demo test lint bench bench-examples bench-words bench-kan install
 
 demo: $(READY)
 	$(BIN)/kanlp demo
@@ -20,6 +21,12 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/graphs.py $(GRAPHS)
+
+bench-examples: $(READY)
+	$(BIN)/python benchmarks/examples.py $(DATA)/ilp
+
+bench-words: $(READY)
+	$(BIN)/python benchmarks/words.py $(DATA)/text
 
 bench-kan: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'

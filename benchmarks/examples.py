@@ -149,10 +149,10 @@ def generated(_, work, chosen):
 
 
 def scaling(_, work, __):
-    table("Scaling, whole processes", "input", "examples", "CPU s", "wall s", "GB", "literals")
+    table("Scaling, whole processes", "input", "examples", "CPU s", "wall s", "literals")
 
     def report(kind, scale, learned, literals):
-        row(kind, f"{scale:,}", f"{learned.cpu:.1f}", f"{learned.wall:.1f}", f"{learned.gigabytes:.2f}", literals)
+        row(kind, f"{scale:,}", f"{learned.cpu:.1f}", f"{learned.wall:.1f}", literals)
 
     for scale in SCALES:
         trains = unseen.world(replace(unseen.TASKS["trains_three"], scales={"train": scale}))

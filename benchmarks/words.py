@@ -107,22 +107,20 @@ def spacy_seconds_per_word(corpus, model):
 
 def speed(data, work, built, model):
     corpus = [data / "general.txt.xz", data / "animal-books"]
-    table(
-        "Building, whole processes", "corpus", "words", "wall s", "GB", "gensim s", "ratio", "spaCy + gensim s", "ratio"
-    )
+    table("Building, whole processes", "corpus", "words", "wall s", "gensim s", "ratio", "spaCy + gensim s", "ratio")
     per_word = spacy_seconds_per_word(corpus[1], model) if model else float("nan")
     for name, own, folder in (("animal books", corpus[1:], work / "books"), ("all", corpus, built)):
         run = measure.kanlp("profiles", "build", *own, "-o", folder)
         size, theirs = gensim_seconds(own, work)
         both = theirs + per_word * size
         times = f"{theirs:.1f}", f"{run.wall / theirs:.2f}", f"{both:.0f}", f"{run.wall / both:.2f}"
-        row(name, f"{size:,}", f"{run.wall:.1f}", f"{run.gigabytes:.2f}", *times)
+        row(name, f"{size:,}", f"{run.wall:.1f}", *times)
     tenth = "\n".join(line for block in blocks_of(corpus, None, None) for line in block.splitlines()[::10])
     (work / "tenth.txt").write_text(tenth, encoding="utf-8")
     chosen = parameters(int(size), Training())
     same = [f"--epochs={chosen['epochs']}", f"--dimensions={chosen['vector_size']}"]
     small = measure.kanlp("profiles", "build", work / "tenth.txt", "-o", work / "tenth", *same)
-    row("a tenth of all, with its settings", "", f"{small.wall:.1f}", f"{small.gigabytes:.2f}", "", "", "", "")
+    row("a tenth of all, with its settings", "", f"{small.wall:.1f}", "", "", "", "")
     table("Whole processes on the large profiles, median of five", "command", "wall s")
     commands = {"show": ("show", built, "otter"), "similar": ("similar", built, "otter")}
     commands |= {"show, inflected": ("show", built, "otters"), "compare": ("compare", built, "otter", "seal")}

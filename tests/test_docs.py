@@ -15,6 +15,7 @@ def blocks(page, language):
 @pytest.fixture
 def checkout(cli, examples, tmp_path):
     (tmp_path / "programs").symlink_to(examples)
+    (tmp_path / "corpora").symlink_to(ROOT / "corpora")
     return tmp_path
 
 
@@ -56,6 +57,11 @@ def test_the_python_example_runs(checkout, capsys):
     exec(code, {})
     assert "tp53_protein loss raises risk of sarcoma" in capsys.readouterr().out
     assert (checkout / "mutations.pl").exists()
+
+
+def test_the_python_example_of_profiles_runs(checkout, capsys):
+    exec(*blocks("docs/profiles.md", "python"), {})
+    assert capsys.readouterr().out.startswith("('fly'")
 
 
 def test_the_kan_examples_print_what_they_say(checkout, capsys):

@@ -1,9 +1,10 @@
 """One form for each body: equations solved, literals grouped into conditions, and put in a standard order."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable, atoms_of, substitute, variables
-from kanlp.logic.rules import Condition, Conditions, renamed
+from kanlp.logic.rules import Condition, Conditions, local_names, renamed
 
 
 def conditions_of(head: Atom, literals: Iterable[Literal]) -> Conditions | None:
@@ -75,6 +76,24 @@ def shorter(head: Atom, conditions: Conditions) -> Iterator[Conditions]:
                 yield joined_conditions(others + parts)
             elif parts and len(parts) == 1 and parts[0].is_plain:
                 yield joined_conditions((*others, condition._replace(literals=parts[0].literals)))
+
+
+def merged(head: Atom, conditions: Conditions) -> Iterator[Conditions]:
+    """The bodies in which two things that were reached alike, such as two cars of a train, are one."""
+    literals = plain_literals(head, conditions)
+    others = [condition for condition in conditions if not condition.is_plain]
+    for one, other in combinations((x for x in literals if isinstance(x, Atom)), 2):
+        apart = [pair for pair in zip(one.args, other.args, strict=False) if pair[0] != pair[1]]
+        if one.predicate == other.predicate and len(apart) == 1:
+            new, old = apart[0]
+            if isinstance(old, Variable) and isinstance(new, Variable) and {old, new}.isdisjoint(head.args):
+                parts = conditions_of(head, (substitute(x, {old: new}) for x in literals))
+                yield from [joined_conditions((*parts, *others))] if parts else ()
+
+
+def plain_literals(head: Atom, conditions: Conditions) -> list[Literal]:
+    names = local_names()
+    return [x for c in conditions if c.is_plain for x in renamed(c.literals, head, names)]
 
 
 def _attached(head: Atom, literals: Sequence[Literal]) -> list[Literal]:

@@ -8,7 +8,7 @@ import numpy as np
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, Words, pack, size, unpack
-from kanlp.ilp.induce.forms import joined_conditions, shorter
+from kanlp.ilp.induce.forms import joined_conditions, merged, shorter
 from kanlp.ilp.induce.language import Language, Target
 from kanlp.ilp.induce.links import is_link
 from kanlp.kernels import Floats
@@ -77,7 +77,8 @@ class Pool:
         if candidate.conditions in self._improved:
             return
         self._improved.add(candidate.conditions)
-        forms = [*shorter(self.target.head, candidate.conditions), *self._retuned(candidate, focus)]
+        head, body = self.target.head, candidate.conditions
+        forms = [*shorter(head, body), *merged(head, body), *self._retuned(candidate, focus)]
         others = [candidate, *filter(None, (self.add(form, candidate.origin) for form in forms))]
         right, wrong = focus.of_sets(np.array([c.cover for c in others]))
         savings = information(right, wrong, focus.totals()) - [c.bits for c in others]

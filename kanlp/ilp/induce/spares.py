@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import combinations
 
 from kanlp.ilp.bodies import Origin
-from kanlp.ilp.induce.forms import conditions_of, joined_conditions
+from kanlp.ilp.induce.forms import conditions_of, joined_conditions, plain_literals
 from kanlp.ilp.induce.ground import JOIN_STEPS
 from kanlp.ilp.induce.joint import Choice
 from kanlp.ilp.induce.language import ATOM, Language
-from kanlp.logic.clauses import Atom, Literal, Predicate
+from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.derive import derive
 from kanlp.logic.join import TooLarge
-from kanlp.logic.rules import A, Condition, Rule, X, Y, head_of, local_names, renamed, with_name
+from kanlp.logic.rules import A, Condition, Rule, X, Y, head_of, with_name
 from kanlp.logic.vocabulary import slug, unused_name
 
 #: How many closures and unions are offered at most, and how many atoms a closure may have.
@@ -63,12 +63,14 @@ class Spares:
     def _gaps(self, rule: Rule) -> Iterator[tuple[Atom, object]]:
         """Each atom that a union could replace, with the rule that has a gap there."""
         stated = set(self.language.predicates) - self.language.derived
-        for atom in _plain_literals(rule):
+        for atom in plain_literals(rule.head, rule.conditions):
             if isinstance(atom, Atom) and atom.predicate in stated:
                 yield atom, self._renamed(rule, [atom], "").conditions
 
     def _renamed(self, rule: Rule, atoms: list[Atom], name: str) -> Rule:
-        literals = [with_name(x, lambda _: name) if x in atoms else x for x in _plain_literals(rule)]
+        literals = [
+            with_name(x, lambda _: name) if x in atoms else x for x in plain_literals(rule.head, rule.conditions)
+        ]
         others = (condition for condition in rule.conditions if not condition.is_plain)
         return rule._replace(conditions=joined_conditions([*(conditions_of(rule.head, literals) or ()), *others]))
 
@@ -91,8 +93,3 @@ class Spares:
                 ]
                 return True
         return False
-
-
-def _plain_literals(rule: Rule) -> list[Literal]:
-    names = local_names()
-    return [x for c in rule.conditions if c.is_plain for x in renamed(c.literals, rule.head, names)]
