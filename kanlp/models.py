@@ -128,6 +128,14 @@ def check_destination(folder: Path, force: bool, keeping: Mapping[str, str] | No
     return manifest
 
 
+def is_model(path: object) -> bool:
+    """Whether something is the path of a folder that kanlp saved."""
+    try:
+        return isinstance(path, str | os.PathLike) and _manifest(Path(path)) is not None
+    except (KanlpError, OSError):
+        return False
+
+
 def check_outside(file: Path) -> None:
     """Refuse to write over one of a model's own files."""
     target = file.resolve()

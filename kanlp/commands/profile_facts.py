@@ -23,6 +23,8 @@ def facts(path: Path, words: tuple[str, ...], kind: str, format: str | None, out
     from kanlp.models import check_outside
     from kanlp.words.profiles import open_profiles
 
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise click.UsageError("A table is written as CSV, which spreadsheets open. End the file's name with .csv.")
     found = open_profiles(path).facts(words or None, kind)
     as_table = format == "csv" if format else bool(output and output.suffix.lower() == ".csv")
     data = found.csv() if as_table else found.problog().encode()

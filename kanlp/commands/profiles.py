@@ -73,7 +73,7 @@ def show(path: Path, words: tuple[str, ...], at: tuple[str, ...], as_json: bool)
 @click.option("--top", type=click.IntRange(0), default=10, show_default=True, help="How many to print. 0 is all.")
 @options.as_json
 def similar(path: Path, word: str, top: int, as_json: bool) -> None:
-    """Print the words most like one, with the basis words that they share."""
+    """Print the words most like one, with the basis words that they share. fly/noun picks a class."""
     from kanlp.words.profiles import open_profiles
 
     _print(open_profiles(path).similar(word, top), as_json)

@@ -8,10 +8,11 @@ from itertools import chain
 from pathlib import Path
 
 from kanlp.errors import KanlpError
-from kanlp.files.text import opening, text_of, unknown_encoding, unpacked
+from kanlp.files.text import NotText, opening, text_of, unknown_encoding, unpacked
 
 BLOCK = 1 << 21
-_WIDE_MARKS = {
+_MARKS = {
+    "utf-8": (codecs.BOM_UTF8,),
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
 }
@@ -22,9 +23,11 @@ _CONTINUING = bytes(range(0x80, 0xC0))
 
 def text_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
     """A file's text as `read_text` gives it, in pieces that end at a paragraph, a line or a word if they can."""
-    contents = _contents(path)
+    contents = byte_blocks(path)
     first = next(contents, b"")
-    encoding = encoding or next((name for name, marks in _WIDE_MARKS.items() if first.startswith(marks)), None)
+    if first.startswith(b"PK\x03\x04") or first[257:262] == b"ustar":
+        raise NotText(f"{path}: this is an archive. Unpack it, or save the document as plain text.")
+    encoding = next((name for name, marks in _MARKS.items() if first.startswith(marks)), encoding)
     contents = chain([first], contents)
     if encoding:  # Only in UTF-8 and its like can a line's end be told from the bytes.
         contents = _in_utf8(contents, encoding, path)
@@ -39,14 +42,10 @@ def text_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
     yield text_of(rest, path, encoding and "utf-8")
 
 
-def delimited_rows(blocks: Iterator[str], separator: str, source: str) -> Iterator[list[str]]:
-    """The cells of each row. Only with commas and semicolons is a quote sure to be one."""
+def delimited_rows(blocks: Iterator[str], separator: str) -> Iterator[list[str]]:
+    """The cells of each row."""
     csv.field_size_limit(1 << 30)
-    rows = csv.reader(_lines(blocks), delimiter=separator, quotechar='"' if separator in ",;" else None, strict=True)
-    try:
-        yield from rows
-    except csv.Error as error:
-        raise KanlpError(f"{source}, line {rows.line_num}: the quotes do not pair up ({error}).") from None
+    return csv.reader(_lines(blocks), delimiter=separator)
 
 
 def _lines(blocks: Iterator[str]) -> Iterator[str]:
@@ -57,7 +56,7 @@ def _lines(blocks: Iterator[str]) -> Iterator[str]:
     yield rest
 
 
-def _contents(path: Path) -> Iterator[bytes]:
+def byte_blocks(path: Path) -> Iterator[bytes]:
     with opening(path):
         file = path.open("rb")
     with file, unpacked(file, path) as stream:
@@ -66,6 +65,7 @@ def _contents(path: Path) -> Iterator[bytes]:
 
 def _in_utf8(contents: Iterator[bytes], encoding: str, path: Path) -> Iterator[bytes]:
     try:
+        "".encode(encoding)  # Codecs such as hex are no encodings of text.
         yield from (text.encode() for text in codecs.iterdecode(contents, encoding))
     except LookupError:
         raise unknown_encoding(encoding) from None

@@ -1,7 +1,7 @@
 """The facts that questions are about, and following a chain of relations through them."""
 
 from collections.abc import Iterable, KeysView, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ Chain = tuple[int, ...]
 LONGEST = 3
 #: Rules are asked about at most so many names in a step, the likeliest, for so many answers of this probability.
 ASKED, DERIVED, LEAST = 30, 10, 0.05
+#: Names that have one step are of the kind for another if this share of them have that too.
+ALIKE = 0.02
 _X = Variable("X")
 
 
@@ -35,6 +37,9 @@ class Knowledge:
         self.facts, self.labels, self.program = facts, labels or Labels(), program
         self.relations = sorted(name for name, arity in facts.relations if arity == 2)
         self.graph = graph_of(facts, self.relations)
+        self._overlap = cache(
+            lambda label, other: len(self.starts(label) & self.starts(other)) / len(self.starts(other))
+        )
         self._derived: dict[tuple[int, int], dict[int, float]] = {}
 
     def name(self, code: int) -> str:
@@ -50,6 +55,12 @@ class Knowledge:
     def starts(self, label: int) -> KeysView[int]:
         """The names that have a known fact for this step."""
         return self._edges[label].keys()
+
+    def is_of_kind(self, label: int, code: int) -> bool:
+        """Whether names with facts like this one's have facts for the step, as some actors direct."""
+        graph = self.graph
+        own = set(graph.labels[graph.starts[code] : graph.starts[code + 1]].tolist())
+        return any(self._overlap(label, other) >= ALIKE for other in own)
 
     def follow(self, start: int, chain: Chain, rules: bool = False, most: float = np.inf) -> dict[int, Reached] | None:
         """Where a chain leads without coming back to its start. None if some step reaches more than the `most`."""

@@ -7,23 +7,23 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
+from simplemma import is_known
 
 from kanlp.files.notes import quiet
-from kanlp.qa.readings import ENTITY, Wording
+from kanlp.qa.readings import ENTITY, Reading, Wording, spellings
 from kanlp.words.build import build_profiles
-from kanlp.words.english import English
 from kanlp.words.profiles import Profiles
-from kanlp.words.tagging import OTHER
+from kanlp.words.tagging import NAME, OTHER
 from kanlp.words.vectors import Matrix, unit
 
 #: The rows of the table that stand for no word, for one that is not known, and for an entity.
 BLANK, UNKNOWN, MARK, FIRST_WORD = range(4)
 #: The length of a profile that is built from questions, and about how many words that is trained on.
 SIZE, TOKENS = 32, 60_000
-#: A new word is read as a known one whose profile is at least this similar.
-SYNONYM = 0.5
-#: What it costs, in nats, for a reading to leave a word unknown, and to take some words for a name.
-UNKNOWN_COST, NAME_COST = 9.0, 7.0
+#: A new word is read as a known one if at most this share of all words are closer to it.
+SYNONYM = 0.001
+#: What it costs, in nats, for a reading to leave a word unknown, more if that looks like a name, and to take a name.
+UNKNOWN_COST, STRAY_COST, NAME_COST = 9.0, 8.0, 7.0
 
 
 def word_table(wordings: Iterable[Wording], given: Profiles | None, seed: int) -> tuple[list[str], Matrix]:
@@ -62,11 +62,25 @@ class Lexicon:
     def encode(self, wording: Wording) -> tuple[int, ...]:
         return tuple(self.rows.get(word) or self.rows.get(self.synonym(word) or "", UNKNOWN) for word in wording)
 
-    def cost(self, wording: Wording) -> float:
+    def strays(self, reading: Reading) -> list[int]:
+        """The places of the new words that look like part of a name."""
+        has_case = not all(word[:1].isupper() or not word.isalpha() for word in reading.spelled)
+        return [
+            i
+            for i, (word, spelled) in enumerate(zip(reading.wording, reading.spelled, strict=True))
+            if word not in self.rows
+            and (
+                (has_case and i > 0 and len(spelled) > 1 and spelled[0].isupper())
+                or spelled.isdigit()
+                or self.kind(word) in (None, NAME)
+            )
+        ]
+
+    def cost(self, reading: Reading) -> float:
         """How unlike the training questions it is, in nats, by a model of pairs of words."""
         singles, pairs, total = self._counts
-        cost = NAME_COST * wording.count(ENTITY)
-        for before, word in pairwise(("", *wording, "")):
+        cost = NAME_COST * len(reading.mentions) + STRAY_COST * len(self.strays(reading))
+        for before, word in pairwise(("", *reading.wording, "")):
             if word not in singles:
                 cost += UNKNOWN_COST
             else:
@@ -80,21 +94,29 @@ class Lexicon:
         singles = Counter(word for wording in self._wordings for word in ("", *wording))
         return singles, pairs, singles.total()
 
-    @cached_property
-    def _tagger(self) -> English:
-        return English()
-
     def _kind(self, word: str) -> str | None:
         """Its class on its own, or None if it is no English word."""
-        return self._tagger.kind(word) or (self.given.profile(word).kind if self.given and word in self.given else None)
+        english = spellings()
+        if word.isalpha() and word not in english.lexicon and not is_known(word, "en"):
+            return NAME if word.title() in english.lexicon else None
+        return english.kind(word, english.tag(word))
 
     @cached_property
-    def _content(self) -> list[str]:
-        return [word for word in self.words if self.given and word in self.given and self.kind(word) != OTHER]
+    def _content(self) -> dict[int, str]:
+        """The known content words by their rows in the given profiles."""
+        rows = ((row, w) for w in self.words if self.given and self.kind(w) != OTHER for row in self._readings(w))
+        return dict(rows)
+
+    def _readings(self, word: str) -> list[int]:
+        return self.given.vectors.readings(word)[:2] if self.given else []
 
     def _synonym(self, word: str) -> str | None:
-        if not self.given or word not in self.given or not self._content or self.kind(word) == OTHER:
+        rows = self._readings(word)
+        if not (self.given and rows and self._content) or self.kind(word) == OTHER:
             return None
-        own, *others = unit(self.given.array([word, *self._content]))
-        scores = np.array(others) @ own
-        return self._content[int(scores.argmax())] if scores.max() >= SYNONYM else None
+        units, known = self.given.vectors.units, list(self._content)
+        closeness = units[rows] @ units.T
+        # How many words come between says the same for any source of vectors, which a cosine does not.
+        best = closeness[:, known].argmax(axis=1)
+        ranks = [np.count_nonzero(own > own[known[i]]) for own, i in zip(closeness, best, strict=True)]
+        return self._content[known[best[np.argmin(ranks)]]] if min(ranks) <= SYNONYM * len(units) + 2 else None

@@ -3,18 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from simplemma import lemmatize
 
 from kanlp.errors import near_match
 from kanlp.qa.knowledge import Knowledge
+from kanlp.words.spellings import Spellings
 
 Wording = tuple[str, ...]
 ENTITY = "[]"
+spellings = cache(Spellings)
 #: The most words in a question, and the most mentions that are tried in it.
 MAX_WORDS, MAX_MENTIONS = 100, 16
 _TOKEN = re.compile(r"n't|'(?:s|d|ll|re|ve|m)\b|[^\W_]+?(?=n't)|[^\W_]+", re.IGNORECASE)
@@ -122,7 +123,7 @@ class Names:
 @lru_cache(1 << 16)
 def lemma(token: str) -> str:
     word = token.lower()
-    return "not" if word == "n't" else lemmatize(word, "en").lower() if word.isalpha() else word
+    return "not" if word == "n't" else spellings().lemma(word, spellings().tag(word)) if word.isalpha() else word
 
 
 def _key(name: str) -> tuple[str, ...]:

@@ -1,8 +1,6 @@
 """From facts, and questions with their answers, to a model."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from kanlp import models
@@ -80,7 +78,7 @@ def taught(
 
 def _opened(facts: Any) -> Any:
     only = facts[0] if isinstance(facts, list | tuple) and len(facts) == 1 else facts
-    if isinstance(only, str | os.PathLike) and Path(only, models.MANIFEST).is_file():
+    if models.is_model(only):
         if not isinstance(model := models.load(only), Program | QuestionModel):
             raise KanlpError(f"{only}: a model of kind {model.kind!r} holds no facts.")
         return model

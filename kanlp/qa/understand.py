@@ -78,7 +78,7 @@ class Understanding:
             if i not in named and lemma(token) not in lexicon.rows and self.guesser.knows(token)
         ]
         readings = question._replace(mentions=sorted(question.mentions + strangers[:4])).readings()
-        costs = [(lexicon.cost(r.wording) + STRANGER_COST * sum(not m.codes for m in r.mentions), r) for r in readings]
+        costs = [(lexicon.cost(r) + STRANGER_COST * sum(not m.codes for m in r.mentions), r) for r in readings]
         if not costs:
             return "The question names nothing that the facts mention."
         costs.sort(key=lambda option: option[0])

@@ -1,6 +1,6 @@
 """Choose and order the words of a basis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +9,13 @@ from kanlp.errors import KanlpError
 from kanlp.files.notes import listed, note
 from kanlp.files.text import read_lines
 from kanlp.words.settings import Choice, Listed
-from kanlp.words.tagging import ADJECTIVE, NOUN, VERB
+from kanlp.words.tagging import ADJECTIVE, NAME, NOUN, VERB
 from kanlp.words.tours import shortest_path
 from kanlp.words.vectors import Matrix, Rows, Vectors
 
 #: The classes that a basis of verbs, and one of nouns, describes.
 DESCRIBED = {VERB: (NOUN,), NOUN: (VERB, ADJECTIVE)}
+SIZE = 64
 #: How many of the commonest words are described in choosing a basis, and how many of those nearest to a head.
 TARGETS, NEAR_HEAD = 3000, 300
 #: A basis is chosen among this many times its size of common words, which occur at least so often if they can.
@@ -27,11 +28,11 @@ FAMILIARITY = 0.25
 REDUNDANCY = 1.0
 
 
-def choose_bases(vectors: Vectors, choice: Choice) -> dict[str, Rows]:
-    """The verbs and the nouns, each in order."""
+def choose_bases(vectors: Vectors, choice: Choice, earlier: Mapping[str, Rows] | None = None) -> dict[str, Rows]:
+    """The verbs and the nouns, each in order. `earlier` ones stay unless the choice says how to replace them."""
     head = vectors.row(choice.head, NOUN) if choice.head else None
     apart = _known(vectors, words_in(choice.apart)) if choice.apart is not None else np.empty(0, dtype=np.intp)
-    bases = {}
+    bases, size = {}, choice.size or SIZE
     for kind, given in ((VERB, choice.verbs), (NOUN, choice.nouns)):
         targets = vectors.of_kind(*DESCRIBED[kind])[:TARGETS]
         own = apart[[basis_kind(vectors.kind(row)) == kind for row in apart]]
@@ -41,12 +42,15 @@ def choose_bases(vectors: Vectors, choice: Choice) -> dict[str, Rows]:
             targets = _nearest(vectors, head, targets, NEAR_HEAD)
         if given is not None:
             basis = _listed(vectors, words_in(given), kind)
+        elif earlier and (choice.size, choice.head, choice.apart) == (None,) * 3:
+            basis = earlier[kind]
         else:
-            candidates = _candidates(vectors, kind, choice.size)
-            familiar = np.minimum(3 * choice.size / np.arange(1, len(candidates) + 1), 1) ** FAMILIARITY
+            candidates = _candidates(vectors, kind, size)
+            familiar = np.minimum(3 * size / np.arange(1, len(candidates) + 1), 1) ** FAMILIARITY
             pick = _telling if len(own) > 1 else _covering
-            basis = candidates[pick(vectors.units[candidates], vectors.units[targets], familiar, choice.size)]
-        bases[kind] = _ordered(vectors, basis, targets, head, choice.order)
+            basis = candidates[pick(vectors.units[candidates], vectors.units[targets], familiar, size)]
+        order = "tour" if choice.order == "given" and given is None else choice.order
+        bases[kind] = _ordered(vectors, basis, targets, head, order)
     return bases
 
 
@@ -73,13 +77,18 @@ def _known(vectors: Vectors, words: Sequence[str]) -> Rows:
         raise KanlpError(f"It takes two words with a profile to tell apart. {why}".strip())
     if unknown:
         note(f"These words have no profile, and play no part in the basis: {listed(unknown)}.")
-    return np.unique([row for row in rows.values() if row is not None])
+    known = np.unique([row for row in rows.values() if row is not None])
+    if len({basis_kind(vectors.kind(row)) for row in known}) == len(known):
+        raise KanlpError("A noun and a verb have different bases. Give two of one class to tell apart.")
+    return known
 
 
 def _listed(vectors: Vectors, words: Sequence[str], kind: str) -> Rows:
     rows = list(dict.fromkeys(vectors.row(word, kind) for word in words))
     if len(rows) < 2:
         raise KanlpError(f"A basis needs at least two different {kind}s.")
+    if others := [vectors.lemmas[row] for row in rows if vectors.kind(row) not in (kind, NAME)]:
+        note(f"These are in the basis as listed, though they are not known as {kind}s: {listed(others)}.")
     return np.array(rows)
 
 

@@ -26,14 +26,18 @@ def value_at(space: Space, row: int, blend: Blend) -> float:
 
 
 def _shares(blend: Blend) -> dict[str, float]:
-    """They are scaled to sum to 1, and a word without one has 1."""
+    """They are scaled to sum to 1, and words that all lack one get equal shares."""
     try:
         if isinstance(blend, str):
-            parts = (part.partition(":") for part in blend.split(",") if part.strip())
+            parts = [part.partition(":") for part in blend.split(",") if part.strip()]
+            if len({bool(colon) for _, colon, _ in parts}) > 1:
+                raise ValueError
             blend = {word.strip(): float(share.strip().removesuffix("%") or 1) for word, _, share in parts}
         total = sum(blend.values())
         if min(blend.values()) >= 0 and 0 < total < math.inf:
             return {word: share / total for word, share in blend.items()}
     except (ValueError, TypeError):
         pass
-    raise KanlpError(f"A blend is words with shares that are not negative, as in run:0.3,jump:0.7, and not {blend!r}.")
+    raise KanlpError(
+        f"A blend gives each of its words a share that is not negative, as in run:0.3,jump:0.7, and not {blend!r}."
+    )

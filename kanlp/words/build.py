@@ -9,7 +9,7 @@ from typing import Any
 
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
-from kanlp.models import MANIFEST
+from kanlp.models import is_model
 from kanlp.words.bases import choose_bases, words_in
 from kanlp.words.corpus import Corpus, blocks_of
 from kanlp.words.profiles import Profiles, open_profiles
@@ -64,8 +64,7 @@ class BasisError(KanlpError):
 
 def _saved(corpus: Corpus | None) -> Path | None:
     (only, *others) = corpus if isinstance(corpus, list | tuple) and corpus else [corpus]
-    is_saved = isinstance(only, str | os.PathLike) and not others and os.path.isfile(Path(only, MANIFEST))  # noqa: PTH113
-    return Path(only) if is_saved and isinstance(only, str | os.PathLike) else None
+    return Path(only) if isinstance(only, str | os.PathLike) and not others and is_model(only) else None
 
 
 def _without_paths(training: Training) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from kanlp.words.vectors import Matrix, Vectors, unit
 REASONS = 4
 #: A basis word is given as a reason only if it counts for this share of the first one.
 TELLING = 0.3
-_WORD = re.compile(r"[^\W_][\w/]*")
+WORD = re.compile(r"[^\W_][\w/]*")
 
 
 def similar(space: Space, row: int, top: int, kinds: Sequence[str]) -> list[Neighbour]:
@@ -29,7 +29,7 @@ def similar(space: Space, row: int, top: int, kinds: Sequence[str]) -> list[Neig
 
 
 def likeness(spaces: Mapping[str, Space], a: str, b: str) -> Comparison:
-    """Phrases of one length are compared word by word. Otherwise each word meets its closest in the other."""
+    """Phrases of one length are compared word by word, class by class. Otherwise each word meets its closest."""
     vectors = spaces[VERB].vectors
     first, second = _content(vectors, a), _content(vectors, b)
 
@@ -42,7 +42,13 @@ def likeness(spaces: Mapping[str, Space], a: str, b: str) -> Comparison:
         return float(one @ other), space, i, j
 
     if len(first) == len(second):
-        pairs = list(map(scored, first, second))
+        places = (
+            sorted(words, key=lambda word: basis_kind(vectors.kind(vectors.row(word)))) for words in (first, second)
+        )
+        # A word's commonest class may not be its class here, so the given order is tried too.
+        pairs = max(
+            list(map(scored, first, second)), list(map(scored, *places)), key=lambda own: sum(p[0] for p in own)
+        )
     else:
         grid = [[scored(x, y) for y in second] for x in first]
         pairs = [max(line, key=lambda pair: pair[0]) for line in (*grid, *zip(*grid, strict=True))]
@@ -63,7 +69,7 @@ def fit(spaces: Mapping[str, Space], verb: str, noun: str) -> Comparison:
 
 
 def _content(vectors: Vectors, text: str) -> list[str]:
-    words = _WORD.findall(text) or [text]
+    words = WORD.findall(text) or [text]
     if len(words) == 1 or vectors.find(text) is not None:
         return [text if vectors.find(text) is not None else words[0]]
     return [word for word in words if vectors.kind(vectors.row(word)) != OTHER] or words

@@ -7,33 +7,34 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from kanlp.errors import KanlpError, near_match
-from kanlp.files.notes import listed, note
-from kanlp.files.reading import Reading
-from kanlp.files.records import find_heading
-from kanlp.files.streams import BLOCK, delimited_rows, text_blocks
-from kanlp.files.tables import read_tables
-from kanlp.files.text import NotText, ending
-from kanlp.models import MANIFEST
+from kanlp.errors import KanlpError
+from kanlp.files.notes import note
+from kanlp.files.streams import BLOCK, text_blocks
+from kanlp.files.text import ending
+from kanlp.models import is_model
+from kanlp.words.columns import TABLES, column_texts
 
 #: A path or a list of paths. Anything else that can be iterated over gives texts, or lists of their words.
 Corpus = str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Iterable[str]]
 
-_DELIMITED, _BINARY_TABLES = ("csv", "tsv"), ("xlsx", "xlsm", "xlsb", "xls", "ods", "parquet")
+_MARKED_UP = ("html", "htm", "xml", "json", "jsonl", "rtf")
 #: Text is taken to be wrapped if half its lines have three quarters of a width that lies between these.
 NARROWEST, WIDEST = 30, 140
 _BROKEN_WORD = re.compile(r"-\n(?<=[^\W\d_]-\n)[ \t]*(?=[^\W\d_])")
 _LIKE_A_PATH = re.compile(r"\S+|.{1,250}\.[a-z]{2,4}")
-_SAMPLE = 200
+#: How many items show whether a corpus is paths, and how many files with a fault are named.
+_GLANCE, _FAULTS = 20, 8
 
 
 def blocks_of(corpus: Corpus, column: str | None, encoding: str | None) -> Iterator[str]:
-    items = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-    blocks: Iterator[str]
-    if isinstance(items, list | tuple) and all(map(_is_path, items)):
-        blocks = chain.from_iterable(_of_path(Path(path), column, encoding) for path in _each_once(items))
+    if hasattr(corpus, "columns"):
+        raise KanlpError("A frame is no corpus. Give its column of text, as in frame['review'].")
+    items = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
+    first = list(islice(items, _GLANCE))
+    if all(map(_is_path, first)):
+        blocks = _of_paths((Path(str(item)) for item in chain(first, items)), column, encoding)
     else:
-        blocks = _gathered(item if isinstance(item, str) else _joined(item) for item in items)
+        blocks = _gathered(item if isinstance(item, str) else _joined(item) for item in chain(first, items))
     return (unicodedata.normalize("NFKC", block).replace("\xad", "") for block in blocks)
 
 
@@ -59,10 +60,6 @@ def _is_path(item: object) -> bool:
     return os.path.exists(item) or bool(_LIKE_A_PATH.fullmatch(item))  # noqa: PTH110
 
 
-def _each_once(paths: Iterable[str | os.PathLike[str]]) -> Iterable[str | os.PathLike[str]]:
-    return {os.path.realpath(path): path for path in paths}.values()
-
-
 def _joined(words: object) -> str:
     if isinstance(words, Iterable) and not isinstance(words, bytes):
         return " ".join(map(str, words))
@@ -81,68 +78,40 @@ def _gathered(texts: Iterable[str]) -> Iterator[str]:
     yield "\n".join(held)
 
 
-def _of_path(path: Path, column: str | None, encoding: str | None) -> Iterator[str]:
-    if not path.is_dir():
-        yield from _of_file(path, column, encoding)
-        return
-    skipped = []
-    for file in _files(path):
-        blocks = _of_file(file, column, encoding)
-        try:
-            first = next(blocks, "")
-        except NotText:
-            skipped.append(str(file.relative_to(path)))
-            continue
-        yield from chain([first], blocks)
-    if skipped:
-        note(f"{path}: these files are not text, and were passed over: {listed(skipped)}.")
+def _of_paths(paths: Iterable[Path], column: str | None, encoding: str | None) -> Iterator[str]:
+    """A file that was named must be text. One that merely lies in a folder is passed over, with the reason."""
+    seen: set[Path] = set()
+    for path in paths:
+        if is_model(path):
+            raise KanlpError(f"{path}: this is a saved model. For new bases over saved profiles, give them alone.")
+        faults = []
+        for file in (file for file in _files(path) if file.resolve() not in seen):
+            seen.add(file.resolve())
+            try:
+                yield from _of_file(file, column, encoding)
+            except KanlpError as error:
+                if file == path:
+                    raise
+                faults.append(str(error))
+        if faults:
+            more = [f"and {len(faults) - _FAULTS} more"] * (len(faults) > _FAULTS)
+            note("\n  ".join([f"{path}: some files were passed over, or read only in part:", *faults[:_FAULTS], *more]))
 
 
-def _files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def _files(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """Hidden files and saved models are no part of a corpus, and a link may lead in a circle."""
-    if folder.resolve() in above or (above and (folder / MANIFEST).is_file()):
-        return
-    for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$", "__MACOSX")):
-            continue
-        yield from _files(entry, above | {folder.resolve()}) if entry.is_dir() else [entry]
+    if not path.is_dir():
+        yield path
+    elif path.resolve() not in above and not is_model(path):
+        for entry in sorted(path.iterdir()):
+            if not entry.name.startswith((".", "~$", "__MACOSX")):
+                yield from _files(entry, above | {path.resolve()})
 
 
 def _of_file(path: Path, column: str | None, encoding: str | None) -> Iterator[str]:
-    if ending(path) in _BINARY_TABLES:
-        for table in read_tables(path, Reading()):
-            yield from _gathered(_column((cells for _, cells in table.rows), column, table.source))
-    elif ending(path) in _DELIMITED:
-        blocks = text_blocks(path, encoding)
-        first = next(blocks)
-        separator = "\t" if ending(path) == "tsv" else _separator(first)
-        yield from _gathered(_column(delimited_rows(chain([first], blocks), separator, str(path)), column, str(path)))
-    else:
-        yield from map(unwrapped, text_blocks(path, encoding))
-
-
-def _separator(start: str) -> str:
-    """Running text is full of commas, so only the first line can tell."""
-    return max(",;\t", key=start.lstrip().partition("\n")[0].count)
-
-
-def _column(rows: Iterator[list[str]], column: str | None, source: str) -> Iterator[str]:
-    rows = (row for row in rows if any(row))
-    sample = list(islice(rows, _SAMPLE))
-    if not sample:
+    if ending(path) in TABLES:
+        yield from _gathered(column_texts(path, column, encoding))
         return
-    headings = [cell.strip() for cell in sample[0]]
-    if column is None:
-        words = [sum(len(row[i].split()) for row in sample if i < len(row)) for i in range(len(headings))]
-        place = words.index(max(words))
-        has_header = len(headings[place].split()) <= 3
-        if len(headings) > 1:
-            name = repr(headings[place]) if has_header else place + 1
-            note(f"{source}: the text is taken from column {name}. --column names another.")
-    elif heading := find_heading(column, headings):
-        place, has_header = headings.index(heading), True
-    else:
-        raise KanlpError(f"{source}: there is no column {column!r}.{near_match(column, headings)}")
-    for row in chain(sample[has_header:], rows):
-        # Text that was typed without quotes spills over its separators.
-        yield ", ".join(row[place : place + 1 + max(len(row) - len(headings), 0)])
+    if ending(path) in _MARKED_UP:
+        note(f"{path}: this is read as plain text, so its tags and keys count as words.")
+    yield from map(unwrapped, text_blocks(path, encoding))

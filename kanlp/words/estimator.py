@@ -12,7 +12,7 @@ from kanlp.files.notes import listed, note
 from kanlp.models import PathLike
 from kanlp.words.bases import basis_kind
 from kanlp.words.build import build_profiles
-from kanlp.words.compare import _WORD
+from kanlp.words.compare import WORD
 from kanlp.words.profiles import Profiles, open_profiles
 from kanlp.words.tagging import NOUN, OTHER, VERB
 from kanlp.words.vectors import Matrix
@@ -77,7 +77,7 @@ class ProfileTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _content(self, text: str) -> list[int]:
         vectors = self.profiles_.vectors
-        rows = (vectors.find(word, self.kind) for word in _WORD.findall(text))
+        rows = (vectors.find(word, self.kind) for word in WORD.findall(text))
         return [row for row in rows if row is not None and vectors.kind(row) != OTHER]
 
 

@@ -15,7 +15,7 @@ from gensim.models.fasttext import load_facebook_vectors
 from kanlp.errors import KanlpError
 from kanlp.files.folders import writing
 from kanlp.files.notes import listed, note
-from kanlp.files.streams import _contents
+from kanlp.files.streams import byte_blocks
 from kanlp.files.text import ending, opening, read_content, unpacked
 from kanlp.words.settings import Training
 from kanlp.words.tagging import Tagger
@@ -81,7 +81,7 @@ def _load(path: Path, wanted: Container[str] | None) -> KeyedVectors:
         if is_plain_fasttext:
             return load_facebook_vectors(name)
         if start.startswith(_FASTTEXT):  # From a compressed stream, gensim reads the packed bytes as numbers.
-            with _copied(_contents(path)) as copy:
+            with _copied(byte_blocks(path)) as copy:
                 return load_facebook_vectors(str(copy))
     except KanlpError:
         raise

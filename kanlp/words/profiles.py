@@ -14,6 +14,7 @@ from kanlp.errors import KanlpError, near_match
 from kanlp.fields import check_known
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.folders import write_text
+from kanlp.files.notes import note
 from kanlp.files.text import read_text
 from kanlp.words import compare
 from kanlp.words.bases import DESCRIBED, basis_kind, choose_bases
@@ -66,13 +67,17 @@ class Profiles:
         return [self.vectors.lemmas[row] for row in self.vectors.of_kind(_checked(kind))]
 
     def with_basis(self, **choice: Any) -> Self:
-        """New bases over the same vectors. The keywords are the fields of `Choice`."""
+        """New bases over the same vectors. The keywords are the fields of `Choice`.
+
+        A basis keeps its words unless it is listed anew, or one of `size`, `head` and `apart` is given.
+        """
         check_known(choice, Choice)
-        return type(self)(self.vectors, choose_bases(self.vectors, Choice(**choice)), self.about)
+        bases = {kind: space.rows for kind, space in self.spaces.items()}
+        return type(self)(self.vectors, choose_bases(self.vectors, Choice(**choice), bases), self.about)
 
     def profile(self, word: str, at: Blend | Iterable[str] = (), kind: str | None = None) -> Profile:
         """`at` holds blends such as `run:0.3,jump:0.7`. `kind` is the class to prefer."""
-        row = self.vectors.row(word, kind)
+        row = self._row(word, kind and _checked(kind))
         space = self._space(self.vectors.kind(row))
         (values,) = space.centred(np.array([row]))
         blends = {str(b): value_at(space, row, b) for b in ([at] if isinstance(at, str | Mapping) else at)}
@@ -82,7 +87,9 @@ class Profiles:
 
     def similar(self, word: str, top: int = 10) -> list[Neighbour]:
         """The words of its class with the most similar profiles. `top=0` gives all."""
-        row = self.vectors.row(word)
+        if top < 0:
+            raise KanlpError(f"top must be at least 0, not {top}.")
+        row = self._row(word, None)
         kind = self.vectors.kind(row)
         return compare.similar(self._space(kind), row, top, (NOUN, NAME) if kind == NAME else (kind,))
 
@@ -144,6 +151,14 @@ class Profiles:
             raise KanlpError(f"{folder}: the model is damaged: {_WORDS} and {_ARRAYS} do not match.")
         vectors = Vectors(lemmas, **arrays, language=manifest["language"], rare=read_text(folder / _RARE, "utf-8"))
         return cls(vectors, bases, {key: manifest[key] for key in ("tokens", "training")})
+
+    def _row(self, word: str, kind: str | None) -> int:
+        vectors, row = self.vectors, self.vectors.row(word, kind)
+        if not kind and "/" not in str(word) and (rival := vectors.rival(row)) is not None:
+            note(
+                f"{word!r} is taken as {vectors.lemmas[row]}/{vectors.kind(row)}. There is also {vectors.name(rival)}."
+            )
+        return row
 
     def _space(self, kind: str) -> Space:
         return self.spaces[basis_kind(_checked(kind))]

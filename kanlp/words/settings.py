@@ -36,7 +36,7 @@ class Training:
 class Choice:
     """How the bases are chosen and ordered."""
 
-    size: int = bounded(64, int, "How many words a basis has, unless they are listed.", low=2, high=512)
+    size: int | None = bounded(None, int, "How many words are chosen for a basis. 64, unless given.", low=2, high=512)
     head: str | None = option(None, str, "Choose the bases around this word.")
     verbs: Listed = option(None, str, "The basis for nouns, as in run,swim,fly.")
     nouns: Listed = option(None, str, "The basis for verbs and adjectives.")

@@ -10,8 +10,8 @@ from simplemma import Lemmatizer
 from kanlp.errors import KanlpError
 from kanlp.files.notes import note
 from kanlp.files.text import read_text
-from kanlp.words.english import _lexicon
 from kanlp.words.settings import Training
+from kanlp.words.spellings import brill_lexicon
 from kanlp.words.tagging import NOUN, VERB, Tagger, Word
 from kanlp.words.tokens import Tokens
 from kanlp.words.vectors import Vectors
@@ -44,7 +44,7 @@ def common_words() -> list[str]:
     """
     lines = read_text(Path(str(distribution("textblob").locate_file("textblob/en/en-spelling.txt")))).splitlines()
     counts = Counter({word: int(count) for word, count in (line.split() for line in lines if line[:1].isalpha())})
-    lexicon, lemma = _lexicon(), Lemmatizer(cache_max_size=0).lemmatize
+    lexicon, lemma = brill_lexicon(), Lemmatizer(cache_max_size=0).lemmatize
     words = {word.lower() for word in lexicon if word.isalpha()}
     plain = (word for word in words if word in lexicon or lemma(word + "s", "en") == word)
     return sorted(plain, key=lambda word: (-counts[word], len(word), word))

@@ -28,6 +28,8 @@ _MARKED = re.compile(r"(.+)(?:/(noun|verb|adjective|name|other)|[/-]([nvaj]))")
 _LETTERS = {"n": NOUN, "v": VERB, "a": ADJECTIVE, "j": ADJECTIVE}
 #: A reading that is asked for is taken unless another is this many times as common. Then it is a tagger's slip.
 SLIP = 60
+#: A reading is worth a note unless the one that is taken is this many times as common.
+RIVAL = 8
 #: The weight of a word's output vector beside its input vector. More favours words that go together over like ones.
 OUTPUTS = 0.5
 
@@ -85,7 +87,7 @@ class Vectors:
 
     def find(self, word: str, kind: str | None = None) -> int | None:
         """The row of a word in any form. `fly/verb` or `fly/v` picks a class, and `kind` is one to prefer."""
-        text = unicodedata.normalize("NFKC", word).strip().lower().replace("\u2019", "'")
+        text = unicodedata.normalize("NFKC", str(word)).strip().lower().replace("\u2019", "'")
         if text not in self._rows and (marked := _MARKED.fullmatch(text)):
             kind = marked[2] or _LETTERS[marked[3]]
             return next((row for row in self.readings(marked[1]) if self._is(row, kind)), None)
@@ -105,6 +107,11 @@ class Vectors:
             raise UnknownWord(word, self)
         return row
 
+    def rival(self, row: int) -> int | None:
+        """Another common reading of the same lemma."""
+        others = (other for other in self._rows[self.lemmas[row]] if other != row)
+        return next((other for other in others if RIVAL * self.counts[other] >= self.counts[row]), None)
+
     def why_unknown(self, word: str) -> str:
         text = word.strip().lower()
         if (marked := _MARKED.fullmatch(text)) and (rows := self.readings(text := marked[1])):
@@ -123,6 +130,10 @@ class Vectors:
     def _lemma(self, text: str) -> str:
         from simplemma import lemmatize
 
+        from kanlp.words.spellings import PASTS, PLURALS
+
+        if self.language == "en" and (lemma := PASTS.get(text) or PLURALS.get(text)):
+            return lemma
         try:
             return lemmatize(text, self.language).lower()
         except ValueError:  # An empty word, or a language that it lacks.

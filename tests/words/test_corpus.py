@@ -64,10 +64,12 @@ def test_a_folder_s_binary_files_are_named_and_passed_over(tmp_path, caplog, cle
     (tmp_path / "deep").mkdir()
     (tmp_path / "deep" / "book.md").write_text(TEXT, encoding="utf-8")
     (tmp_path / "cover.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(TEXT.encode())[:40])
+    (tmp_path / "deep" / "model.json").write_text("{}")
     (tmp_path / ".DS_Store").write_bytes(b"\0\0")
     (tmp_path / "deep" / "up").symlink_to(tmp_path)
-    assert words(tmp_path) == clean
-    assert "'cover.png'" in caplog.text
+    assert words([tmp_path, tmp_path / "deep" / "book.md"]) == clean
+    assert "cover.png" in caplog.text and "cut.gz" in caplog.text
     with pytest.raises(kanlp.KanlpError, match=r"cover\.png.*not text"):
         words(tmp_path / "cover.png")
 
@@ -88,6 +90,19 @@ def test_a_table_gives_its_column_of_text(tmp_path, monkeypatch, clean, separato
     assert words(path, column) == clean
     with pytest.raises(kanlp.KanlpError, match="Did you mean 'review'"):
         words(path, "reveiw")
+
+
+@pytest.mark.parametrize("above", ["", "sep=,\n", "Notes from the field,\n", "exported today\n\n"])
+@pytest.mark.parametrize("column", ["text", None])
+def test_rows_above_the_header_are_passed_over(tmp_path, above, column):
+    lines = ["The owl flies far, and then it sleeps", "The fox runs over the hill"]
+    (tmp_path / "t.csv").write_text(above + "id,text\n" + "".join(f'{n},"{line}"\n' for n, line in enumerate(lines)))
+    assert words(tmp_path / "t.csv", column) == words(lines)
+
+
+def test_prose_with_no_header_loses_no_word(tmp_path, clean):
+    (tmp_path / "t.csv").write_text("\n".join(PARAGRAPHS), encoding="utf-8")
+    assert words(tmp_path / "t.csv") == clean
 
 
 def test_a_missing_file_is_not_taken_for_text(tmp_path):
@@ -114,6 +129,10 @@ def test_memory_does_not_grow_with_the_corpus(tmp_path, monkeypatch):
         ("Lions hunt zebras.", "lion/noun hunt/verb zebra/noun"),
         ("The bears can't fly.", "the/other bear/noun can/other fly/verb"),
         ("They seal the seal's cave.", "they/other seal/verb the/other seal/noun cave/noun"),
+        (
+            "The leaves hid a starling and a mayfly.",
+            "the/other leaf/noun hide/verb a/other starling/noun and/other a/other mayfly/noun",
+        ),
         ("Wolves were running and left.", "wolf/noun be/other run/verb and/other leave/verb"),
     ],
 )

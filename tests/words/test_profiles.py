@@ -74,7 +74,7 @@ def test_a_blend_lies_between_its_words(profiles):
     near, far, other = shown.blends.values()
     assert swim < near < fly and near == pytest.approx(shown.curve(0.7))
     assert far == pytest.approx(0.3 * fly + 0.7 * run) and other > 0
-    with pytest.raises(kanlp.KanlpError, match="A blend is"):
+    with pytest.raises(kanlp.KanlpError, match="A blend gives"):
         listed.profile("eagle", "fly:lots")
 
 
