@@ -20,12 +20,14 @@ _PACKAGE = Path(__file__).parent
 _HOME = _PACKAGE if (_PACKAGE / "programs").is_dir() else _PACKAGE.parent
 EXAMPLES, CORPORA = _HOME / "programs", _HOME / "corpora"
 VERBS = "fly,sing,swim,dive,climb,dig,graze,run,hunt,crawl"
+QUESTIONS = ("Where does the food of an owl live?", "Can an otter swim?", "How heavy is a whale?")
 
 
 def tour(folder: Path) -> Iterator[str]:
     """The text of the tour, piece by piece. Facts, models and the export are left in the folder."""
     family, newcomers, mutations = (_copied(name, folder) for name in ("family.pl", "family-new.pl", "mutations.tsv"))
     animals = _copied("animals.txt", folder, CORPORA)
+    about_animals = _copied("animals.tsv", folder), _copied("animal-questions.tsv", folder)
 
     yield "1. A family. The facts are complete, so a few crisp rules explain them."
     model = folder / "family"
@@ -52,6 +54,9 @@ def tour(folder: Path) -> Iterator[str]:
     yield "\n4. A few model-written pages about animals. A noun's meaning is its closeness to each of some verbs."
     yield from _profiled(animals, folder / "animals")
 
+    yield "\n5. Questions in English. The facts do not mention otters, so their profile has to make a guess."
+    yield from _asked(*about_animals, folder / "animals", folder / "answers")
+
 
 def _profiled(corpus: Path, model: Path) -> Iterator[str]:
     yield _command("profiles", "build", corpus, "--verbs", VERBS, "--size", "10", "-o", model)
@@ -65,6 +70,18 @@ def _profiled(corpus: Path, model: Path) -> Iterator[str]:
     for pair in ("otter", "seal"), ("otter", "horse"):
         yield _command("profiles", "compare", model, *pair)
         yield str(profiles.compare(*pair))
+
+
+def _asked(facts: Path, questions: Path, profiles: Path, model: Path) -> Iterator[str]:
+    from kanlp.qa.train import train_questions  # The steps before need not wait for torch.
+
+    yield _command("qa", "train", facts, "--questions", questions, "--profiles", profiles, "-o", model)
+    trained = train_questions(facts, questions, profiles=profiles)
+    trained.save(model)
+    yield str(trained.summary)
+    for question in QUESTIONS:
+        yield _command("qa", "ask", model, question)
+        yield str(trained.ask(question))
 
 
 def _copied(name: str, folder: Path, source: Path = EXAMPLES) -> Path:

@@ -64,6 +64,11 @@ def test_the_python_example_of_profiles_runs(checkout, capsys):
     assert capsys.readouterr().out.startswith("('fly'")
 
 
+def test_the_python_example_of_questions_runs(checkout, capsys):
+    exec(*blocks("docs/questions.md", "python"), {})
+    assert capsys.readouterr().out.startswith("eats(owl, A), lives_in(A, X) fields\nyes")
+
+
 def test_the_kan_examples_print_what_they_say(checkout, capsys):
     code = "\n".join(blocks("docs/kan.md", "python"))
     exec(code, {})

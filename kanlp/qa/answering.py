@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from kanlp.files.notes import listed
 from kanlp.qa.doubts import doubt
@@ -14,10 +15,14 @@ from kanlp.qa.readings import Mention
 from kanlp.qa.reports import Answer, Reply
 from kanlp.qa.understand import Meaning, Understanding
 
-#: The least probability of a chain that is tried, and of a query that is run.
-TRIED, SURE = 0.02, 0.5
-#: What a chain's probability is multiplied by if an entity is not of its kind, or if it has no answer.
-MISFIT = 0.01
+#: A chain is tried if it has this share of the best weight so far. A query is run if it is this likely.
+TRIED, SURE = 0.05, 0.4
+#: What a chain's probability is multiplied by if an entity is not of its kind; if it is, but the chain has no
+#: answer; and the same where "no" or "0" is an answer.
+MISFIT, EMPTY, UNLISTED = 0.003, 0.05, 0.3
+#: On a new wording: the weight of the network's log-odds, and what a chain loses for each relation that is named and
+#: that it lacks, for each that it has and that is not named, and for each step.
+SOFTER, UNUSED, UNNAMED, STEP = 0.3, 3.0, 2.0, 1.0
 
 
 class _Plan(NamedTuple):
@@ -28,13 +33,17 @@ class _Plan(NamedTuple):
     chance: float
     #: What it reaches from each entity that the first mention may name and that fits it.
     reached: dict[int, dict[int, Reached]]
+    #: Whether the entities are of the chain's kinds.
+    fits: bool
     score: float
 
 
 class Answerer:
-    def __init__(self, understanding: Understanding, chains: Sequence[Chain], cues: np.ndarray) -> None:
-        self.understanding, self.chains, self.cues = understanding, chains, cues
+    def __init__(self, understanding: Understanding, chains: Sequence[Chain]) -> None:
+        self.understanding, self.chains, self.cues = understanding, chains, understanding.lexicon.cues
         self.knowledge = understanding.names.knowledge
+        #: How often each chain uses each relation.
+        self._steps = np.array([np.bincount(np.array(chain) // 2, minlength=self.cues.shape[1]) for chain in chains])
 
     def replies(self, texts: Sequence[str], top: int, why: bool) -> list[Reply]:
         meanings = self.understanding.meanings(texts)
@@ -68,28 +77,49 @@ class Answerer:
                 best = max(filter(None, (best, self._plan(meaning))), key=lambda plan: plan.score)
         assert best
         understanding, reading = self.understanding, best.meaning.reading
-        if cause := doubt(reading, self.chains[best.chain], understanding.lexicon, self.cues, understanding.names):
+        if cause := doubt(reading, self.chains[best.chain], understanding.lexicon, understanding.names):
             return cause
-        if best.chance < SURE:
+        if best.chance < SURE or (best.mode != Mode.LIST and not best.fits):
             return "The question is not like any that I was trained on."
         return best
 
     def _plan(self, meaning: Meaning) -> _Plan:
         """The entity's kind and the facts rule out many chains, which leaves the network less to decide."""
-        modes, chances, mentions = meaning.modes, meaning.chains, meaning.reading.mentions
+        modes, mentions = meaning.modes, meaning.reading.mentions
         mode = Mode.YES_NO if len(mentions) == 2 else Mode.COUNT if modes[Mode.COUNT] > modes[Mode.LIST] else Mode.LIST
-        tried = np.flatnonzero(chances >= min(TRIED, chances.max())).tolist()
-        options = [(number, *self._fit(mode, mentions, self.chains[number])) for number in tried]
-        weights = [float(chances[number]) * fit for number, fit, _ in options]
-        number, _, reached = options[weights.index(max(weights))]
+        chances = self._chances(meaning)
+        order = np.argsort(-chances, kind="stable").tolist()
+        options: list[tuple[float, int, dict[int, dict[int, Reached]]]] = []
+        for number in order:
+            if options and chances[number] < TRIED * max(options)[0]:
+                break
+            fit, reached = self._fit(mode, mentions, self.chains[number])
+            options.append((float(chances[number]) * fit, -number, reached))
+        weight, number, reached = max(options)
         # Chains that give the same answers do not compete.
         ends = [{end for own in found.values() for end in own} for _, _, found in options]
-        same = sum(
-            weight for weight, own in zip(weights, ends, strict=True) if own == ends[weights.index(max(weights))]
-        )
-        chance = float(modes[mode]) * same / (sum(weights) + MISFIT * (1 - float(chances[tried].sum())))
+        chosen = ends[order.index(-number)]
+        same = max(weight, sum(option[0] for option, own in zip(options, ends, strict=True) if own and own == chosen))
+        chance = float(modes[mode]) * same / sum(option[0] for option in options)
         return _Plan(
-            meaning, mode, number, min(chance, 1), reached, math.log(modes[mode] * same + 1e-30) - meaning.cost
+            meaning,
+            mode,
+            -number,
+            chance,
+            reached,
+            weight > 1.01 * MISFIT * chances[-number],
+            math.log(modes[mode] * same + 1e-30) - meaning.cost,
+        )
+
+    def _chances(self, meaning: Meaning) -> np.ndarray:
+        """On a new wording the network is too sure of itself, so the cues to relations get a say of their own."""
+        lexicon = self.understanding.lexicon
+        if meaning.reading.wording in lexicon.wordings:
+            return meaning.chains
+        named = self.cues[list(lexicon.encode(meaning.reading.wording))].any(axis=0)
+        odds = SOFTER * np.log(meaning.chains + 1e-12) - UNUSED * ((self._steps == 0) @ named.astype(np.int64))
+        return np.asarray(
+            softmax(odds - UNNAMED * ((self._steps > 0) @ (1.0 - named)) - STEP * self._steps.sum(axis=1))
         )
 
     def _fit(
@@ -100,9 +130,17 @@ class Answerer:
         for codes in (first.exact, first.others):
             if not reached:
                 reached = {code: own for code in codes if (own := knowledge.follow(code, chain, rules=True))}
-        fit = 1.0 if reached or (len(chain) == 1 and self._guesses(first, chain[0])) else MISFIT
+
+        def unlisted(mention: Mention, label: int) -> float:
+            if len(chain) == 1 and self._guesses(mention, label):
+                return 1.0
+            if not any(knowledge.is_of_kind(label, code) for code in mention.codes):
+                return MISFIT
+            return EMPTY if mode == Mode.LIST else UNLISTED
+
+        fit = 1.0 if reached else unlisted(first, chain[0])
         if mode == Mode.YES_NO and knowledge.starts(chain[-1] ^ 1).isdisjoint(mentions[1].codes):
-            fit *= 1.0 if len(chain) == 1 and self._guesses(mentions[1], chain[0] ^ 1) else MISFIT
+            fit *= unlisted(mentions[1], chain[-1] ^ 1)
         return fit, reached
 
     def _guesses(self, mention: Mention, label: int) -> dict[int, tuple[float, str]]:

@@ -6,7 +6,7 @@ from kanlp.files.notes import listed
 from kanlp.qa.knowledge import Chain
 from kanlp.qa.lexicon import UNKNOWN, Lexicon
 from kanlp.qa.readings import ENTITY, Names, Reading, spellings
-from kanlp.words.tagging import OTHER
+from kanlp.words.tagging import NOUN, OTHER
 
 #: No chain means a denial, and a profile does not show that a word is one.
 DENIALS = frozenset(
@@ -14,7 +14,7 @@ DENIALS = frozenset(
 )
 
 
-def doubt(reading: Reading, chain: Chain, lexicon: Lexicon, cues: np.ndarray, names: Names) -> str | None:
+def doubt(reading: Reading, chain: Chain, lexicon: Lexicon, names: Names) -> str | None:
     """New words are let pass if known ones name each relation, and if they are not what is asked for."""
     wording = reading.wording
     new = [i for i, word in enumerate(wording) if word not in lexicon.rows]
@@ -27,12 +27,19 @@ def doubt(reading: Reading, chain: Chain, lexicon: Lexicon, cues: np.ndarray, na
         return f"The facts do not mention {name!r}.{names.hint(name)}"
     rows, tags = lexicon.encode(wording), [spellings().tag(word) for word in wording]
     strange = [i for i in new if rows[i] == UNKNOWN and (lexicon.kind(wording[i]) != OTHER or tags[i] == "WRB")]
-    content = [row for row, word in zip(rows, wording, strict=True) if lexicon.kind(word) != OTHER]
-    is_named = cues[content][:, np.array(chain) // 2].any(axis=0).all()
-    asked = [i for i in strange if tags[i] == "WRB" or (i and wording[i - 1] in ("how", "what", "which"))]
+    # For one step, a word such as `when` is cue enough.
+    content = [row for row, word in zip(rows, wording, strict=True) if len(chain) == 1 or lexicon.kind(word) != OTHER]
+    is_named = lexicon.cues[content][:, np.array(chain) // 2].any(axis=0).all()
+    asked = [i for i in strange if tags[i] == "WRB" or _is_asked_for(reading, i, lexicon)]
     if asked or (strange and not is_named):
         return f"No training question has a word like {listed([reading.spelled[i] for i in asked or strange])}."
     return None
+
+
+def _is_asked_for(reading: Reading, place: int, lexicon: Lexicon) -> bool:
+    """As `old` is in "how old", and `salary` in "what salary"."""
+    before = spellings().tag(reading.wording[place - 1]) if place else ""
+    return before == "WRB" or (before in ("WP", "WDT") and lexicon.kind(reading.wording[place]) == NOUN)
 
 
 def _whole_name(reading: Reading, strays: list[int]) -> str:

@@ -42,6 +42,10 @@ class Lesson(NamedTuple):
     questions: int
     evidence: dict[Chain, float]
 
+    def best(self, chains: Sequence[Chain]) -> Chain:
+        """The first of those with most evidence."""
+        return max(chains, key=lambda chain: self.evidence.get(chain, 0))
+
 
 class _Case(NamedTuple):
     number: int

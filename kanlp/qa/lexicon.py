@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -10,6 +10,9 @@ import numpy as np
 from simplemma import is_known
 
 from kanlp.files.notes import quiet
+from kanlp.qa.cues import counting_cues, relation_cues
+from kanlp.qa.knowledge import Chain
+from kanlp.qa.lessons import Lesson
 from kanlp.qa.readings import ENTITY, Reading, Wording, spellings
 from kanlp.words.build import build_profiles
 from kanlp.words.profiles import Profiles
@@ -20,8 +23,9 @@ from kanlp.words.vectors import Matrix, unit
 BLANK, UNKNOWN, MARK, FIRST_WORD = range(4)
 #: The length of a profile that is built from questions, and about how many words that is trained on.
 SIZE, TOKENS = 32, 60_000
-#: A new word is read as a known one if at most this share of all words are closer to it.
-SYNONYM = 0.001
+#: A new word is read as a known one if at most this share of all words are closer to it. A mistake costs more
+#: where that word is a cue to a relation.
+SYNONYM, CUE_SYNONYM = 0.005, 0.0005
 #: What it costs, in nats, for a reading to leave a word unknown, more if that looks like a name, and to take a name.
 UNKNOWN_COST, STRAY_COST, NAME_COST = 9.0, 8.0, 7.0
 
@@ -54,10 +58,18 @@ def word_table(wordings: Iterable[Wording], given: Profiles | None, seed: int) -
 
 
 class Lexicon:
-    def __init__(self, words: list[str], wordings: Collection[Wording], given: Profiles | None) -> None:
-        self.words, self.given, self._wordings = words, given, wordings
+    def __init__(
+        self, words: list[str], lessons: Mapping[Wording, Lesson], chains: Sequence[Chain], given: Profiles | None
+    ) -> None:
+        self.words, self.given, self.wordings = words, given, lessons.keys()
         self.rows = {ENTITY: MARK} | {word: row for row, word in enumerate(words, FIRST_WORD)}
         self.synonym, self.kind = cache(self._synonym), cache(self._kind)
+        #: Which rows of the table speak of which relations [rows, relations], and which of counting.
+        self.cues = np.zeros((FIRST_WORD + len(words), max(map(max, chains)) // 2 + 1), dtype=np.bool_)
+        self.counting = np.zeros(len(self.cues), dtype=np.bool_)
+        for relation, own in relation_cues(lessons, chains, lambda word: self.kind(word) != OTHER).items():
+            self.cues[[self.rows[word] for word in own], relation] = True
+        self.counting[[self.rows[word] for word in counting_cues(lessons)]] = True
 
     def encode(self, wording: Wording) -> tuple[int, ...]:
         return tuple(self.rows.get(word) or self.rows.get(self.synonym(word) or "", UNKNOWN) for word in wording)
@@ -90,8 +102,8 @@ class Lexicon:
 
     @cached_property
     def _counts(self) -> tuple[Counter[str], Counter[tuple[str, str]], int]:
-        pairs = Counter(pair for wording in self._wordings for pair in pairwise(("", *wording, "")))
-        singles = Counter(word for wording in self._wordings for word in ("", *wording))
+        pairs = Counter(pair for wording in self.wordings for pair in pairwise(("", *wording, "")))
+        singles = Counter(word for wording in self.wordings for word in ("", *wording))
         return singles, pairs, singles.total()
 
     def _kind(self, word: str) -> str | None:
@@ -104,8 +116,8 @@ class Lexicon:
     @cached_property
     def _content(self) -> dict[int, str]:
         """The known content words by their rows in the given profiles."""
-        rows = ((row, w) for w in self.words if self.given and self.kind(w) != OTHER for row in self._readings(w))
-        return dict(rows)
+        words = (word for word in self.words if self.kind(word) != OTHER and not self.counting[self.rows[word]])
+        return {row: word for word in words for row in self._readings(word)}
 
     def _readings(self, word: str) -> list[int]:
         return self.given.vectors.readings(word)[:2] if self.given else []
@@ -119,4 +131,6 @@ class Lexicon:
         # How many words come between says the same for any source of vectors, which a cosine does not.
         best = closeness[:, known].argmax(axis=1)
         ranks = [np.count_nonzero(own > own[known[i]]) for own, i in zip(closeness, best, strict=True)]
-        return self._content[known[best[np.argmin(ranks)]]] if min(ranks) <= SYNONYM * len(units) + 2 else None
+        synonym = self._content[known[best[np.argmin(ranks)]]]
+        share = CUE_SYNONYM if self.cues[self.rows[synonym]].any() else SYNONYM
+        return synonym if min(ranks) <= share * len(units) + 2 else None

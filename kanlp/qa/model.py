@@ -30,7 +30,6 @@ from kanlp.qa.pairs import Questions, read_pairs
 from kanlp.qa.readings import Names, Wording
 from kanlp.qa.reports import Reply, Scores, Summary
 from kanlp.qa.scoring import scores_of
-from kanlp.qa.teach import relation_cues
 from kanlp.qa.understand import Understanding
 from kanlp.words.profiles import Profiles, open_profiles
 
@@ -122,7 +121,9 @@ class QuestionModel:
         except RuntimeError:
             raise KanlpError(f"{folder}: the model is damaged: {_NETWORK} and {_WORDINGS} do not match.") from None
         summary = Summary(**manifest["summary"])
-        return cls(Parts(knowledge, lessons, chains, Lexicon(stored["words"], lessons, given), network, summary))
+        return cls(
+            Parts(knowledge, lessons, chains, Lexicon(stored["words"], lessons, chains, given), network, summary)
+        )
 
     @cached_property
     def _names(self) -> Names:
@@ -130,9 +131,9 @@ class QuestionModel:
 
     @cached_property
     def _answerer(self) -> Answerer:
-        knowledge, lessons, chains, lexicon, network, _ = self.parts
+        knowledge, _, chains, lexicon, network, _ = self.parts
         understanding = Understanding(self._names, lexicon, network, Guesser(knowledge, lexicon.given))
-        return Answerer(understanding, chains, relation_cues(lessons, lexicon, chains))
+        return Answerer(understanding, chains)
 
 
 def knowledge_of(program: Program, relations: Sequence[str] | None = None) -> Knowledge:

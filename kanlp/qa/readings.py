@@ -19,6 +19,7 @@ spellings = cache(Spellings)
 #: The most words in a question, and the most mentions that are tried in it.
 MAX_WORDS, MAX_MENTIONS = 100, 16
 _TOKEN = re.compile(r"n't|'(?:s|d|ll|re|ve|m)\b|[^\W_]+?(?=n't)|[^\W_]+", re.IGNORECASE)
+_FORMS = {"n't": "not", "an": "a"}
 _BRACKETS = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
 
 
@@ -123,7 +124,7 @@ class Names:
 @lru_cache(1 << 16)
 def lemma(token: str) -> str:
     word = token.lower()
-    return "not" if word == "n't" else spellings().lemma(word, spellings().tag(word)) if word.isalpha() else word
+    return _FORMS.get(word) or (spellings().lemma(word, spellings().tag(word)) if word.isalpha() else word)
 
 
 def _key(name: str) -> tuple[str, ...]:

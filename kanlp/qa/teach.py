@@ -15,11 +15,9 @@ BATCH, LEARNING_RATE, DECAY = 128, 0.01, 0.02
 #: Updates for each wording, within bounds.
 STEPS_PER_WORDING, STEPS = 3, (300, 3000)
 #: The chances that a word turns unknown, that it is left out, and that words are put in, at most so many.
-HIDING, DROPPING, INSERTING, INSERTED = 0.08, 0.05, 0.4, 4
+HIDING, DROPPING, INSERTING, INSERTED = 0.15, 0.1, 0.5, 4
 #: The share of wordings that lose all cues to one of their relations, and of those that gain or lose an entity.
 SPOILED, MISREAD = 0.15, 0.06
-#: A word is a cue to a relation if this share of its wordings use that.
-CUE = 0.9
 
 
 def teach(
@@ -40,30 +38,21 @@ def teach(
         schedule.step()
 
 
-def relation_cues(lessons: Mapping[Wording, Lesson], lexicon: Lexicon, chains: Sequence[Chain]) -> np.ndarray:
-    """Which words speak of which relations [rows of the table, relations]."""
-    rows, uses = padded(list(map(lexicon.encode, lessons))), _uses(_evidence(lessons, chains), chains)
-    holds = np.zeros((len(rows), FIRST_WORD + len(lexicon.words)))
-    holds[np.arange(len(rows))[:, None], rows] = 1
-    holds[:, :FIRST_WORD] = 0
-    # A word that all questions have says nothing, even if all are about one relation.
-    telling = (holds.sum(axis=0) > 0) & (holds.mean(axis=0) < CUE)
-    return np.asarray((holds.T @ uses >= CUE * holds.sum(axis=0)[:, None]) & telling[:, None])
-
-
 class Drill:
     def __init__(
         self, lessons: Mapping[Wording, Lesson], lexicon: Lexicon, chains: Sequence[Chain], random: np.random.Generator
     ) -> None:
         self.random, self.rows = random, padded(list(map(lexicon.encode, lessons)), INSERTED)
         self.modes = np.array([lesson.mode for lesson in lessons.values()])
-        self.evidence, self.cues = _evidence(lessons, chains), relation_cues(lessons, lexicon, chains)
+        self.evidence, self.cues = _evidence(lessons, chains), lexicon.cues
         self.needs = self.cues[self.rows].any(axis=1) & _uses(self.evidence, chains)
         # The rarer modes are seen more often than their share.
         self.chances = np.bincount(self.modes)[self.modes] ** -0.5
         self.chances /= self.chances.sum()
         words = self.rows[self.rows >= FIRST_WORD]
         in_modes = [np.isin(words, self.rows[self.modes == mode]) for mode in np.unique(self.modes)]
+        #: The words that speak of a relation are seldom lost by chance, and those that speak of counting never.
+        self.kept, self.counting = np.asarray(self.cues.any(axis=1)), lexicon.counting
         #: Words that say nothing of a relation or a mode.
         self.fillers = np.append(words[~self.cues[words].any(axis=1) & np.all(in_modes, axis=0)], UNKNOWN)
 
@@ -74,8 +63,11 @@ class Drill:
         rows, modes, needs = self.rows[picks], self.modes[picks], self.needs[picks]
         words, lots, fate = rows >= FIRST_WORD, random.random(rows.shape), random.random(BATCH)
         spoiled = np.argmax(needs * random.random(needs.shape), axis=1)
-        hidden = (lots < HIDING) | (self.cues[rows, spoiled[:, None]] & (fate < SPOILED)[:, None])
-        rows[words & (lots > 1 - DROPPING)] = BLANK
+        idle = words & ~self.kept[rows] & ~self.counting[rows]
+        hidden = (lots < np.where(idle, HIDING, HIDING / 4 * self.kept[rows])) | (
+            self.cues[rows, spoiled[:, None]] & (fate < SPOILED)[:, None]
+        )
+        rows[idle & (lots > 1 - DROPPING)] = BLANK
         rows[words & hidden] = UNKNOWN
         misread = np.flatnonzero(fate > 1 - MISREAD)
         has_two = modes[misread] == Mode.YES_NO

@@ -69,9 +69,9 @@ def taught(
     """The network always starts afresh on all wordings, old and new. That takes seconds, and forgets nothing."""
     chains = chains_of(lessons.values(), 2 * len(knowledge.relations))
     words, table = word_table(lessons, given, seed)
-    lexicon, network = Lexicon(words, lessons, given), Chooser(table, chains, seed, layers)
+    lexicon, network = Lexicon(words, lessons, chains, given), Chooser(table, chains, seed, layers)
     teach(network, lessons, lexicon, chains, seed)
-    queries = len({(own.mode, max(chains, key=lambda c: own.evidence.get(c, 0))) for own in lessons.values()})
+    queries = len({(own.mode, own.best(chains)) for own in lessons.values()})
     summary = Summary(sum(own.questions for own in lessons.values()), len(lessons), queries, len(words), unexplained)
     return QuestionModel(Parts(knowledge, lessons, chains, lexicon, network, summary))
 

@@ -98,6 +98,7 @@ def test_the_demo_has_problog_agree_and_otters_swim(cli):
     assert agreed.endswith("predisposes_to(brca1_5382insc, ovarian_cancer)") and lines.count(agreed) == 2
     assert lines[lines.index("otter (noun)") + 1].startswith(("peaks: swim", "peaks: dive"))
     assert cli("profiles", "show", "kanlp-demo/animals", "otter").stdout in "\n".join(lines)
+    assert lines[lines.index("? Can an otter swim?") + 1].endswith("yes  (a guess)")
     assert cli("demo").stdout.splitlines() == lines
 
 
