@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from kanlp.kan import ASKAN, KAN, KANClassifier, KANLayer, KANRegressor
     from kanlp.logic.clauses import Atom
     from kanlp.models import load
+    from kanlp.qa.masks.model import MaskModel
+    from kanlp.qa.masks.train import train_masks
     from kanlp.qa.model import QuestionModel
     from kanlp.qa.train import train_questions
     from kanlp.words.build import build_profiles
@@ -25,6 +27,7 @@ __all__ = [
     "KANLayer",
     "KANRegressor",
     "KanlpError",
+    "MaskModel",
     "ProfileTransformer",
     "Profiles",
     "Program",
@@ -32,6 +35,7 @@ __all__ = [
     "build_profiles",
     "learn",
     "load",
+    "train_masks",
     "train_questions",
 ]
 
@@ -43,6 +47,8 @@ __getattr__, __dir__ = lazy_names(
     ProfileTransformer="words.estimator",
     Profiles="words.profiles",
     build_profiles="words.build",
+    MaskModel="qa.masks.model",
+    train_masks="qa.masks.train",
     QuestionModel="qa.model",
     train_questions="qa.train",
     Program="ilp.program",

@@ -3,12 +3,11 @@ from typing import Any
 
 import click
 
-from kanlp.commands import options
+from kanlp.commands import options, qa_texts
+from kanlp.commands.qa_fill import fill
+from kanlp.files.reading import Reading
 from kanlp.logic.asking import TOP
 from kanlp.qa.settings import Settings
-
-texts = click.argument("texts", metavar="[TEXT]...", nargs=-1)
-file = click.option("--file", type=options.PATH, metavar="TEXTS", help="A file with one a line, up to any tab.")
 
 
 @click.group()
@@ -25,6 +24,13 @@ def qa() -> None:
     metavar="FILE",
     help="On each line a question, a tab, and its answers with | between them. Can be repeated.",
 )
+@click.option(
+    "--corpus",
+    multiple=True,
+    type=options.PATH,
+    metavar="TEXT",
+    help="A file or folder of text, from which to learn to fill masked words. Can be repeated.",
+)
 @click.option("--profiles", type=options.PATH, metavar="PROFILES", help="Word profiles from a large corpus.")
 @click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
 @click.option("--update", is_flag=True, help="Teach the questions to the model that is saved there.")
@@ -35,27 +41,35 @@ def qa() -> None:
 def train(
     facts: tuple[Path, ...],
     questions: tuple[Path, ...],
+    corpus: tuple[Path, ...],
     output: Path,
     update: bool,
     force: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Learn which query each question means.
+    """Learn which query each question means, or with --corpus to restore masked words.
 
     FACTS are files as for `kanlp learn`, or a learned model, whose rules then add answers.
     """
     from kanlp.models import check_destination, load
     from kanlp.progress import progress
+    from kanlp.qa.masks.train import train_masks
     from kanlp.qa.train import train_questions
 
-    if not questions or bool(facts) == update:
-        raise click.UsageError("Give --questions, and either facts or --update.")
+    if corpus:
+        settings = _for_corpus(facts, questions, update, settings)
+    elif not questions or bool(facts) == update:
+        raise click.UsageError("Give --questions, and either facts or --update. Or give --corpus.")
     check_destination(output, force or update)
     if update and load(output).kind != "questions":
         raise click.UsageError(f"{output} is not a model of questions, so there is nothing to update.")
     with progress("reading") as report:
-        model = train_questions(output if update else facts, questions, progress=report, **settings)
+        model = (
+            train_masks(corpus, progress=report, **settings)
+            if corpus
+            else train_questions(output if update else facts, questions, progress=report, **settings)
+        )
     model.save(output, force)
     if as_json:
         options.print_json([model.summary])
@@ -65,28 +79,32 @@ def train(
 
 @qa.command()
 @options.model
-@texts
-@file
+@qa_texts.texts
+@qa_texts.file
 @click.option("--top", type=click.IntRange(0), default=TOP, show_default=True, help="The most answers. 0 is all.")
 @options.as_json
 def ask(model: Path, texts: tuple[str, ...], file: Path | None, top: int, as_json: bool) -> None:
     """Answer questions, with the query, the proofs, and the words that decided."""
     from kanlp.models import ability, load
 
-    asked = _texts(texts, file)
-    _print(ability(load(model), "ask_all")(asked, top), as_json)
+    asked = qa_texts.gathered(texts, file)
+    qa_texts.print_replies(ability(load(model), "ask_all")(asked, top), as_json)
 
 
-def _texts(texts: tuple[str, ...], file: Path | None) -> list[str]:
-    from kanlp.files.text import read_lines
-
-    if not texts and file is None:
-        raise click.UsageError("Give some text, or --file.")
-    return [*texts, *(line.partition("\t")[0] for line in (read_lines(file).values() if file else ()))]
+qa.add_command(fill)
 
 
-def _print(replies: list[Any], as_json: bool) -> None:
-    if as_json:
-        options.print_json(replies)
-    else:
-        click.echo("\n\n".join(map(str, replies)))
+def _for_corpus(
+    facts: tuple[Path, ...], questions: tuple[Path, ...], update: bool, settings: dict[str, Any]
+) -> dict[str, Any]:
+    """The settings that apply to a corpus. What does not is refused."""
+    if questions:
+        raise click.UsageError("--corpus and --questions make two models. Train each with its own -o.")
+    if facts:
+        raise click.UsageError(f"Facts play no part in masked words. If {facts[0]} is text, put --corpus before it.")
+    if update:
+        raise click.UsageError("--update is for questions. To fill masks from more text, train on all of it.")
+    reading = Reading.take(settings)
+    if reading != Reading(encoding=reading.encoding):
+        raise click.UsageError("Of the options for reading files, only --encoding applies to --corpus.")
+    return settings | {"encoding": reading.encoding}

@@ -29,7 +29,7 @@ def build_profiles(
     choice = Choice(**{f.name: settings.pop(f.name) for f in fields(Choice) if f.name in settings})
     check_known(settings, Training)
     training, report = Training(**settings), progress or (lambda text, share: None)
-    if saved := _saved(corpus):
+    if saved := saved_model(corpus):
         if training != Training():
             raise KanlpError(f"{saved}: saved profiles keep their vectors. To train them anew, give the text.")
         return open_profiles(saved).with_basis(**asdict(choice))
@@ -62,7 +62,7 @@ class BasisError(KanlpError):
         self.profiles = profiles
 
 
-def _saved(corpus: Corpus | None) -> Path | None:
+def saved_model(corpus: Corpus | None) -> Path | None:
     (only, *others) = corpus if isinstance(corpus, list | tuple) and corpus else [corpus]
     is_saved = isinstance(only, str | os.PathLike) and not others and os.path.isfile(Path(only, MANIFEST))  # noqa: PTH113
     return Path(only) if is_saved and isinstance(only, str | os.PathLike) else None

@@ -34,7 +34,11 @@ def blocks_of(corpus: Corpus, column: str | None, encoding: str | None) -> Itera
         blocks = chain.from_iterable(_of_path(Path(path), column, encoding) for path in _each_once(items))
     else:
         blocks = _gathered(item if isinstance(item, str) else _joined(item) for item in items)
-    return (unicodedata.normalize("NFKC", block).replace("\xad", "") for block in blocks)
+    return map(normalised, blocks)
+
+
+def normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\xad", "")
 
 
 def unwrapped(text: str) -> str:

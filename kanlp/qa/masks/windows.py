@@ -1,0 +1,55 @@
+"""Tagged text as windows: a hidden noun or verb, and the words on each side of it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from kanlp.words.profiles import Profiles
+from kanlp.words.tagging import END, KINDS, NOUN, VERB, Codes, Tagger, Word, open_tagger
+from kanlp.words.tokens import Tokens
+from kanlp.words.vectors import Rows, Vectors
+
+SIDE = 3
+OFFSETS = np.array([*range(-SIDE, 0), *range(1, SIDE + 1)])
+#: Beside the rows of the profiles: a word that has none, and a place past the end of the sentence.
+UNKNOWN, EDGE = -1, -2
+#: A longer text is sampled down to about so many windows, which bounds memory and time.
+MOST = 1_000_000
+HIDDEN_KINDS = (NOUN, VERB)
+
+
+class Windows(NamedTuple):
+    contexts: Rows  # [windows, 2 * SIDE]
+    hidden: Rows  # [windows]
+
+
+def tagger_of(profiles: Profiles) -> Tagger:
+    """Text must be read as the profiles' own corpus was."""
+    return open_tagger(profiles.about["training"]["tagger"])
+
+
+def rows_of(words: Iterable[Word], vectors: Vectors) -> Rows:
+    found = (vectors.find(word.lemma, word.kind) if word.lemma else EDGE for word in words)
+    return np.array([UNKNOWN if row is None else row for row in found], dtype=np.intp)
+
+
+def around(codes: Codes, places: Rows) -> Codes:
+    """The words at `OFFSETS` from each place, with END for all that lie outside its sentence."""
+    padded = np.pad(codes, SIDE, constant_values=END)
+    sentences, at = np.cumsum(padded == END), places[:, None] + SIDE
+    return np.where(sentences[at + OFFSETS] == sentences[at], padded[at + OFFSETS], END)
+
+
+def windows_of(tokens: Tokens, vectors: Vectors, random: np.random.Generator, most: int = MOST) -> Windows:
+    """One for each noun and verb that has a profile as one."""
+    rows = rows_of(tokens.words, vectors)
+    hides = np.array([word.kind in HIDDEN_KINDS for word in tokens.words]) & (rows >= 0)
+    hides[hides] = np.isin(vectors.kinds[rows[hides]], [KINDS.index(kind) for kind in HIDDEN_KINDS])
+    share = most / max(int(tokens.counts[hides].sum()), 1)
+    contexts, hidden = [np.empty((0, len(OFFSETS)), np.intp)], [np.empty(0, np.intp)]
+    for codes in tokens.passages():
+        places = np.flatnonzero(hides[codes] & (random.random(len(codes)) < share))
+        contexts.append(rows[around(codes, places)])
+        hidden.append(rows[codes[places]])
+    return Windows(np.concatenate(contexts), np.concatenate(hidden))
