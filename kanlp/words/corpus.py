@@ -35,7 +35,11 @@ def blocks_of(corpus: Corpus, column: str | None, encoding: str | None) -> Itera
         blocks = _of_paths((Path(str(item)) for item in chain(first, items)), column, encoding)
     else:
         blocks = _gathered(item if isinstance(item, str) else _joined(item) for item in chain(first, items))
-    return (unicodedata.normalize("NFKC", block).replace("\xad", "") for block in blocks)
+    return map(normalised, blocks)
+
+
+def normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\xad", "")
 
 
 def unwrapped(text: str) -> str:
