@@ -97,12 +97,12 @@ class Training:
 
     def lines(self) -> Iterator[str]:
         yield from self.advice
-        examples = _counted(self.examples, "training example")
+        examples = counted(self.examples, "training example")
         wrong = f"wrong on {self.mistakes:,} of its {examples} ({self.mistakes / self.examples:.1%})"
         right = f"right on {'all ' * (self.examples > 1)}its {examples}"
         yield f"It is {wrong if self.mistakes else right}."
         if self.contradictions:
-            yield f"Both positive and negative, and so counted as noise: {_counted(self.contradictions, 'atom')}."
+            yield f"Both positive and negative, and so counted as noise: {counted(self.contradictions, 'atom')}."
         if self.valid_accuracy is not None:
             yield f"Its accuracy on the validation examples is {self.valid_accuracy:.3f}."
 
@@ -136,14 +136,14 @@ class Summary:
         return "\n".join(self._lines())
 
     def _lines(self) -> Iterator[str]:
-        clauses = _counted(self.rules, "crisp rule" if self.crisp else "weighted rule") if self.rules else "no rule"
+        clauses = counted(self.rules, "crisp rule" if self.crisp else "weighted rule") if self.rules else "no rule"
         if self.exceptions:
-            clauses += f" and {_counted(self.exceptions, 'exception')}"
-        targets = _counted(self.targets, "predicate")
+            clauses += f" and {counted(self.exceptions, 'exception')}"
+        targets = counted(self.targets, "predicate")
         entities = f"{self.names:,} {'entity' if self.names == 1 else 'entities'}"
-        yield f"Learned {clauses} for {targets}, from {_counted(self.facts, 'fact')} about {entities}."
+        yield f"Learned {clauses} for {targets}, from {counted(self.facts, 'fact')} about {entities}."
         if self.given:
-            yield f"That includes {_counted(self.given, 'given clause')}."
+            yield f"That includes {counted(self.given, 'given clause')}."
         if self.labelled is not None:
             yield f"{self.labelled:,} of the entities have names."
         if self.unexplained and self.rules:
@@ -152,7 +152,7 @@ class Summary:
         if self.training:
             yield from self.training.lines()
         elif self.held_out:
-            held = _counted(self.held_out.facts, "held-out fact")
+            held = counted(self.held_out.facts, "held-out fact")
             ours, popularity = self.held_out.program["both"], self.held_out.popularity["both"]
             yield (
                 f"On {held}: MRR {ours.mrr:.3f}, Hits@1 {ours.hits_at_1:.3f}, "
@@ -164,5 +164,5 @@ class Summary:
             yield "Time ran out before the search ended. A longer --time may give a better program."
 
 
-def _counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -11,6 +11,7 @@ from kanlp.files.notes import listed
 from kanlp.qa.doubts import doubt
 from kanlp.qa.knowledge import Chain, Reached
 from kanlp.qa.lessons import Mode
+from kanlp.qa.lexicon import UNKNOWN
 from kanlp.qa.readings import Mention
 from kanlp.qa.reports import Answer, Reply
 from kanlp.qa.understand import Meaning, Understanding
@@ -59,8 +60,12 @@ class Answerer:
             if isinstance(found, str):
                 replies.append(Reply(text, (), found, query, words))
             else:
-                replies.append(Reply(text, tuple(found[0]), None, query, words, found[1]))
+                replies.append(Reply(text, tuple(found[0]), None, query, words, found[1], self._ignored(plan.meaning)))
         return replies
+
+    def _ignored(self, meaning: Meaning) -> tuple[str, ...]:
+        rows = self.understanding.lexicon.encode(meaning.reading.wording)
+        return tuple(word for word, row in zip(meaning.reading.spelled, rows, strict=True) if row == UNKNOWN)
 
     def _word(self, meaning: Meaning, place: int) -> str:
         lexicon, word, spelled = (
@@ -86,7 +91,12 @@ class Answerer:
     def _plan(self, meaning: Meaning) -> _Plan:
         """The entity's kind and the facts rule out many chains, which leaves the network less to decide."""
         modes, mentions = meaning.modes, meaning.reading.mentions
-        mode = Mode.YES_NO if len(mentions) == 2 else Mode.COUNT if modes[Mode.COUNT] > modes[Mode.LIST] else Mode.LIST
+        lexicon = self.understanding.lexicon
+        counts = (
+            modes[Mode.COUNT] > modes[Mode.LIST]
+            or lexicon.counting[list(lexicon.encode(meaning.reading.wording))].sum() > 1
+        )
+        mode = Mode.YES_NO if len(mentions) == 2 else Mode.COUNT if counts else Mode.LIST
         chances = self._chances(meaning)
         order = np.argsort(-chances, kind="stable").tolist()
         options: list[tuple[float, int, dict[int, dict[int, Reached]]]] = []
@@ -181,10 +191,12 @@ class Answerer:
 
     def _whether(
         self, plan: _Plan, name: str, reached: dict[int, Reached]
-    ) -> tuple[str, tuple[list[Answer], int] | str]:
+    ) -> tuple[str | None, tuple[list[Answer], int] | str]:
         knowledge, chain, (first, second) = self.knowledge, self.chains[plan.chain], plan.meaning.reading.mentions
         fitting = knowledge.starts(chain[-1] ^ 1)
         end = max(second.codes, key=lambda code: (code in reached, code in fitting), default=None)
+        if len({code in reached for code in second.exact if code in fitting}) > 1:
+            return None, f"{second.text!r} may be any of {listed([*map(knowledge.name, second.exact)])}."
         query = knowledge.query(name, chain, second.text if end is None else knowledge.name(end))
 
         def answer(chance: float, proof: Sequence[str], guess: bool = False) -> tuple[list[Answer], int]:

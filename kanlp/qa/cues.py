@@ -14,18 +14,18 @@ COMMON = 3
 
 def relation_cues(
     lessons: Mapping[Wording, Lesson], chains: Sequence[Chain], is_content: Callable[[str], bool]
-) -> dict[int, set[str]]:
-    """A rare word that always has a commoner cue beside it is only there by chance."""
+) -> dict[int, dict[str, bool]]:
+    """With whether each can stand alone. A rare word that never does is only there by chance."""
     uses: dict[int, set[int]] = {}
     for number, lesson in enumerate(lessons.values()):
         for label in lesson.best(chains):
             uses.setdefault(label // 2, set()).add(number)
     places, cues = _places(lessons), {}
     for relation, wordings in uses.items():
-        cues[relation], left = set[str](), set(wordings)
+        cues[relation], left = dict[str, bool](), set(wordings)
         for word in sorted(_precise(places, wordings), key=lambda w: (not is_content(w), -len(places[w]), w)):
             if places[word] & left or (len(places[word]) >= COMMON and is_content(word)):
-                cues[relation].add(word)
+                cues[relation][word] = bool(places[word] & left)
                 left -= places[word]
     return cues
 

@@ -24,6 +24,8 @@ NARROW, NARROW_PER_ANSWER = 300, 20
 STEPS, READINGS = 50_000, 3
 #: The least F1 at which a chain explains an answer.
 EXPLAINS = 0.5
+#: For fewer questions than this, a chain of several steps needs this share of the full evidence.
+FEW, SURELY = 3, 0.75
 _TRUTH = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -147,6 +149,12 @@ class _Explainer:
             best = max(options, key=lambda option: max(option.evidence.values(), default=0))
             if max(best.evidence.values(), default=0) > EXPLAINS * EXACT * len(sample):
                 break
+        # Among thousands of long chains, one will nearly fit a question or two by luck.
+        is_lucky = len(sample) < FEW and all(
+            len(chain) > 1 and worth < SURELY * EXACT * len(sample) for chain, worth in best.evidence.items()
+        )
+        if is_lucky:
+            return best, []
         self.known.update(list(best.evidence)[: 3 * (best.mode == Mode.LIST)])
         numbers = [
             case.number
@@ -196,5 +204,6 @@ class _Explainer:
                 best = max(best, 1 if fits else 0.5)
             elif mode == Mode.YES_NO and truth_of(case.answers) != reached.keys().isdisjoint(rest[0].codes):
                 # Any chain of the wrong kinds gives a no.
-                best = max(best, (fits + (not knowledge.starts(chain[-1] ^ 1).isdisjoint(rest[0].codes))) / 2)
+                ends = any(knowledge.is_of_kind(chain[-1] ^ 1, code) for code in rest[0].codes)
+                best = max(best, (knowledge.is_of_kind(chain[0], start) + ends) / 2)
         return best

@@ -12,7 +12,7 @@ from simplemma import is_known
 from kanlp.files.notes import quiet
 from kanlp.qa.cues import counting_cues, relation_cues
 from kanlp.qa.knowledge import Chain
-from kanlp.qa.lessons import Lesson
+from kanlp.qa.lessons import Lesson, Mode
 from kanlp.qa.readings import ENTITY, Reading, Wording, spellings
 from kanlp.words.build import build_profiles
 from kanlp.words.profiles import Profiles
@@ -67,9 +67,15 @@ class Lexicon:
         #: Which rows of the table speak of which relations [rows, relations], and which of counting.
         self.cues = np.zeros((FIRST_WORD + len(words), max(map(max, chains)) // 2 + 1), dtype=np.bool_)
         self.counting = np.zeros(len(self.cues), dtype=np.bool_)
+        #: The relations that each of some content words surely names.
+        self.naming: dict[str, set[int]] = {}
         for relation, own in relation_cues(lessons, chains, lambda word: self.kind(word) != OTHER).items():
+            for word in (word for word, alone in own.items() if alone and self.kind(word) != OTHER):
+                self.naming.setdefault(word, set()).add(relation)
             self.cues[[self.rows[word] for word in own], relation] = True
         self.counting[[self.rows[word] for word in counting_cues(lessons)]] = True
+        #: The words that open only questions for a yes or a no.
+        self.openers = {wording[0] for wording in lessons} - {w[0] for w in lessons if lessons[w].mode != Mode.YES_NO}
 
     def encode(self, wording: Wording) -> tuple[int, ...]:
         return tuple(self.rows.get(word) or self.rows.get(self.synonym(word) or "", UNKNOWN) for word in wording)

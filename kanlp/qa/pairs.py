@@ -44,9 +44,13 @@ def _of_file(path: Path, encoding: str | None) -> Iterator[Pair]:
         rows = [(number, list(cells)) for number, cells in read_table(path, Reading(encoding=encoding))]
     else:
         rows = [(number, list(map(_unquoted, line.split("\t")))) for number, line in read_lines(path, encoding).items()]
-    has_header = bool(rows) and folded(rows[0][1][0]) in ("question", "questions", "q")
-    for number, (question, *answers) in rows[has_header:]:
-        yield _pair(question, "|".join(answers), place(str(path), number))
+    headings = [folded(cell) for cell in rows[0][1]] if rows else []
+    asking = next((i for i, heading in enumerate(headings) if heading in ("question", "questions", "q")), None)
+    answering = [i for i, heading in enumerate(headings) if heading.startswith("answer") or heading == "a"]
+    for number, cells in rows[asking is not None :]:
+        question, columns = asking or 0, answering if asking is not None and answering else range(len(cells))
+        answers = (cell for i, cell in enumerate(cells) if i in columns and i != question)
+        yield _pair("".join(cells[question : question + 1]), "|".join(answers), place(str(path), number))
 
 
 def _unquoted(cell: str) -> str:

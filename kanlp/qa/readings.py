@@ -18,6 +18,8 @@ ENTITY = "[]"
 spellings = cache(Spellings)
 #: The most words in a question, and the most mentions that are tried in it.
 MAX_WORDS, MAX_MENTIONS = 100, 16
+#: How many characters of punctuation a name may start or end with.
+MARGIN = 3
 _TOKEN = re.compile(r"n't|'(?:s|d|ll|re|ve|m)\b|[^\W_]+?(?=n't)|[^\W_]+", re.IGNORECASE)
 _FORMS = {"n't": "not", "an": "a"}
 _BRACKETS = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
@@ -92,7 +94,7 @@ class Names:
 
     def named(self, text: str) -> tuple[int, ...]:
         """The entities that an answer may name."""
-        return tuple(self._codes.get(_key(text), ()))
+        return self._mention(0, 0, text, key).codes if (key := _key(text)) in self._codes else ()
 
     def hint(self, text: str) -> str:
         """A sentence to end a message with, if a name is spelled nearly so."""
@@ -108,17 +110,24 @@ class Names:
             for end in range(start + 1, len(found) + 1):
                 key = tuple(keys[start:end])
                 if key in self._codes or (*key[:-1], lemma(key[-1])) in self._codes:
-                    yield self._mention(
-                        offset + start, offset + end, text[found[start].start() : found[end - 1].end()], key
-                    )
+                    first, last = found[start].start(), found[end - 1].end()
+                    around = text[max(first - MARGIN, 0) : last + MARGIN]
+                    yield self._mention(offset + start, offset + end, text[first:last], key, around)
                 if key not in self._prefixes:
                     break
 
-    def _mention(self, start: int, end: int, text: str, key: tuple[str, ...]) -> Mention:
-        codes = dict.fromkeys(self._codes.get(key) or self._codes.get((*key[:-1], lemma(key[-1])), []))
-        names, name = self.knowledge.facts.names, self.knowledge.name
-        exact = tuple(code for code in codes if text in (name(code), names[code]))
-        return Mention(start, end, text, exact, tuple(code for code in codes if code not in exact))
+    def _mention(self, start: int, end: int, text: str, key: tuple[str, ...], around: str = "") -> Mention:
+        """The punctuation `around` the words tells `C++` from `C`."""
+        codes = list(dict.fromkeys(self._codes.get(key) or self._codes.get((*key[:-1], lemma(key[-1])), [])))
+        if len(codes) < 2:
+            return Mention(start, end, text, tuple(codes), ())
+        around, names = around or text, {code: self.knowledge.name(code) for code in codes}
+        fits = {code: (len(name) * (name.lower() in around.lower()), name in around) for code, name in names.items()}
+        best = max(fits.values())
+        exact = tuple(code for code in codes if fits[code] == best)
+        return Mention(
+            start, end, text, exact, tuple(c for c in codes if c not in exact and fits[c][0] in (0, best[0]))
+        )
 
 
 @lru_cache(1 << 16)

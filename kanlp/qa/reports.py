@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kanlp.ilp.reports import counted
 from kanlp.logic.names import visible
 from kanlp.logic.proofs import short
 
@@ -30,6 +31,8 @@ class Reply:
     words: tuple[str, ...] = ()
     #: How many answers there are in all.
     total: int = 0
+    #: The words that meant nothing to the network.
+    ignored: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         lines = [f"I don't know. {self.declined}"] if self.declined else []
@@ -38,6 +41,7 @@ class Reply:
             lines += [f"        {line}" for line in answer.proof if place < PROVED]
         lines += [f"... {self.total:,} answers in all"] * (self.total > len(self.answers))
         lines += [f"query:  {self.query}"] * bool(self.query) + [f"words:  {', '.join(self.words)}"] * bool(self.words)
+        lines += [f"not understood: {', '.join(self.ignored)}"] * bool(self.ignored)
         return "\n".join(map(visible, [f"? {self.question}", *lines]))
 
 
@@ -51,7 +55,10 @@ class Summary:
     unexplained: list[tuple[str, str]]
 
     def __str__(self) -> str:
-        lines = [f"Learned {self.queries:,} queries from {self.questions:,} questions in {self.wordings:,} wordings."]
+        queries = f"{self.queries:,} {'query' if self.queries == 1 else 'queries'}"
+        lines = [
+            f"Learned {queries} from {counted(self.questions, 'question')} in {counted(self.wordings, 'wording')}."
+        ]
         if count := len(self.unexplained):
             lines.append(
                 f"No query explains the answers to {count:,} more"

@@ -91,8 +91,10 @@ class Drill:
 
 
 def _evidence(lessons: Mapping[Wording, Lesson], chains: Sequence[Chain]) -> np.ndarray:
-    """Each chain's log-odds against the best [wordings, chains]."""
-    evidence = np.array([[own.evidence.get(chain, -30) for chain in chains] for own in lessons.values()], np.float32)
+    """Each chain's log-odds against the best, which favour the short [wordings, chains]."""
+    evidence = np.array(
+        [[own.evidence.get(chain, -30) - len(chain) for chain in chains] for own in lessons.values()], np.float32
+    )
     return np.asarray(evidence - evidence.max(axis=1, keepdims=True))
 
 

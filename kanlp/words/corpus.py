@@ -31,7 +31,7 @@ def blocks_of(corpus: Corpus, column: str | None, encoding: str | None) -> Itera
         raise KanlpError("A frame is no corpus. Give its column of text, as in frame['review'].")
     items = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     first = list(islice(items, _GLANCE))
-    if all(map(_is_path, first)):
+    if all(isinstance(item, os.PathLike) if isinstance(corpus, Iterator) else _is_path(item) for item in first):
         blocks = _of_paths((Path(str(item)) for item in chain(first, items)), column, encoding)
     else:
         blocks = _gathered(item if isinstance(item, str) else _joined(item) for item in chain(first, items))

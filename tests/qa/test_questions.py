@@ -12,6 +12,7 @@ FILMS = [f"Tale {n}" for n in range(60)] + ["Director", "Amélie: Part Two"]
 FACTS = [(film, "directed_by", RNG.choice(PEOPLE[:15])) for film in FILMS]
 FACTS += [(film, "stars", person) for film in FILMS for person in RNG.sample(PEOPLE[10:], 2)]
 FACTS += [(film, "year", str(RNG.randrange(1990, 2000))) for film in FILMS]
+FACTS += [("C", "directed_by", PEOPLE[2]), ("C++", "directed_by", PEOPLE[3])]
 FACTS += [("HEAT", "directed_by", PEOPLE[0]), ("Heat", "directed_by", PEOPLE[1])]
 WORDINGS = {
     "who directed {}": "directed_by",
@@ -87,6 +88,7 @@ def test_word_order_counts(model):
         ("who directed amelie part two", "Amélie: Part Two"),
         ("Could you please tell me who directed Tale 3?", "Tale 3"),
         ("who directed HEAT", "HEAT"),
+        ("who directed c++?", "C++"),
     ],
 )
 def test_names_are_found_in_plain_text(model, question, film):
@@ -103,6 +105,8 @@ def test_names_are_found_in_plain_text(model, question, film):
         ("who didn't act in Tale 3", "deny"),
         ("what was the budget of Tale 3", "'budget'"),
         ("how old is the director of Tale 3", "'old'"),
+        ("who is the director of the director of Tale 3", "together with the rest"),
+        ("how many women acted in Tale 3", "'women'"),
         ("is it raining", "names nothing"),
         ("who " * 200, "more than 100 words"),
     ],
@@ -120,6 +124,16 @@ def test_learned_rules_supply_what_the_facts_lack(tmp_path):
     best = kanlp.load(tmp_path / "qa").ask("what does p3 speak").answers[0]
     assert best.text == "l3" and "p3 is born in c3" in " ".join(best.proof).replace("p3 born", "p3 is born")
     assert best.probability == pytest.approx(program.query("speaks(p3, l3)")[0].probability, abs=0.05)
+
+
+def test_a_swapped_pair_teaches_the_relation_and_a_lucky_chain_is_not_believed():
+    facts = [(f"e{n}", "reports_to", f"e{n // 3}") for n in range(1, 20)] + [
+        (f"e{n}", "in", f"c{n % 3}") for n in range(20)
+    ]
+    pairs = [("does e9 report to e3", True), ("does e3 report to e9", False), ("who is the dentist of e7", "e13")]
+    model = kanlp.train_questions(facts, pairs, jobs=1)
+    assert model.ask("does e16 report to e5").answers[0].text == "yes"
+    assert [question for _, question in model.summary.unexplained] == ["who is the dentist of e7"]
 
 
 def test_profiles_guess_and_read_new_words():
