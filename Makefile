@@ -5,7 +5,7 @@ READY := .venv/.ready
 DATA ?= ../shared/data
 GRAPHS ?= $(DATA)/graphs
 
-.PHONY: demo test lint bench bench-examples bench-words bench-kan install
+.PHONY: demo test lint bench bench-examples bench-words bench-questions bench-neural bench-kan install
 
 demo: $(READY)
 	$(BIN)/kanlp demo
@@ -27,6 +27,13 @@ bench-examples: $(READY)
 
 bench-words: $(READY)
 	$(BIN)/python benchmarks/words.py $(DATA)/text
+
+bench-questions: $(READY)
+	$(BIN)/python benchmarks/questions.py $(DATA)/qa/metaqa
+
+bench-neural: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
+	$(BIN)/python benchmarks/neural.py
 
 bench-kan: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'

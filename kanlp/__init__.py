@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from kanlp.kan import ASKAN, KAN, KANClassifier, KANLayer, KANRegressor
     from kanlp.logic.clauses import Atom
     from kanlp.models import load
+    from kanlp.neural.program import NeuralProgram, train
     from kanlp.qa.masks.model import MaskModel
     from kanlp.qa.masks.train import train_masks
     from kanlp.qa.model import QuestionModel
@@ -28,6 +29,7 @@ __all__ = [
     "KANRegressor",
     "KanlpError",
     "MaskModel",
+    "NeuralProgram",
     "ProfileTransformer",
     "Profiles",
     "Program",
@@ -35,6 +37,7 @@ __all__ = [
     "build_profiles",
     "learn",
     "load",
+    "train",
     "train_masks",
     "train_questions",
 ]
@@ -51,6 +54,8 @@ __getattr__, __dir__ = lazy_names(
     train_masks="qa.masks.train",
     QuestionModel="qa.model",
     train_questions="qa.train",
+    NeuralProgram="neural.program",
+    train="neural.program",
     Program="ilp.program",
     learn="ilp.learn",
     load="models",

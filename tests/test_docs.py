@@ -69,6 +69,11 @@ def test_the_python_example_of_questions_runs(checkout, capsys):
     assert capsys.readouterr().out.startswith("eats(owl, A), lives_in(A, X) fields\nyes")
 
 
+def test_the_python_example_of_neural_programs_runs(checkout, capsys):
+    exec(*blocks("docs/neural.md", "python"), {})
+    assert float(capsys.readouterr().out) > 0.9
+
+
 def test_the_kan_examples_print_what_they_say(checkout, capsys):
     code = "\n".join(blocks("docs/kan.md", "python"))
     exec(code, {})

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -28,11 +29,22 @@ from kanlp.commands import options
     metavar="GOAL",
     help="Add a ProbLog query for a goal. Can be repeated.",
 )
+@options.facts
+@options.reading
 @click.option("--force", is_flag=True, help="Overwrite a file even if it is not an export.")
-def export(model: Path, output: Path | None, format: str, queries: tuple[str, ...], force: bool) -> None:
+def export(
+    model: Path,
+    output: Path | None,
+    format: str,
+    queries: tuple[str, ...],
+    force: bool,
+    facts: tuple[Path, ...],
+    **reading: Any,
+) -> None:
     """Write rules and facts as one file, for ProbLog or others."""
     from kanlp.models import ability, load
 
-    text = ability(load(model), "export")(output, format, queries, force)
+    program = ability(load(model), "with_facts")(facts, **reading) if facts else load(model)
+    text = ability(program, "export")(output, format, queries, force)
     if output is None:
         click.echo(text.encode(), nl=False)

@@ -18,10 +18,12 @@ model = click.argument("model", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 facts = click.option(
     "--facts",
+    "--inputs",
+    "facts",
     multiple=True,
     type=PATH,
     metavar="FILE",
-    help="More facts, for this run only. Can be repeated.",
+    help="More facts, or rows for a neural program, for this run only. Can be repeated.",
 )
 
 

@@ -12,16 +12,26 @@ from kanlp.commands import options
 @click.option("--dropped", is_flag=True, help="Print the best rules that were dropped, with the reason for each.")
 @click.option("--score", "rules", multiple=True, metavar="RULE", help="Rate a rule of your own. Can be repeated.")
 @click.option("--matrix", is_flag=True, help="Print the rule matrix instead of the rules.")
+@click.option("--plot", type=options.PATH, metavar="FILE", help="Also draw the curves of neural predicates.")
 @options.as_json
 def show(
-    model: Path, predicate: str | None, plain: bool, dropped: bool, rules: tuple[str, ...], matrix: bool, as_json: bool
+    model: Path,
+    predicate: str | None,
+    plain: bool,
+    dropped: bool,
+    rules: tuple[str, ...],
+    matrix: bool,
+    plot: Path | None,
+    as_json: bool,
 ) -> None:
-    """Print a model's rules, most useful first."""
+    """Print a model's rules, most useful first, or what a neural program has learned."""
     from kanlp.models import ability, load
 
     if dropped + bool(rules) + matrix > 1:
         raise click.UsageError("Choose one of --dropped, --score and --matrix.")
     loaded = load(model)
+    if plot:
+        ability(loaded, "plot_curves")(plot, predicate)
     if rules:
         items = list(map(ability(loaded, "score_rule"), rules))
     else:

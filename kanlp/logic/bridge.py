@@ -23,6 +23,8 @@ from kanlp.logic.names import visible
 
 #: The most seconds or GB that can be asked for. The system's own counters overflow not far above it.
 _MOST = 1_000_000
+#: Starts a line on which the child says what it is working on.
+BLAME = "kanlp is at "
 
 
 @dataclass(frozen=True)
@@ -106,26 +108,41 @@ class Reply(NamedTuple):
 
 def ask_problog(job: Job) -> Reply:
     """One child process answers all goals of the job."""
+    reply = run_child("kanlp.logic.stock.child", job)
+    outcomes = [Outcome(goal, names, [Instance(*x) for x in found], *rest) for goal, names, found, *rest in reply[0]]
+    return Reply(outcomes, *reply[1:])
+
+
+def run_child(module: str, job: Job) -> Any:
+    """The reply of a module that calls `serve`."""
     limits, where = _LIMITS.get(Limits()), f"{job.file}: " if job.file else ""
     request = {"job": job, "limits": vars(limits) | {"allow_read": [str(Path(x)) for x in limits.allow_read]}}
     # -P keeps the working folder, which may be someone else's, out of the import path. -B writes no bytecode.
-    command = [sys.executable, "-P", "-B", "-X", "utf8", "-m", "kanlp.logic.stock.child"]
+    command = [sys.executable, "-P", "-B", "-X", "utf8", "-m", module]
     try:
         child = subprocess.run(
             command, input=json.dumps(request).encode(), capture_output=True, timeout=limits.time, check=False
         )
-    except subprocess.TimeoutExpired:
+    except subprocess.TimeoutExpired as error:
         raise KanlpError(
-            f"{where}ProbLog did not finish in {limits.time:g} s. Give it longer with --time, "
-            "or look for a recursion that never ends."
+            f"{where}ProbLog did not finish in {limits.time:g} s.{_blamed(error.stderr)[0]} Give it longer with "
+            "--time, or look for a recursion that never ends."
         ) from None
     if child.returncode or not child.stdout:
-        raise KanlpError(where + _cause_of_death(child.stderr.decode(errors="replace"), limits))
+        blame, rest = _blamed(child.stderr)
+        raise KanlpError(where + _cause_of_death(rest, limits) + blame)
     reply = json.loads(child.stdout)
     if isinstance(reply, str):
         raise KanlpError(visible(reply))
-    outcomes = [Outcome(goal, names, [Instance(*x) for x in found], *rest) for goal, names, found, *rest in reply[0]]
-    return Reply(outcomes, *reply[1:])
+    return reply
+
+
+def _blamed(stderr: bytes | None) -> tuple[str, str]:
+    """A sentence on the predicate that the child named last, if any, and what else it wrote."""
+    lines = (stderr or b"").decode(errors="replace").split("\n")
+    named = [line.removeprefix(BLAME) for line in lines if line.startswith(BLAME)]
+    rest = "\n".join(line for line in lines if not line.startswith(BLAME))
+    return "".join(f" It was busy with {visible(name)}." for name in named[-1:]), rest
 
 
 def run_problog(text: str, seconds: float | None = None) -> dict[Atom, float]:

@@ -6,8 +6,9 @@ import math
 import os
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from kanlp.logic.bridge import Job, Limits, Reply
 from kanlp.logic.stock.faults import describe
@@ -26,16 +27,26 @@ class _Output(io.StringIO):
         return len(text)
 
 
-def serve() -> None:
+_OUTPUT = _Output()
+
+
+def _answer(job: Job, guard: Guard) -> Reply:
+    inference = Inference(job, guard)
+    outcomes = inference.answer(job.goals)
+    predicates, constants = inference.words() if job.words else ([], [])
+    return Reply(outcomes, _OUTPUT.getvalue(), predicates, constants)
+
+
+def serve(work: Callable[[Job, Guard], Any]) -> None:
     request = json.load(sys.stdin)
     job, limits = Job(*request["job"]), Limits(**request["limits"])
     # The reply gets a descriptor of its own, so that nothing that is printed can mix with it.
     channel = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    sys.stdout = sys.stderr = output = _Output()
+    sys.stdout = sys.stderr = _OUTPUT
     warnings.simplefilter("ignore")  # ProbLog warns at each ==, with a line of its own source.
 
-    def finish(reply: Reply | str) -> NoReturn:
+    def finish(reply: Any) -> NoReturn:
         """Leaves at once: try_call would swallow an exception, and freeing a large formula takes long."""
         channel.write(json.dumps(reply))
         channel.flush()
@@ -45,10 +56,7 @@ def serve() -> None:
     guard.install()
     _keep_to(limits)
     try:
-        inference = Inference(job, guard)
-        outcomes = inference.answer(job.goals)
-        predicates, constants = inference.words() if job.words else ([], [])
-        finish(Reply(outcomes, output.getvalue(), predicates, constants))
+        finish(work(job, guard))
     except MemoryError:
         os.write(2, b"MemoryError")
         os._exit(1)
@@ -71,4 +79,4 @@ def _keep_to(limits: Limits) -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    serve(_answer)

@@ -1,0 +1,1 @@
+"""ProbLog programs whose probabilities come from networks, trained end to end."""

@@ -1,0 +1,139 @@
+"""Goals as tokens: reading examples, and a goal's shape, in which placeholders stand for the keys of inputs."""
+
+import os
+import re
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kanlp.errors import KanlpError, place
+from kanlp.files.text import composed, read_text
+from kanlp.logic.names import is_number, spell, unquote
+from kanlp.neural.outline import PLACEHOLDER, Outline
+
+#: A file, several, a mapping from goals to labels, or such pairs. A label is a truth value or a probability.
+Examples = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
+TOKEN = re.compile(r"%.*|/\*[\s\S]*?\*/|'(?:[^'\\\n]|''|\\.)*'|\"[^\"]*\"|\d+(?:\.\d+)?(?:e[-+]?\d+)?\b|\w+|::|\s+|.")
+_PLACEHOLDER = re.compile(rf"{PLACEHOLDER}(\d+)")
+_DEPTH = {"(": 1, "[": 1, ")": -1, "]": -1}
+
+
+class Example(NamedTuple):
+    goal: str
+    label: float
+    place: str
+
+
+class Shape(NamedTuple):
+    #: The goal with placeholders, and the keys that they stand for.
+    text: str
+    keys: tuple[str, ...]
+    #: The same with its computed arguments left open, and their values.
+    opened: str
+    values: tuple[str, ...]
+
+
+def read_examples(source: Examples, encoding: str | None = None) -> list[Example]:
+    """A goal that is given twice counts twice."""
+    items = (
+        source.items() if isinstance(source, Mapping) else [source] if isinstance(source, str | os.PathLike) else source
+    )
+    examples: list[Example] = []
+    for number, item in enumerate(items, 1):
+        match item:
+            case str() | os.PathLike():
+                examples += _of_file(Path(item), encoding)
+            case (str() as goal, label) if (isinstance(label, Real) or label in (True, False)) and 0 <= float(
+                label
+            ) <= 1:
+                examples.append(Example(goal, float(label), f"example {number}"))
+            case _:
+                raise KanlpError(
+                    f"example {number}: expected a path, or a goal and its truth or probability, not {item!r}."
+                )
+    if not examples:
+        raise KanlpError("There are no examples.")
+    return examples
+
+
+def _of_file(path: Path, encoding: str | None) -> Iterator[Example]:
+    line, start, tokens = 1, 1, list[str]()
+    for token in (*TOKEN.findall(composed(read_text(path, encoding), str(path))), "."):
+        if token == "." and tokens:
+            if tokens[:2] not in (["pos", "("], ["neg", "("]) or tokens[-1] != ")" or _closes_early(tokens[1:]):
+                raise KanlpError(f"{place(str(path), start)}: expected pos(goal). or neg(goal).")
+            yield Example("".join(tokens[2:-1]).strip(), float(tokens[0] == "pos"), place(str(path), start))
+            tokens = []
+        elif token != "." and not token.startswith(("%", "/*")) and (len(tokens) > 1 or not token.isspace()):
+            start = start if tokens else line
+            tokens.append(" " if token.isspace() else token)
+        line += token.count("\n")
+
+
+def _closes_early(tokens: list[str]) -> bool:
+    depth = 0
+    return any((depth := depth + _DEPTH.get(token, 0)) <= 0 for token in tokens[:-1]) or depth != 1
+
+
+class Shaper:
+    """A key that the program itself mentions keeps its name, since the program may treat it apart."""
+
+    def __init__(self, outline: Outline, keys: Container[str]) -> None:
+        self.keys, self.constants, self.reads_names = keys, set(outline.constants), outline.reads_names
+        self.inputs, self.outputs = set(outline.inputs), set(outline.outputs)
+
+    def shape(self, goal: str) -> Shape:
+        found = TOKEN.findall(goal.strip().removeprefix("?-").strip().removesuffix("."))
+        # Only a space between two words, or beside an operator, means anything.
+        tokens = [
+            t
+            for i, t in enumerate(found)
+            if not t.isspace() or not (found[i - 1] in "([," or found[i + 1 : i + 2] in ([")"], ["]"], [","], []))
+        ]
+        if not tokens:
+            raise KanlpError("The goal is empty.")
+        is_atom = len(tokens) > 3 and tokens[1] == "(" and not _closes_early(tokens[1:])
+        places, depth, argument = [], 0, 0
+        for token in tokens:
+            depth += _DEPTH.get(token, 0)
+            argument += token == "," and depth == 1
+            places.append((argument, depth))
+        signature = f"{_name(tokens[0])}/{argument + 1}" if is_atom else ""
+        keys: dict[str, str] = {}
+        opened, values = dict[int, str](), list[str]()
+        for i, (token, (argument, depth)) in enumerate(zip(tokens, places, strict=True)):
+            if not (token[0].isalnum() or token[0] in "'_") or tokens[i + 1 : i + 2] == ["("]:
+                continue
+            name, position = _name(token), f"{signature}/{argument}"
+            is_variable = (token[0].isupper() or token[0] == "_") and name not in self.keys
+            is_free = name not in self.constants and not is_variable
+            if is_free and (
+                position in self.inputs or (name in self.keys and not (is_number(name) or self.reads_names))
+            ):
+                tokens[i] = keys.setdefault(name, f"{PLACEHOLDER}{len(keys)}")
+            elif not is_variable:
+                tokens[i] = spell(name) if token[0] == "'" or token[0].isupper() else token
+                if position in self.outputs and depth == 1 and tokens[i - 1] in "(," and tokens[i + 1] in ",)":
+                    opened[i] = f"Kanlp{len(values)}"
+                    values.append(name)
+        return Shape(
+            _text(tokens), tuple(keys), _text(opened.get(i, token) for i, token in enumerate(tokens)), tuple(values)
+        )
+
+    def spelled(self, goal: str) -> str:
+        """The goal as stock ProbLog takes it."""
+        shape = self.shape(goal)
+        return filled(shape.text, list(map(spell, shape.keys)))
+
+
+def filled(text: str, keys: Sequence[str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: keys[int(match[1])], text)
+
+
+def _text(tokens: Iterable[str]) -> str:
+    return "".join(" " if token.isspace() else token for token in tokens)
+
+
+def _name(token: str) -> str:
+    return unquote(token) if token[0] == "'" and len(token) > 1 else token

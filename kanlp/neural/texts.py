@@ -1,0 +1,55 @@
+"""A trained program as text: with its learned probabilities written in, and as stock ProbLog."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import torch
+
+from kanlp.logic.dump import MARK
+from kanlp.logic.names import spell
+from kanlp.neural.goals import TOKEN
+from kanlp.neural.module import Inference
+
+
+def with_probabilities(text: str, values: Iterable[float]) -> str:
+    """Each `t(...)::` gets its value, in the order of the text."""
+    tokens, values = TOKEN.findall(text), iter(values)
+    solid = [i for i, token in enumerate(tokens) if not token.isspace() and not token.startswith(("%", "/*"))]
+    for window in zip(*(solid[i:] for i in range(5)), strict=False):
+        name, opening, _, closing, mark = (tokens[i] for i in window)
+        if (name, opening, closing, mark) == ("t", "(", ")", "::"):
+            tokens[window[2]] = _number(next(values))
+    return "".join(tokens)
+
+
+@torch.no_grad()
+def problog_text(program: Inference, rows: dict[int, torch.Tensor], queries: Sequence[str]) -> str:
+    """`rows` has the inputs for which each declaration's outputs are filled in."""
+    program.eval()
+    learned = program.learnables().tolist()
+    clauses = [re.sub(r"kanlp_t\((\d+)\)", lambda m: _number(learned[int(m[1])]), x) for x in program.outline.clauses]
+    tables = (
+        line
+        for number in range(len(program.outline.declarations))
+        for line in _table(program, number, rows.get(number))
+    )
+    return "\n".join([MARK, *clauses, *tables, *(f"query({goal})." for goal in queries)]) + "\n"
+
+
+def _table(program: Inference, number: int, rows: torch.Tensor | None) -> Iterator[str]:
+    own = program.outline.declarations[number]
+    yield f"% The outputs of {spell(own.network)}"
+    if rows is None:  # ProbLog takes a predicate with no clause for a mistake.
+        yield f"kanlp_nn_{number}(_{',_' * len(own.heads)}) :- fail."
+        return
+    outputs = program.outputs(number, rows)
+    outputs = outputs if own.is_fact else outputs / outputs.sum(dim=1, keepdim=True)
+    for keys, chances in zip(rows.tolist(), outputs.tolist(), strict=True):
+        names = ",".join(spell(program.inputs.keys[row]) for row in keys)
+        yield f"kanlp_nn_{number}([{names}],{','.join(map(_number, chances))})."
+
+
+def _number(probability: float) -> str:
+    """Rounded down, since ProbLog refuses a disjunction that sums to a hair over 1."""
+    return f"{math.floor(probability * 1e12) / 1e12:.12f}".rstrip("0").removesuffix(".") or "0"
