@@ -128,6 +128,8 @@ class Answerer:
             return meaning.chains
         named = self.cues[list(lexicon.encode(meaning.reading.wording))].any(axis=0)
         odds = SOFTER * np.log(meaning.chains + 1e-12) - UNUSED * ((self._steps == 0) @ named.astype(np.int64))
+        for word in lexicon.naming.keys() & meaning.reading.wording:
+            odds -= 2 * UNUSED * ~self._steps[:, list(lexicon.naming[word])].any(axis=1)
         return np.asarray(
             softmax(odds - UNNAMED * ((self._steps > 0) @ (1.0 - named)) - STEP * self._steps.sum(axis=1))
         )

@@ -78,7 +78,13 @@ class Lexicon:
         self.openers = {wording[0] for wording in lessons} - {w[0] for w in lessons if lessons[w].mode != Mode.YES_NO}
 
     def encode(self, wording: Wording) -> tuple[int, ...]:
-        return tuple(self.rows.get(word) or self.rows.get(self.synonym(word) or "", UNKNOWN) for word in wording)
+        """Among other new content words, one is not taken for a cue: the question is then likely about something else."""
+        rows = [self.rows.get(word) or self.rows.get(self.synonym(word) or "", UNKNOWN) for word in wording]
+        new = [i for i, word in enumerate(wording) if word not in self.rows]
+        if not new:
+            return tuple(rows)
+        is_wary = sum(self.kind(wording[i]) != OTHER for i in new) > 1
+        return tuple(UNKNOWN if is_wary and i in new and self.cues[row].any() else row for i, row in enumerate(rows))
 
     def strays(self, reading: Reading) -> list[int]:
         """The places of the new words that look like part of a name."""
