@@ -27,6 +27,10 @@ _MOST = 1_000_000
 BLAME = "kanlp is at "
 
 
+class OverBudget(KanlpError):
+    """The child was stopped, so it is no use to try again in another way."""
+
+
 @dataclass(frozen=True)
 class Limits:
     """What one run of ProbLog may use and do. The query command reads its options from here."""
@@ -124,13 +128,13 @@ def run_child(module: str, job: Job) -> Any:
             command, input=json.dumps(request).encode(), capture_output=True, timeout=limits.time, check=False
         )
     except subprocess.TimeoutExpired as error:
-        raise KanlpError(
+        raise OverBudget(
             f"{where}ProbLog did not finish in {limits.time:g} s.{_blamed(error.stderr)[0]} Give it longer with "
             "--time, or look for a recursion that never ends."
         ) from None
     if child.returncode or not child.stdout:
         blame, rest = _blamed(child.stderr)
-        raise KanlpError(where + _cause_of_death(rest, limits) + blame)
+        raise OverBudget(where + _cause_of_death(rest, limits) + blame)
     reply = json.loads(child.stdout)
     if isinstance(reply, str):
         raise KanlpError(visible(reply))

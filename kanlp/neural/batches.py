@@ -9,11 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kanlp.logic.bridge import Job, run_child
+from kanlp.errors import KanlpError
+from kanlp.logic.bridge import Job, OverBudget, run_child
 from kanlp.neural.circuits import Circuit
-from kanlp.neural.goals import Shaper
+from kanlp.neural.goals import Shape, Shaper, filled
 from kanlp.neural.inputs import Inputs
-from kanlp.neural.outline import PLACEHOLDER, Compiled, Outline
+from kanlp.neural.outline import Compiled, Outline
 
 #: Goals that differ only in computed arguments share a circuit if they have so many different ones.
 VARIED = 3
@@ -61,32 +62,44 @@ class Compilations:
         self.circuits: dict[str, Circuit] = {}
 
     def prepare(self, goals: Sequence[str], places: Sequence[str], inputs: Inputs) -> Batch:
-        shaper = Shaper(self.outline, inputs.rows)
-        shapes = list(map(shaper.shape, goals))
+        shapes = list(map(Shaper(self.outline, inputs.rows).shape, goals))
         varied = Counter(opened for opened, _ in {(shape.opened, shape.values) for shape in shapes})
+        texts = [x.opened if varied[x.opened] >= VARIED or x.opened in self.circuits else x.text for x in shapes]
+        closed = [shape.text for shape in shapes]
+        try:
+            return self._prepared(shapes, texts, places, inputs)
+        except KanlpError as error:  # Left open, an argument may take a value that no goal asks for, and fail on it.
+            if texts == closed or isinstance(error, OverBudget):
+                raise
+        return self._prepared(shapes, closed, places, inputs)
+
+    def _prepared(self, shapes: list[Shape], texts: list[str], places: Sequence[str], inputs: Inputs) -> Batch:
+        self._compile(shapes, texts, places)
+        # A key that the rules also reach by another way would be taken for two rows.
+        twice = [not self.circuits[t].mentioned.isdisjoint(x.keys) for x, t in zip(shapes, texts, strict=True)]
+        shapes = [Shape(x.spelled, (), x.spelled, ()) if own else x for x, own in zip(shapes, twice, strict=True)]
+        texts = [x.text if own else text for x, text, own in zip(shapes, texts, twice, strict=True)]
+        self._compile(shapes, texts, places)
         members: dict[str, list[int]] = {}
-        for number, shape in enumerate(shapes):
-            is_open = varied[shape.opened] >= VARIED or shape.opened in self.circuits
-            members.setdefault(shape.opened if is_open else shape.text, []).append(number)
-        self._compile([text for text in members if text not in self.circuits])
-        groups, entries = list[Group](), np.empty((len(goals), 3), dtype=np.int64)
+        for number, text in enumerate(texts):
+            members.setdefault(text, []).append(number)
+        groups, entries = list[Group](), np.empty((len(shapes), 3), dtype=np.int64)
         for text, numbers in members.items():
             circuit, own = self.circuits[text], [shapes[number] for number in numbers]
             entries[numbers] = [(len(groups), i, number) for i, number in enumerate(numbers)]
             columns = [circuit.answers.get(shape.values if text != shape.text else (), 0) for shape in own]
-
-            def row(key: str, number: int) -> int:
-                filled = shapes[number].keys[int(key.removeprefix(PLACEHOLDER))] if key.startswith(PLACEHOLDER) else key
-                return inputs.row(filled, places[number])
-
             rows = [
-                torch.tensor([[row(key, number) for key in keys] for number in numbers]) for _, keys in circuit.calls
+                torch.tensor([[inputs.row(filled(key, shapes[n].keys), places[n]) for key in keys] for n in numbers])
+                for _, keys in circuit.calls
             ]
             groups.append(Group(circuit, torch.tensor(columns), rows, [shape.keys for shape in own]))
         return Batch(groups, torch.from_numpy(entries), places, [shape.values for shape in shapes])
 
-    def _compile(self, shapes: list[str]) -> None:
+    def _compile(self, shapes: Sequence[Shape], texts: Sequence[str], places: Sequence[str]) -> None:
+        new = {text: number for number, text in reversed(list(enumerate(texts))) if text not in self.circuits}
         learnables = sum(len(group.heads) for group in self.outline.learnables)
-        replies = run_child("kanlp.neural.child", self.job._replace(goals=shapes)) if shapes else []
-        for shape, reply in zip(shapes, replies, strict=True):
-            self.circuits[shape] = Circuit(Compiled.of(reply), self.outline.declarations, learnables)
+        replies = run_child("kanlp.neural.child", self.job._replace(goals=list(new))) if new else []
+        for (text, number), reply in zip(new.items(), replies, strict=True):
+            if reply is None:
+                raise KanlpError(f"{places[number]}: ProbLog cannot read the goal {shapes[number].spelled}.")
+            self.circuits[text] = Circuit(Compiled.of(reply), self.outline.declarations, learnables)

@@ -1,5 +1,6 @@
 """A compiled shape of goal, evaluated on batches by klaycircuits."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,9 @@ class Circuit:
         self.calls: list[Call] = list(
             dict.fromkeys((v.source[0], tuple(v.source[1])) for v in variables if v.kind == "neural")
         )
+        #: What its choices mention by name, which no placeholder may stand for.
+        self.mentioned = {name for v in variables for name in re.findall(r"\w+", v.atom)}
+        self.mentioned.update(key for _, keys in self.calls for key in keys)
         #: The column of each answer, by its variables' values. Column 0 is for a goal with no proof.
         self.answers = {tuple(values): column for column, (values, *_) in enumerate(compiled.answers, 1)}
         # Weights are picked from the fixed ones, the learned ones and each call's outputs, side by side.

@@ -71,6 +71,8 @@ class Rewriter:
         if len(args) == 4:
             if not isinstance(args[2], Var) or args[2].name not in terms.variable_names([plain]):
                 raise KanlpError(f"{where}: the third argument of nn(...) must be a variable of the head.")
+            if len(term2list(args[3], False)) < 2:
+                raise KanlpError(f"{where}: a neural disjunction needs at least two values.")
             outcomes = [plain.apply_term({args[2]: value}) for value in term2list(args[3], False)]
         given = term2list(args[1], False)
         keys = list2term([x.args[0] if _is_column(x) else x for x in given])

@@ -4,7 +4,7 @@ klaycircuits is right on annotated disjunctions only if "exactly one of these" i
 literals weigh 1. So each choice enters with that constraint, and those literals are then left out.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, reduce
 from typing import Any
 
@@ -22,8 +22,8 @@ FALSE, TRUE = 0, 1
 
 
 class Compiler:
-    def __init__(self, formula: Any, blame: Callable[[str], None]) -> None:
-        """`formula` has no cycles. `blame` is told which predicate is being compiled."""
+    def __init__(self, formula: Any, atoms: Mapping[Any, Any], blame: Callable[[str], None]) -> None:
+        """`formula` has no cycles, and `atoms` names its choices. `blame` is told which predicate is being compiled."""
         self.formula, self.blame = formula, blame
         groups: dict[Any, list[int]] = {}
         for index, node, kind in formula:
@@ -36,7 +36,9 @@ class Compiler:
         for indexes in groups.values():
             first, several = len(self.variables) + 1, len(indexes) > 1
             self.numbers.update(zip(indexes, range(first, first + len(indexes)), strict=True))
-            self.variables += [_variable(formula.get_node(index), several) for index in indexes]
+            self.variables += [
+                _variable(x.probability, atoms[x.identifier], several) for x in map(formula.get_node, indexes)
+            ]
             if several:
                 self.variables.append(Variable("left", list(range(first, first + len(indexes))), "", True))
                 self.groups |= dict.fromkeys(own := range(first, len(self.variables) + 1), own)
@@ -104,8 +106,7 @@ class Compiler:
         return sums
 
 
-def _variable(node: Any, exclusive: bool) -> Variable:
-    weight, name = node.probability, node.name
+def _variable(weight: Any, name: Any, exclusive: bool) -> Variable:
     atom = terms.text_of((name.args[2] if str(name.functor) == "choice" else name).with_probability()) if name else ""
     if weight.functor == NEURAL:
         number, keys, output = weight.args

@@ -10,12 +10,16 @@ from typing import Any, NamedTuple
 from kanlp.errors import KanlpError, place
 from kanlp.files.text import composed, read_text
 from kanlp.logic.names import is_number, spell, unquote
-from kanlp.neural.outline import PLACEHOLDER, Outline
+from kanlp.neural.outline import PLACEHOLDER, READING_NAMES, Outline
 
 #: A file, several, a mapping from goals to labels, or such pairs. A label is a truth value or a probability.
 Examples = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
-TOKEN = re.compile(r"%.*|/\*[\s\S]*?\*/|'(?:[^'\\\n]|''|\\.)*'|\"[^\"]*\"|\d+(?:\.\d+)?(?:e[-+]?\d+)?\b|\w+|::|\s+|.")
+TOKEN = re.compile(
+    r"%.*|/\*[\s\S]*?\*/|'(?:[^'\\\n]|''|\\.)*'|\"[^\"]*\"|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?\b|\w+|::|\s+|."
+)
 _PLACEHOLDER = re.compile(rf"{PLACEHOLDER}(\d+)")
+#: A value that ProbLog writes just so.
+_PLAIN = re.compile(r"0|[1-9]\d*|[a-z]\w*")
 _DEPTH = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
@@ -32,6 +36,11 @@ class Shape(NamedTuple):
     #: The same with its computed arguments left open, and their values.
     opened: str
     values: tuple[str, ...]
+
+    @property
+    def spelled(self) -> str:
+        """The goal as stock ProbLog takes it."""
+        return filled(self.text, list(map(spell, self.keys)))
 
 
 def read_examples(source: Examples, encoding: str | None = None) -> list[Example]:
@@ -63,6 +72,10 @@ def _of_file(path: Path, encoding: str | None) -> Iterator[Example]:
         if token == "." and tokens:
             if tokens[:2] not in (["pos", "("], ["neg", "("]) or tokens[-1] != ")" or _closes_early(tokens[1:]):
                 raise KanlpError(f"{place(str(path), start)}: expected pos(goal). or neg(goal).")
+            if not _is_one_goal(tokens[2:-1]):
+                raise KanlpError(
+                    f"{place(str(path), start)}: an example is one goal. Put a conjunction in parentheses."
+                )
             yield Example("".join(tokens[2:-1]).strip(), float(tokens[0] == "pos"), place(str(path), start))
             tokens = []
         elif token != "." and not token.startswith(("%", "/*")) and (len(tokens) > 1 or not token.isspace()):
@@ -74,6 +87,11 @@ def _of_file(path: Path, encoding: str | None) -> Iterator[Example]:
 def _closes_early(tokens: list[str]) -> bool:
     depth = 0
     return any((depth := depth + _DEPTH.get(token, 0)) <= 0 for token in tokens[:-1]) or depth != 1
+
+
+def _is_one_goal(tokens: list[str]) -> bool:
+    depth = 0
+    return bool(tokens) and all((depth := depth + _DEPTH.get(token, 0)) or token != "," for token in tokens)
 
 
 class Shaper:
@@ -100,31 +118,32 @@ class Shaper:
             argument += token == "," and depth == 1
             places.append((argument, depth))
         signature = f"{_name(tokens[0])}/{argument + 1}" if is_atom else ""
+        names = {
+            i: _name(t)
+            for i, t in enumerate(tokens)
+            if (t[0].isalnum() or t[0] in "'_") and tokens[i + 1 : i + 2] != ["("]
+        }
+        # Beside an operator, a name may be compared or computed with.
+        alone = {i for i in names if 0 < i < len(tokens) - 1 and tokens[i - 1] in "([,|" and tokens[i + 1] in ")],|"}
+        kept = {name for i, name in names.items() if i not in alone}
+        is_opaque = not self.reads_names and READING_NAMES.isdisjoint(tokens)
         keys: dict[str, str] = {}
         opened, values = dict[int, str](), list[str]()
-        for i, (token, (argument, depth)) in enumerate(zip(tokens, places, strict=True)):
-            if not (token[0].isalnum() or token[0] in "'_") or tokens[i + 1 : i + 2] == ["("]:
-                continue
-            name, position = _name(token), f"{signature}/{argument}"
-            is_variable = (token[0].isupper() or token[0] == "_") and name not in self.keys
-            is_free = name not in self.constants and not is_variable
-            if is_free and (
-                position in self.inputs or (name in self.keys and not (is_number(name) or self.reads_names))
-            ):
+        for i, name in names.items():
+            token, position = tokens[i], f"{signature}/{places[i][0]}"
+            if (token[0].isupper() or token[0] == "_") and name not in self.keys:
+                continue  # a variable
+            is_key = name in self.keys and not is_number(name)
+            if name not in self.constants and name not in kept and (position in self.inputs or (is_key and is_opaque)):
                 tokens[i] = keys.setdefault(name, f"{PLACEHOLDER}{len(keys)}")
-            elif not is_variable:
-                tokens[i] = spell(name) if token[0] == "'" or token[0].isupper() else token
-                if position in self.outputs and depth == 1 and tokens[i - 1] in "(," and tokens[i + 1] in ",)":
-                    opened[i] = f"Kanlp{len(values)}"
-                    values.append(name)
+                continue
+            tokens[i] = spell(name) if token[0] == "'" or token[0].isupper() else token
+            if position in self.outputs and i in alone and places[i][1] == 1 and not is_key and _PLAIN.fullmatch(token):
+                opened[i] = f"Kanlp{len(values)}"
+                values.append(name)
         return Shape(
             _text(tokens), tuple(keys), _text(opened.get(i, token) for i, token in enumerate(tokens)), tuple(values)
         )
-
-    def spelled(self, goal: str) -> str:
-        """The goal as stock ProbLog takes it."""
-        shape = self.shape(goal)
-        return filled(shape.text, list(map(spell, shape.keys)))
 
 
 def filled(text: str, keys: Sequence[str]) -> str:

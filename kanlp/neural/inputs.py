@@ -100,6 +100,8 @@ def _of_arrays(keys: list[str], rows: Sequence[Tensor]) -> Inputs:
 
 def _of_records(records: Records, reading: Reading) -> Inputs:
     (first, keys), *others = records.columns.items()
+    if not keys:
+        raise KanlpError(f"{records.table.source}: the table has no rows.")
     seen: set[str] = set()
     for key, number in zip(keys, records.numbers, strict=True):
         if not key or key in seen:

@@ -39,7 +39,9 @@ class Modes:
             pattern = head.args[position[1]]
             yield all(terms.is_variable(x) or x.functor in _LISTS for x in terms.subterms([pattern]))
             names = set(terms.variable_names([pattern])) - {"_"}
-            for atom in (head, *terms.calls(body)):
+            # A variable that stands twice in the head tests for equality, perhaps with something computed.
+            yield sum(isinstance(x, Var) and x.name in names for x in terms.subterms(head.args)) == len(names)
+            for atom in terms.calls(body):
                 if terms.is_variable(atom):
                     yield atom.name not in names
                     continue

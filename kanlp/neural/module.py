@@ -119,7 +119,7 @@ class Inference(nn.Module):
         own = self.outline.declarations[number]
         network, parts = self.network(own.network), self.parts(number, rows)
         if isinstance(network, Classifier):
-            return torch.as_tensor(network(*parts))
+            return torch.as_tensor(network(*parts)).to(self.learnables.logits)
         like = next(network.parameters(), torch.empty(0))
         given = network(*(x.to(like) if x.is_floating_point() else x.to(like.device) for x in parts))
         given = given[:, None] if own.is_fact and given.ndim == 1 else given

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple, Self
 
 #: Stands for the nth input key of a goal, so that one circuit serves all goals of a shape.
 PLACEHOLDER = "kanlp_key_"
+#: Built-in predicates that look at the spelling or the order of names.
+READING_NAMES = {"@<", "@>", "@=<", "@>=", "compare", "sort", "msort", "setof", "atom_number", "atom_length"}
 #: An input of a network: the column that it reads, or None for the whole row, and the key or variable.
 Input = tuple[str | None, str]
 

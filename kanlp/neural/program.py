@@ -153,7 +153,9 @@ class NeuralProgram(Inference):
                 raise KanlpError(f"{own.place}: {own.network} reads several rows, so say which with --query.")
             chosen = torch.tensor([self.inputs.rows[key] for key in self._added or self.inputs.keys])
             rows[number] = chosen[:, None].expand(-1, len(own.inputs))
-        text = texts.problog_text(self, rows, list(map(Shaper(self.outline, self.inputs.rows).spelled, goals)))
+        text = texts.problog_text(
+            self, rows, [x.spelled for x in map(Shaper(self.outline, self.inputs.rows).shape, goals)]
+        )
         if path is not None:
             models.check_outside(Path(path))
             if not force:
@@ -168,6 +170,10 @@ class NeuralProgram(Inference):
             )
         models.save(self, path, force)
 
+    def _prefix(self, name: str) -> str:
+        """A network's name in the saved arrays. An edit that gives it other columns finds no such network."""
+        return f"{name} {self.columns[self.first[name]]}/"
+
     def _label(self, number: int) -> str:
         """A declaration's name in the saved arrays, which does not depend on its place in the program."""
         own = self.outline.declarations[number]
@@ -177,7 +183,9 @@ class NeuralProgram(Inference):
         return {_PROGRAM: (self.text, self.text)}
 
     def write(self, folder: Path) -> Mapping[str, Any]:
-        arrays = {f"{n}/{key}": value for n in self.names for key, value in self.network(n).state_dict().items()}
+        arrays = {
+            self._prefix(n) + key: value for n in self.names for key, value in self.network(n).state_dict().items()
+        }
         for number, own in self._trained.items():
             arrays |= {f"{part} {self._label(number)}": value for part, value in own._asdict().items()}
         save_arrays(
@@ -195,7 +203,8 @@ class NeuralProgram(Inference):
             raise KanlpError(f"{folder}: the model is damaged: {_KEYS} and {_ARRAYS} do not match.")
         program = cls(folder / _PROGRAM, inputs)
         for name, number in program.first.items():
-            state = {key.removeprefix(f"{name}/"): value for key, value in arrays.items() if key.startswith(f"{name}/")}
+            prefix = program._prefix(name)
+            state = {key.removeprefix(prefix): value for key, value in arrays.items() if key.startswith(prefix)}
             try:
                 program.network(name).load_state_dict(state)
             except RuntimeError:

@@ -19,6 +19,8 @@ from kanlp.neural.networks import Classifier
 ROWS, CURVE_ROWS, POINTS, INPUTS = 2000, 100, 16, 6
 #: A network of more outputs than this gets curves, but no formulas.
 OUTPUTS = 4
+#: A formula that is further than this from the network does not describe it.
+FARTHEST = 0.15
 _LEVELS = "▁▂▃▄▅▆▇█"
 
 
@@ -91,6 +93,7 @@ def shown(
             if formulas and len(own.heads) <= OUTPUTS:
                 labels = trained[number].labels[:, j].double().numpy() if number in trained else chances[:, j]
                 found = find_formula(x.numpy()[:, telling], chances[:, j], labels, [names[i] for i in telling])
+            found = found if found and found.error <= FARTHEST else None
             yield Shown(head, float(chances[:, j].mean()), own.network, curves, *(found or ()))
 
 

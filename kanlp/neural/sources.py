@@ -28,4 +28,5 @@ def program_text(source: ProgramSource, encoding: str | None) -> tuple[str, str]
             texts.append(part)
         else:
             texts.append(read_text(Path(name := str(part)), encoding))
+    name += " (with the other parts added to its end)" * (len(parts) > 1)
     return "".join(text if text.endswith("\n") else text + "\n" for text in reversed(texts)), name

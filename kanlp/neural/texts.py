@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 import torch
 
@@ -16,10 +17,15 @@ def with_probabilities(text: str, values: Iterable[float]) -> str:
     """Each `t(...)::` gets its value, in the order of the text."""
     tokens, values = TOKEN.findall(text), iter(values)
     solid = [i for i, token in enumerate(tokens) if not token.isspace() and not token.startswith(("%", "/*"))]
-    for window in zip(*(solid[i:] for i in range(5)), strict=False):
-        name, opening, _, closing, mark = (tokens[i] for i in window)
-        if (name, opening, closing, mark) == ("t", "(", ")", "::"):
-            tokens[window[2]] = _number(next(values))
+    for end in (n for n, i in enumerate(solid) if tokens[i] == "::" and n):
+        start = end - 1
+        if tokens[solid[start]] == ")":  # A learnable probability has no parentheses inside its own.
+            start = next((n - 1 for n in range(start, 0, -1) if tokens[solid[n]] == "("), start)
+        if tokens[solid[start]] == "t":
+            tokens[solid[start] : solid[end - 1] + 1] = [
+                f"t({_number(next(values))})",
+                *[""] * (solid[end - 1] - solid[start]),
+            ]
     return "".join(tokens)
 
 
@@ -34,7 +40,16 @@ def problog_text(program: Inference, rows: dict[int, torch.Tensor], queries: Seq
         for number in range(len(program.outline.declarations))
         for line in _table(program, number, rows.get(number))
     )
-    return "\n".join([MARK, *clauses, *tables, *(f"query({goal})." for goal in queries)]) + "\n"
+    return "\n".join([MARK, *clauses, *tables, *map(_query, count(1), queries)]) + "\n"
+
+
+def _query(number: int, goal: str) -> str:
+    """ProbLog asks only for an atom, so anything else gets a name."""
+    if re.fullmatch(r"\w+(\([^()]*\))?", goal):
+        return f"query({goal})."
+    names = ",".join(dict.fromkeys(token for token in TOKEN.findall(goal) if token[0].isupper()))
+    head = f"goal_{number}({names})" if names else f"goal_{number}"
+    return f"{head} :- {goal}.\nquery({head})."
 
 
 def _table(program: Inference, number: int, rows: torch.Tensor | None) -> Iterator[str]:

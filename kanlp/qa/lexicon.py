@@ -78,7 +78,7 @@ class Lexicon:
         self.openers = {wording[0] for wording in lessons} - {w[0] for w in lessons if lessons[w].mode != Mode.YES_NO}
 
     def encode(self, wording: Wording) -> tuple[int, ...]:
-        """Among other new content words, one is not taken for a cue: the question is then likely about something else."""
+        """Among other new content words, one is not taken for a cue: the question is likely about something else."""
         rows = [self.rows.get(word) or self.rows.get(self.synonym(word) or "", UNKNOWN) for word in wording]
         new = [i for i, word in enumerate(wording) if word not in self.rows]
         if not new:

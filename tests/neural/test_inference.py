@@ -95,6 +95,42 @@ def test_goals_share_a_circuit_only_where_that_changes_nothing():
     assert program(["number([k2, k0], 0, 5)"]).item() == pytest.approx((digits[2, 1] * digits[0, 2]).item())
 
 
+@pytest.mark.parametrize(
+    ("rules", "goals"),
+    [
+        ("in(X,[X|_]).\nin(X,[_|T]) :- in(X,T).\nf(K,L) :- digit(K,A), S is A+5, in(S,L).", ["f(k0,[5, 7])"]),
+        ("same(X,X).\nf(X,Y,N) :- total(X,Y,S), same(S,N).", ["f(k0,k1,3)"]),
+        ("f(K,N) :- digit(K,N), 2/N > 1.5.", ["f(k0,1)", "f(k0,2)", "f(k0,3)"]),
+        ("item(k0). item(k1). item(k2). item(k9).\nf(K) :- item(K), sign(K).", ["f(k0)", "f(k1)", "f(k2)"]),
+    ],
+)
+def test_a_goal_keeps_its_probability_whatever_it_is_asked_beside(rules, goals):
+    program = program_of(NEURAL + COMMON + rules)
+    assert program(goals).tolist() == pytest.approx(by_problog(program, COMMON + rules, goals).tolist(), abs=1e-9)
+    assert program(goals[:1]).item() > 0
+
+
+def test_a_number_may_be_written_in_any_way_and_a_row_be_reached_in_two():
+    program = program_of(NEURAL + "mean(X,Y,S) :- digit(X,A), digit(Y,B), S is (A+B)/2.")
+    chances = program([f"mean(k0,k1,{value})" for value in ("0.5", "1.0", "1.5", "1.50")]).tolist()
+    assert chances[2] == chances[3] > 0
+    text = NEURAL + "both(X,N) :- sign(X), M is N + 10, sign(M)."
+    program = kanlp.NeuralProgram(text, {"15": [0], "16": [1]}, {"d": Table(3), "s": Table(1)})
+    assert program(["both(15, 5)"]).item() == pytest.approx(program(["sign(15)"]).item())
+
+
+def test_a_reason_names_its_own_atom_and_a_conjunction_is_exported():
+    program = program_of(NEURAL + COMMON)
+    assert [choice.atom for choice in program.query("sign(k1)", why=True)[0].choices] == ["sign(k1)"]
+    goal = "digit(k0,1), sign(k1)"
+    assert list(run_problog(program.export(queries=[goal])).values()) == pytest.approx(program([goal]).tolist())
+
+
+def test_learned_probabilities_go_back_to_their_own_places():
+    program = kanlp.NeuralProgram("t(1.0E-2)::a. t(.5)::b. t::c. (1/4)::d. t( 0.7 ) :: e.")
+    assert kanlp.NeuralProgram(program.text)(list("abcde")).tolist() == pytest.approx([0.01, 0.5, 0.5, 0.25, 0.7])
+
+
 def test_numbered_rows_are_not_taken_for_the_numbers_in_a_goal():
     inputs = {str(n): [n % 3] for n in range(8)}
     program = kanlp.NeuralProgram(NEURAL + COMMON, inputs, {"d": (table := Table(3)), "s": Table(1)})
@@ -137,7 +173,9 @@ def test_a_fault_names_its_clause_or_row(extra, networks, goal, message):
         program_of(NEURAL + extra, {"d": Table(3), "s": Table(1)} | networks)([goal])
 
 
-def test_a_program_that_is_too_large_stops_and_names_the_predicate():
-    program = program_of(NEURAL + "count(N) :- M is N + 1, count(M).\nfar(X) :- sign(X), count(0).")
-    with pytest.raises(kanlp.KanlpError, match=r"did not finish in 2 s\. It was busy with count/1"):
-        program.query("far(k0)", time=2)
+@pytest.mark.parametrize("rules", ["count(N) :- M is N + 1, count(M).", "count(0).\ncount(N) :- count(M), N is M + 1."])
+def test_a_program_that_is_too_large_stops_and_names_the_predicate(rules):
+    start = "count(0)" if rules.startswith("count(N)") else "count(N), N < 0"
+    program = program_of(f"{NEURAL}{rules}\nfar(X) :- sign(X), {start}.")
+    with pytest.raises(kanlp.KanlpError, match=r"did not finish in 4 s\. It was busy with count/1"):
+        program.query("far(k0)", time=4)
