@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from kanlp.errors import KanlpError
+from kanlp.files.folders import write_text
 from kanlp.files.text import read_bytes
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
@@ -15,12 +16,16 @@ from kanlp.logic.dump import MARK, problog_lines, query
 from kanlp.logic.prolog import prolog_lines
 from kanlp.logic.resolve import Goal
 from kanlp.logic.vocabulary import unused_name
+from kanlp.models import check_outside
 
 
-def check_replaceable(file: Path) -> None:
+def write_export(file: Path, text: str, force: bool) -> None:
     """An export has the ending of a file of facts, and often its name, so it replaces only another export."""
-    if file.is_file() and file.stat().st_size and not read_bytes(file).startswith((MARK.encode(), b'{"rules":')):
+    check_outside(file)
+    marks = (MARK.encode(), b'{"rules":')
+    if not force and file.is_file() and file.stat().st_size and not read_bytes(file).startswith(marks):
         raise KanlpError(f"{file}: this exists and is not an export. Choose another name, or use --force.")
+    write_text(file, text)
 
 
 def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Self
 
 from kanlp import models
 from kanlp.errors import KanlpError
-from kanlp.files.folders import write_text
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.ilp import export, storage
@@ -204,10 +203,7 @@ class Program:
         else:
             raise KanlpError(f"The format must be problog, prolog or json, not {format!r}.")
         if path is not None:
-            models.check_outside(Path(path))
-            if not force:
-                export.check_replaceable(Path(path))
-            write_text(Path(path), text)
+            export.write_export(Path(path), text, force)
         return text
 
     def save(self, path: models.PathLike, force: bool = False) -> None:

@@ -19,7 +19,7 @@ from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.text import read_text
 from kanlp.ilp.classify import Classification, classification
-from kanlp.ilp.export import check_replaceable
+from kanlp.ilp.export import write_export
 from kanlp.kan import threads
 from kanlp.logic.asking import Asking
 from kanlp.logic.bridge import limited
@@ -157,10 +157,7 @@ class NeuralProgram(Inference):
             self, rows, [x.spelled for x in map(Shaper(self.outline, self.inputs.rows).shape, goals)]
         )
         if path is not None:
-            models.check_outside(Path(path))
-            if not force:
-                check_replaceable(Path(path))
-            write_text(Path(path), text)
+            write_export(Path(path), text, force)
         return text
 
     def save(self, path: models.PathLike, force: bool = False) -> None:
