@@ -1,5 +1,6 @@
 """What a column holds, and one spelling for each of its values: numbers, dates or categories."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -7,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from kanlp.errors import KanlpError
-from kanlp.files.dates import ORDERS, read_date
+from kanlp.files.dates import ORDERS, days, read_date
 from kanlp.files.notes import note
 from kanlp.files.numerals import COMMA, PLAIN, POINT, Numeral, number_text, read_numeral, shown_marks
 from kanlp.files.reading import Reading
@@ -70,6 +71,19 @@ def column_values(records: Records, heading: str, kind: ColumnType, reading: Rea
     return {cell: value for cell, value in values.items() if value}
 
 
+def column_numbers(records: Records, heading: str, kind: ColumnType, reading: Reading) -> list[float]:
+    """Each row's number with all its digits, or NaN. A date is its days since the start of 1970."""
+    cells = records.columns[heading]
+    plain = {cell: float(cell) for cell in set(cells) if PLAIN.fullmatch(cell)} if kind.kind == NUMBER else {}
+    others = _present(set(cells).difference(plain))
+    if others or kind.percent or _looks_grouped(plain) or not all(map(math.isfinite, plain.values())):
+        values = column_values(records, heading, kind, reading)
+        read = {cell: days(value) if kind.kind == DATE else float(value) for cell, value in values.items()}
+        # Values are spelled for ProbLog, which keeps few digits of a small number.
+        plain = read | {cell: number for cell, number in plain.items() if abs(number) < 1}
+    return [plain.get(cell, math.nan) for cell in cells]
+
+
 def kind_of(cell: str) -> str:
     """What one cell looks like."""
     if PLAIN.fullmatch(cell):
@@ -118,14 +132,17 @@ def _numbers(records: Records, heading: str, cells: Collection[str], reading: Re
     plain = {cell: number_text(float(cell)) for cell in cells if PLAIN.fullmatch(cell)}
     rest = {cell: read_numeral(cell) for cell in cells if cell not in plain}
     mark = reading.decimal
-    # Among whole numbers, 35.000 and 8.500 are likelier thousands than three decimal places that all end in 0.
-    dotted = [cell for cell in plain if "." in cell]
-    grouped = dotted and all(_THOUSANDS.fullmatch(cell) and cell.endswith("0") for cell in dotted)
-    if mark is None and (rest or grouped):
+    if mark is None and (rest or _looks_grouped(plain)):
         pointed = any("." in cell and not _THOUSANDS.fullmatch(cell) for cell in plain)
         rest |= {cell: read_numeral(cell) for cell in plain if _THOUSANDS.fullmatch(cell)}
         mark = POINT if pointed else _mark(records, heading, rest)
     return plain | {cell: numeral and numeral.under(mark or POINT) for cell, numeral in rest.items()}
+
+
+def _looks_grouped(plain: Iterable[str]) -> bool:
+    """Among whole numbers, 35.000 and 8.500 are likelier thousands than three decimal places that all end in 0."""
+    dotted = [cell for cell in plain if "." in cell]
+    return bool(dotted) and all(_THOUSANDS.fullmatch(cell) and cell.endswith("0") for cell in dotted)
 
 
 def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from kanlp.files.numerals import number_text
@@ -28,6 +28,12 @@ def read_date(cell: str, order: str) -> str | None:
     if found["half"]:
         hour = hour % 12 + 12 * (found["half"].lower() == "pm")
     return number_text(float(f"{day}.{hour:02}{minute:02}{second:02}"))
+
+
+def days(value: str) -> float:
+    """The days from the start of 1970 to what `read_date` gave."""
+    moment = datetime.strptime(f"{float(value):015.6f}", "%Y%m%d.%H%M%S")
+    return (moment - datetime(1970, 1, 1)) / timedelta(days=1)
 
 
 @lru_cache(maxsize=1 << 16)

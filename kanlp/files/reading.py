@@ -22,7 +22,7 @@ class Reading:
     dates: str | None = option(None, str, "Whether 01/02/2024 in a column of dates is 'dmy' or 'mdy'.")
     sheet: str | Sequence[str] = option((), str, "Read only this sheet of a workbook. Can be repeated.")
     columns: str | Sequence[str | int] | None = option(
-        None, str, "The columns that hold facts, by name or number, as in drug,link,disease or 1,3,2."
+        None, str, "The columns to use, by name or number, as in drug,link,disease or 1,3,2."
     )
     layout: str | None = option(
         None, str, "Whether tables of facts hold 'triples', or are 'relations' named for their file or sheet."

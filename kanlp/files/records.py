@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from kanlp.errors import KanlpError
+from kanlp.errors import KanlpError, near_match
 from kanlp.files.cells import SAMPLE, Row, Table
-from kanlp.files.notes import note, shown
+from kanlp.files.notes import listed, note, shown
 from kanlp.files.numerals import COMMA, POINT, read_numeral, shown_marks
 
 _MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "?", "null", "\\n", "nan", "nat"})
@@ -33,6 +33,13 @@ class Records:
     def find(self, heading: str) -> str | None:
         """This table's spelling of a heading, which may differ in case and spacing."""
         return find_heading(heading, list(self.columns))
+
+    def needed(self, heading: str) -> str:
+        """The same for a heading that it must have."""
+        if (found := self.find(heading)) is None:
+            hint = near_match(heading, self.columns) or f" Its columns are {listed(list(self.columns))}."
+            raise KanlpError(f"{self.table.source}: there is no column {heading!r}, which the model needs.{hint}")
+        return found
 
     @cached_property
     def decimal_mark(self) -> str:

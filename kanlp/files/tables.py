@@ -23,11 +23,15 @@ def read_table(path: Path, reading: Reading) -> list[Row]:
 
     All rows have one width, and a missing value is an empty cell.
     """
+    return list(one_table(path, reading).rows)
+
+
+def one_table(path: Path, reading: Reading) -> Table:
     tables = read_tables(path, reading)
     if len(tables) > 1:
         names = listed([table.name for table in tables])
         raise KanlpError(f"{path}: one table is needed, and there are the sheets {names}. Choose one with --sheet.")
-    return [row for table in tables for row in table.rows]
+    return tables[0] if tables else Table(str(path), stem(path), iter(()))
 
 
 def read_tables(path: Path, reading: Reading) -> list[Table]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from kanlp.files.terminal import visible
 from kanlp.ilp.background import with_predicates
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.findings import Finding
@@ -10,7 +11,6 @@ from kanlp.ilp.types import Types, type_clauses
 from kanlp.logic.clauses import Atom, Clause, Predicate, atoms_of
 from kanlp.logic.fold import Folder
 from kanlp.logic.labels import Labels
-from kanlp.logic.names import visible
 from kanlp.logic.printer import clause_text
 from kanlp.logic.rules import Rule, head_of, reads, with_names
 from kanlp.logic.vocabulary import Vocabulary, unused_name

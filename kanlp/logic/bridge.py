@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 
 from kanlp.errors import KanlpError
 from kanlp.fields import option
+from kanlp.files.terminal import visible
 from kanlp.logic.clauses import Atom
-from kanlp.logic.names import visible
 
 #: The most seconds or GB that can be asked for. The system's own counters overflow not far above it.
 _MOST = 1_000_000

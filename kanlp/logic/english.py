@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Mapping, Sequence
 
+from kanlp.files.terminal import visible
 from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, anonymous_singletons, is_numeric
-from kanlp.logic.names import visible
 from kanlp.logic.printer import worked_sides
 from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants
 from kanlp.logic.uncertain import SUFFIX

@@ -9,6 +9,7 @@ from typing import Any
 
 from kanlp.errors import KanlpError, place
 from kanlp.files.cells import Table, cell_text
+from kanlp.files.frames import frame_table, is_frame
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.tables import read_tables
@@ -16,7 +17,7 @@ from kanlp.files.text import ending, stem
 from kanlp.logic.clauses import Atom
 from kanlp.logic.facts import InMemory, Source, Use, add_facts, opened
 from kanlp.logic.labelled import Wanted, label_of, table_examples
-from kanlp.logic.objects import frame_table, is_frame, object_facts
+from kanlp.logic.objects import object_facts
 from kanlp.logic.prolog_data import Prolog, parse_prolog
 from kanlp.logic.readers import Tables, read_prolog
 from kanlp.logic.records import Fact

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 
 from kanlp.errors import KanlpError
+from kanlp.files.terminal import UNSEEN, unescaped, visible
 
 _ATOM = re.compile(r"[a-z][A-Za-z0-9_]*")
 # Python, and so ProbLog, refuses to read an integer of thousands of digits. ProbLog numbers its
@@ -29,14 +30,8 @@ _INNERMOST = re.compile(r"([^(),]+)\(([^()]+)\)")
 #: A longer compound term stays in quotes, since parsers recurse over its brackets.
 _LONGEST_TERM = 200
 
-# Controls, line breaks, marks that reorder text or stand for a BOM, and halves of surrogate pairs.
-UNSEEN = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff"
 _TO_ENCODE = re.compile(rf"['\\{UNSEEN}]|%(?=[0-9A-Fa-f]{{2}})")
 _ENCODED = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
-# A backslash is plain text to a user, as in `C:\temp`, unless it would be taken for the start of an escape.
-_ESCAPE_TAIL = r"u\{([0-9a-f]{1,4})\}"
-_TO_ESCAPE = re.compile(rf"[{UNSEEN}]|\\(?={_ESCAPE_TAIL})")
-_ESCAPED = re.compile(rf"\\{_ESCAPE_TAIL}")
 
 _RESERVED_BY_ARITY: dict[range, str] = {
     range(0, 1): "! _directive dbg_printdb fail false nl notrace print_state reset_state trace true",
@@ -139,15 +134,10 @@ def quote_constant(text: str) -> str:
     return text if is_compound(text) else quote(text)
 
 
-def visible(text: str) -> str:
-    """Text in which no character can act on a terminal."""
-    return _TO_ESCAPE.sub(lambda match: f"\\u{{{ord(match[0]):x}}}", text)
-
-
 def unquote(quoted: str) -> str:
     """The name that a user means by some text in single or double quotes."""
     mark = quoted[0]
-    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), quoted[1:-1].replace(mark * 2, mark))
+    return unescaped(quoted[1:-1].replace(mark * 2, mark))
 
 
 def _encoded(text: str) -> str:

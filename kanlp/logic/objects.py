@@ -1,7 +1,6 @@
 """Facts from Python objects: tuples, atoms, pandas frames, networkx graphs, and mappings of relations."""
 
 import os
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Integral
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from kanlp.errors import KanlpError
-from kanlp.files.cells import Table, column_table
+from kanlp.files.cells import Table
+from kanlp.files.frames import frame_table, is_frame, is_from
 from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.files.tables import read_tables
@@ -21,18 +21,9 @@ from kanlp.logic.tabular import relation_facts, table_facts
 _EDGE_NAMES = ("relation", "predicate", "relationship", "label", "type")
 
 
-def _is(item: object, library: str, kind: str) -> bool:
-    # Whoever has such an object has imported its library.
-    return isinstance(item, getattr(sys.modules.get(library), kind, ()))
-
-
-def is_frame(item: object) -> bool:
-    return _is(item, "pandas", "DataFrame")
-
-
 def holds_facts(item: object) -> bool:
     """Whether this is one source of many facts, rather than a list of sources."""
-    return isinstance(item, Mapping) or is_frame(item) or _is(item, "networkx", "Graph")
+    return isinstance(item, Mapping) or is_frame(item) or is_from(item, "networkx", "Graph")
 
 
 def object_facts(item: Any, source: str, reading: Reading) -> Iterable[Fact]:
@@ -43,7 +34,7 @@ def object_facts(item: Any, source: str, reading: Reading) -> Iterable[Fact]:
         return [Fact(relation, (subject, target), None)]
     if isinstance(item, Mapping):
         return (fact for name, rows in item.items() for fact in _relation(_name(name, source), rows, source, reading))
-    if _is(item, "networkx", "Graph"):
+    if is_from(item, "networkx", "Graph"):
         return _edges(item, source, None)
     if is_frame(item):
         return _triples(frame_table(item, source, "the frame"), reading)
@@ -63,19 +54,6 @@ def _triples(table: Table, reading: Reading) -> Iterator[Fact]:
         yield fact
 
 
-def frame_table(frame: Any, source: str, name: str) -> Table:
-    if any(level is not None for level in frame.index.names):  # A named index is data, as after `set_index`.
-        frame = frame.reset_index(allow_duplicates=True)
-    columns = []
-    for index in range(frame.shape[1]):
-        column = frame.iloc[:, index]
-        # By way of its text, a float32 0.1 does not become 0.10000000149011612.
-        values = (column.astype(str).astype(float) if column.dtype == "float32" else column).tolist()
-        columns.append([None if gap else value for value, gap in zip(values, column.isna(), strict=True)])
-    numbered = all(isinstance(heading, Integral) for heading in frame.columns)
-    return column_table(source, name, None if numbered else [str(h).strip() for h in frame.columns], columns)
-
-
 def _relation(name: str, rows: Any, source: str, reading: Reading) -> Iterator[Fact]:
     source = f"{name!r} in {source}"
     if isinstance(rows, str | os.PathLike):
@@ -86,7 +64,7 @@ def _relation(name: str, rows: Any, source: str, reading: Reading) -> Iterator[F
             yield fact
     elif is_frame(rows):
         yield from relation_facts(frame_table(rows, source, name))
-    elif _is(rows, "networkx", "Graph"):
+    elif is_from(rows, "networkx", "Graph"):
         yield from _edges(rows, source, name)
     elif isinstance(rows, Iterable) and not isinstance(rows, Mapping | bytes):
         for number, row in enumerate(rows, 1):

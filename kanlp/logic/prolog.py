@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from kanlp.files.terminal import UNSEEN
 from kanlp.logic.clauses import Atom, Clause, Predicate, Variable, atoms_of
 from kanlp.logic.dump import facts_text
-from kanlp.logic.names import UNSEEN, is_compound, is_word, numeral, spell_predicate, value_of
+from kanlp.logic.names import is_compound, is_word, numeral, spell_predicate, value_of
 from kanlp.logic.printer import Dialect, clause_text, literal_text
 from kanlp.logic.store import Store
 from kanlp.logic.values import Valued

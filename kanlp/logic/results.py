@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kanlp.files.terminal import visible
 from kanlp.logic.clauses import Atom, Literal
 from kanlp.logic.misses import Miss
-from kanlp.logic.names import visible
 from kanlp.logic.proofs import Proof, short
 from kanlp.logic.wording import conjunction_text
 

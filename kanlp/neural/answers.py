@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from kanlp.files.terminal import visible
 from kanlp.logic.asking import Asking
-from kanlp.logic.names import quote_constant, visible
+from kanlp.logic.names import quote_constant
 from kanlp.logic.proofs import short
 from kanlp.logic.results import Answer, Result
 from kanlp.neural.circuits import Circuit

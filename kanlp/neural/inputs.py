@@ -14,11 +14,11 @@ from torch import Tensor
 from kanlp import models
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.columns import NUMBER, column_type, column_values
+from kanlp.files.frames import frame_table, is_frame
 from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.files.records import Records, find_heading, read_records
 from kanlp.files.tables import read_tables
-from kanlp.logic.objects import frame_table, is_frame
 from kanlp.words.profiles import Profiles, open_profiles
 
 #: A table, profiles or the folder of some, a frame, or a mapping from keys to arrays.

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 import torch
 
-from kanlp.logic.names import visible
+from kanlp.files.terminal import visible
 from kanlp.logic.proofs import short
 from kanlp.neural.experience import Experience
 from kanlp.neural.formulas import find_formula

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from kanlp.files.terminal import visible
 from kanlp.ilp.reports import counted
-from kanlp.logic.names import visible
 from kanlp.logic.proofs import short
 
 #: How many answers are printed with their proofs, and how many unexplained questions.

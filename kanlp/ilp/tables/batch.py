@@ -11,7 +11,7 @@ from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.files.records import Records, read_records
 from kanlp.ilp.rulebook import Rulebook
-from kanlp.ilp.tables.facts import needed, table_facts
+from kanlp.ilp.tables.facts import table_facts
 from kanlp.ilp.tables.naming import plain_name
 from kanlp.ilp.tables.schema import Schema, TableSchema
 from kanlp.ilp.tables.sources import open_tables
@@ -97,10 +97,10 @@ def check_labelled(schema: Schema, sources: Source, reading: Reading) -> None:
     """Refuse tables on which some program for this schema could not be evaluated."""
     tables = _matched(schema, [read_records(table) for table in open_tables(sources, reading)])
     _replaced(schema, tables, {table.name for table in schema.tables})
-    needed(tables[schema.rows], schema.label.heading)
+    tables[schema.rows].needed(schema.label.heading)
     for table in (table for table in schema.tables if table.name in tables):
         for column in table.columns:
-            column_values(tables[table.name], needed(tables[table.name], column.heading), column.type, reading)
+            column_values(tables[table.name], tables[table.name].needed(column.heading), column.type, reading)
 
 
 def _matched(schema: Schema, given: Sequence[Records]) -> dict[str, Records]:

@@ -10,7 +10,6 @@ from kanlp.files.reading import Reading
 from kanlp.ilp.classify import classification
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.ilp.tables.batch import read_batch
-from kanlp.ilp.tables.facts import needed
 from kanlp.ilp.tables.labels import read_labels
 from kanlp.ilp.tables.schema import Schema
 from kanlp.logic.facts import Source
@@ -38,7 +37,7 @@ class TableEvaluation:
 
 def evaluate_table(book: Rulebook, schema: Schema, tables: Source, reading: Reading) -> TableEvaluation:
     batch = read_batch(book, schema, tables, reading, keep_blanks=False)
-    labels = read_labels(batch.records, needed(batch.records, schema.label.heading), schema.label.type, reading)
+    labels = read_labels(batch.records, batch.records.needed(schema.label.heading), schema.label.type, reading)
     numbers = {option.constant: number for number, option in enumerate(schema.classes)}
     if unseen := sorted({label for label in labels if label and label not in numbers}):
         note(f"{batch.records.table.source}: training had no class {listed(unseen)}, so such rows count as wrong.")

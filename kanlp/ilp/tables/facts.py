@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from kanlp.errors import KanlpError, near_match
+from kanlp.errors import KanlpError
 from kanlp.files.columns import column_values
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
@@ -30,7 +30,7 @@ def table_facts(
     names = {}
     for table in given:
         if table.key and any(link.parent == table.name for link in links):
-            needed(tables[table.name], table.key)
+            tables[table.name].needed(table.key)
         names[table.name], by_key[table.name] = _row_names(table, tables[table.name], table.name == schema.rows)
     relations: dict[str, list[tuple[str, ...]]] = {}
     places: dict[str, str] = {}
@@ -39,7 +39,7 @@ def table_facts(
         relations[table.name] = [(row,) for row in rows]
         for column in table.columns:
             if wanted is None or column.predicate in wanted:
-                heading = needed(records, column.heading)
+                heading = records.needed(column.heading)
                 values = column_values(records, heading, column.type, reading)
                 cells = zip(rows, records.columns[heading], strict=True)
                 relations[column.predicate] = [(row, values[cell]) for row, cell in cells if cell in values]
@@ -48,17 +48,6 @@ def table_facts(
         places |= dict.fromkeys(table.predicates, records.table.source)
     relations = {name: facts for name, facts in relations.items() if facts}
     return Facts(relations, {name: places[name] for name in relations}), names[schema.rows]
-
-
-def needed(records: Records, heading: str) -> str:
-    """The table's spelling of a heading that it must have."""
-    found = records.find(heading)
-    if found is None:
-        raise KanlpError(
-            f"{records.table.source}: there is no column {heading!r}, which the model needs."
-            f"{near_match(heading, records.columns)}"
-        )
-    return found
 
 
 def keys_of(table: TableSchema, records: Records) -> list[str]:
@@ -84,7 +73,7 @@ def _row_names(table: TableSchema, records: Records, main: bool) -> tuple[list[s
 
 
 def _links(link: Link, records: Records, rows: list[str], parents: Mapping[str, list[str]]) -> list[tuple[str, ...]]:
-    heading = needed(records, link.heading)
+    heading = records.needed(link.heading)
     cells = records.columns[heading]
     found = {cell: parents.get(row_name(link.parent, key_text(cell)), []) for cell in dict.fromkeys(cells)}
     if lost := [cell for cell, names in found.items() if key_text(cell) and not names]:

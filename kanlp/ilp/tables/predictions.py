@@ -1,9 +1,8 @@
 """The class of a row with its reasons: as data, as text, and as a table for a spreadsheet."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kanlp.logic.names import visible
+from kanlp.files.terminal import visible
 from kanlp.logic.proofs import Proof, short
 
 
@@ -41,11 +40,8 @@ class Prediction:
         """The form that `--json` prints."""
         return {name: value for name, value in vars(self).items() if name != "proofs" or value}
 
-
-def table(predictions: Sequence[Prediction]) -> Iterator[list[str | float]]:
-    """A header, and a row for each prediction."""
-    classes = list(predictions[0].probabilities) if predictions else []
-    yield ["row", "prediction", "probability", *(f"probability of {name}" for name in classes), "why"]
-    for found in predictions:
-        why = "\n".join(map(str, found.proofs or [reason.text for reason in found.reasons]))
-        yield [found.row, found.prediction, found.probability, *found.probabilities.values(), why]
+    def as_row(self) -> dict[str, str | float]:
+        """The form that `--csv` prints."""
+        chances = {f"probability of {name}": p for name, p in self.probabilities.items()}
+        why = "\n".join(map(str, self.proofs or [reason.text for reason in self.reasons]))
+        return {"row": self.row, "prediction": self.prediction, "probability": self.probability, **chances, "why": why}

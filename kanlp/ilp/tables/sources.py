@@ -11,6 +11,7 @@ from typing import Any
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.cells import SAMPLE, Table
 from kanlp.files.decimals import with_points
+from kanlp.files.frames import frame_table, is_frame
 from kanlp.files.headings import is_header
 from kanlp.files.notes import quiet
 from kanlp.files.reading import Reading
@@ -18,7 +19,7 @@ from kanlp.files.records import find_heading
 from kanlp.files.tables import first_rows, read_tables
 from kanlp.files.text import ending
 from kanlp.logic.facts import Source, files_at
-from kanlp.logic.objects import frame_table, holds_facts, is_frame
+from kanlp.logic.objects import holds_facts
 from kanlp.logic.readers import read_tabular
 from kanlp.plugins import registered
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from kanlp.errors import KanlpError
+from kanlp.files.terminal import visible
 from kanlp.files.text import read_text
 from kanlp.logic.asking import Asking
 from kanlp.logic.bridge import Instance, Job, Outcome, ask_problog, limited
 from kanlp.logic.clauses import variables
-from kanlp.logic.names import visible
 from kanlp.logic.resolve import Goal, UnknownName
 from kanlp.logic.results import Answer, Result
 from kanlp.logic.stock.covered import Covered, Uncovered

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kanlp.logic.names import visible
+from kanlp.files.terminal import visible
 
 
 @dataclass(frozen=True)
