@@ -5,13 +5,13 @@ READY := .venv/.ready
 DATA ?= ../shared/data
 GRAPHS ?= $(DATA)/graphs
 
-.PHONY: demo test lint bench bench-examples bench-words bench-questions bench-neural bench-kan install
+.PHONY: demo test lint bench bench-examples bench-words bench-questions bench-neural bench-kan bench-science install
 
 demo: $(READY)
 	$(BIN)/kanlp demo
 
 test: $(READY)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -40,6 +40,12 @@ bench-kan: $(READY)
 	$(BIN)/python benchmarks/layers.py
 	$(BIN)/python benchmarks/fitting.py
 	$(BIN)/python benchmarks/estimators.py
+
+bench-science: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
+	$(BIN)/python benchmarks/tables.py $(DATA)/tables
+	$(BIN)/python benchmarks/formulas.py $(DATA)/tables
+	$(BIN)/python benchmarks/pde.py
 
 install: $(READY)
 

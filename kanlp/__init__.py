@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from kanlp.qa.masks.train import train_masks
     from kanlp.qa.model import QuestionModel
     from kanlp.qa.train import train_questions
+    from kanlp.science.pde.solution import Solution
+    from kanlp.science.pde.solve import solve_pde
+    from kanlp.science.tables.fit import fit
+    from kanlp.science.tables.model import TableModel
     from kanlp.words.build import build_profiles
     from kanlp.words.estimator import ProfileTransformer
     from kanlp.words.profiles import Profiles
@@ -34,9 +38,13 @@ __all__ = [
     "Profiles",
     "Program",
     "QuestionModel",
+    "Solution",
+    "TableModel",
     "build_profiles",
+    "fit",
     "learn",
     "load",
+    "solve_pde",
     "train",
     "train_masks",
     "train_questions",
@@ -59,4 +67,8 @@ __getattr__, __dir__ = lazy_names(
     Program="ilp.program",
     learn="ilp.learn",
     load="models",
+    fit="science.tables.fit",
+    TableModel="science.tables.model",
+    solve_pde="science.pde.solve",
+    Solution="science.pde.solution",
 )

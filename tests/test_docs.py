@@ -74,8 +74,9 @@ def test_the_python_example_of_neural_programs_runs(checkout, capsys):
     assert float(capsys.readouterr().out) > 0.9
 
 
-def test_the_kan_examples_print_what_they_say(checkout, capsys):
-    code = "\n".join(blocks("docs/kan.md", "python"))
+@pytest.mark.parametrize("page", ["kan", "fit"])
+def test_the_examples_print_what_they_say(checkout, capsys, page):
+    code = "\n".join(blocks(f"docs/{page}.md", "python"))
     exec(code, {})
     printed, promised = capsys.readouterr().out, re.findall(r"print\(.*  # (.*)", code)
     assert len(promised) == 2 and all(text in printed for text in promised)

@@ -60,4 +60,6 @@ def print_json(objects: Iterable[Any]) -> None:
 
 
 def _plain(value: Any) -> Any:
+    if hasattr(value, "as_dict"):
+        return value.as_dict()
     return value.tolist() if hasattr(value, "tolist") else vars(value)

@@ -14,9 +14,10 @@ from kanlp.commands import options
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
 def predict(model: Path, tables: tuple[Path, ...], why: bool, as_json: bool, as_csv: bool, **reading: Any) -> None:
-    """Label each row of a table, with the reason.
+    """Predict each row of a table.
 
-    Give any related tables too, such as the visits of new patients. Lookup tables are kept from training.
+    Rules give a label with its reason. Give them any related tables too, such as the visits of new patients;
+    lookup tables are kept from training. Fitted tables and solutions flag rows outside their range.
     """
     from kanlp.models import ability, load
 
@@ -24,11 +25,12 @@ def predict(model: Path, tables: tuple[Path, ...], why: bool, as_json: bool, as_
         raise click.UsageError("Choose one of --json and --csv.")
     predictions = ability(load(model), "predict_table")(tables, why=why, **reading)
     if as_json:
-        options.print_json(prediction.as_dict() for prediction in predictions)
+        options.print_json(predictions)
     elif as_csv:
         from kanlp.files.spreadsheets import csv_bytes
-        from kanlp.ilp.tables.predictions import table
 
-        click.echo(csv_bytes(table(predictions)), nl=False)
+        rows = [prediction.as_row() for prediction in predictions]
+        header = list(rows[0]) if rows else ["row", "prediction"]
+        click.echo(csv_bytes([header, *(list(row.values()) for row in rows)]), nl=False)
     elif predictions:
         click.echo("\n".join(map(str, predictions)))

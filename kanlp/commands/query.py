@@ -95,7 +95,7 @@ def _print(results: Sequence["Result"], as_json: bool, as_csv: bool, heading: bo
     for line in dict.fromkeys(result.note for result in results if result.note):
         click.echo(line, err=True)
     if as_json:
-        options.print_json(result.as_dict() for result in results)
+        options.print_json(results)
     elif as_csv:
         from kanlp.files.spreadsheets import csv_bytes
         from kanlp.logic.results import table

@@ -12,7 +12,7 @@ from kanlp.commands import options
 @click.option("--dropped", is_flag=True, help="Print the best rules that were dropped, with the reason for each.")
 @click.option("--score", "rules", multiple=True, metavar="RULE", help="Rate a rule of your own. Can be repeated.")
 @click.option("--matrix", is_flag=True, help="Print the rule matrix instead of the rules.")
-@click.option("--plot", type=options.PATH, metavar="FILE", help="Also draw the curves of neural predicates.")
+@click.option("--plot", type=options.PATH, metavar="FILE", help="Also draw a fit, or neural predicates.")
 @options.as_json
 def show(
     model: Path,
@@ -24,7 +24,7 @@ def show(
     plot: Path | None,
     as_json: bool,
 ) -> None:
-    """Print a model's rules, most useful first, or what a neural program has learned."""
+    """Print a model's rules, most useful first, or what another kind of model has learned."""
     from kanlp.models import ability, load
 
     if dropped + bool(rules) + matrix > 1:
@@ -43,6 +43,6 @@ def show(
     elif matrix or plain:
         click.echo("\n\n".join(str(item) if matrix else item.plain() for item in items))
     else:
-        click.echo("\n".join([items[0].HEADING, *map(str, items)]))
+        click.echo("\n".join(filter(None, [items[0].HEADING, *map(str, items)])))
         if types := dict.fromkeys(text for item in items for text in item.types):
             click.echo("\n".join(["", *types]))

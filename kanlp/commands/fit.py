@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kanlp.commands import options
+from kanlp.science.tables.settings import Settings
+
+
+@click.command()
+@click.argument("table", type=options.PATH)
+@click.option("--target", required=True, metavar="COLUMN", help="The column to predict, by name or number.")
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
+@options.settings(Settings)
+@options.reading
+@options.as_json
+def fit(table: Path, target: str, output: Path, as_json: bool, **settings: Any) -> None:
+    """Fit one column of a table with KANs, or find its formula.
+
+    The other columns are the inputs, or those that --columns names.
+    """
+    from kanlp.models import check_destination
+    from kanlp.progress import progress
+    from kanlp.science.tables.fit import fit
+
+    check_destination(output, force=False)
+    with progress("reading") as report:
+        model = fit(table, target, progress=report, **settings)
+    model.save(output)
+    if as_json:
+        options.print_json([model.summary])
+    else:
+        pictures = " and ".join(sorted(file.name for file in output.glob("*.png")))
+        click.echo(f"{model.summary}\nSaved to {output}, with {pictures}.")

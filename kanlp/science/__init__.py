@@ -1,0 +1,1 @@
+"""The science plugin: tables, formulas and PDEs. It uses only what any plugin may."""

@@ -1,0 +1,1 @@
+"""`kanlp fit`: one column of a table from the others, by KANs or by a formula."""

@@ -1,0 +1,54 @@
+"""A picture of what a fit depends on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kanlp.files.pictures import Picture
+from kanlp.files.terminal import visible
+from kanlp.science.tables.summary import SHOWN_COLUMNS, Summary, direction_text
+
+INK, ACTIVE = "#1b2a41", "#c0392b"
+FLOOR = 1e-8  # Smaller shares of the gradient are rounding.
+LABEL = 28  # Characters of a name.
+
+
+def plot_effects(summary: Summary, classes: Sequence[str]) -> Picture:
+    """Importances, eigenvalues, and the target against the leading direction."""
+    effects = summary.effects
+    figure = Picture(figsize=(13 if effects.points else 5, 3.8), layout="constrained")
+    panels = figure.subplots(1, 3 if effects.points else 1, squeeze=False)[0]
+    headings, shares = zip(*list(effects.importances.items())[:SHOWN_COLUMNS], strict=True)
+    panels[0].barh(range(len(shares)), shares, color=INK)
+    panels[0].set_yticks(range(len(shares)), list(map(_short, headings)), parse_math=False)
+    panels[0].set(title="Importance", ylim=(len(shares) - 0.5, -0.5))
+    if effects.points:
+        values, active = np.maximum(effects.eigenvalues, FLOOR), len(effects.directions)
+        places = np.arange(len(values)) + 1
+        panels[1].semilogy(places, values, "o-", color=INK)
+        panels[1].semilogy(places[:active], values[:active], "o", color=ACTIVE, label="active")
+        panels[1].set(title="Eigenvalues", xlabel="direction", ylabel="share of the squared gradient")
+        panels[1].locator_params("x", integer=True, min_n_ticks=1)
+        panels[1].legend(frameon=False)
+        along, y = np.array(effects.points).T
+        jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(y)) * bool(classes)
+        panels[2].plot(along, y + jitter, ".", color=INK, alpha=0.5)
+        panels[2].set_title("Along the leading direction")
+        leading = direction_text(effects.directions[0], 3)
+        panels[2].set_xlabel(_short(leading, 2 * LABEL), parse_math=False)
+        panels[2].set_ylabel(_short(summary.target), parse_math=False)
+        if classes:
+            panels[2].set_yticks(range(len(classes)), list(map(_short, classes)), parse_math=False)
+    for panel in panels:
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Labels for a network's inputs, which must differ."""
+    short = list(map(_short, names))
+    return short if len(set(short)) == len(short) else [f"{n + 1}: {name}" for n, name in enumerate(short)]
+
+
+def _short(text: str, most: int = LABEL) -> str:
+    return visible(text if len(text) <= most else text[: most - 3] + "...")

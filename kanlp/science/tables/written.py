@@ -1,0 +1,60 @@
+"""Formulas over a table's columns: as text for people and for SymPy, and as a function."""
+
+import keyword
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy.printing.str import StrPrinter
+
+from kanlp.kan.splines import Vector
+from kanlp.science.expressions import compiled, parse
+
+
+def symbols_of(count: int) -> list[Any]:
+    return [sympy.Symbol(f"x{n}") for n in range(count)]
+
+
+def as_function(text: str, inputs: int) -> Callable[[Vector], Vector]:
+    """`text` is over x0, x1 and so on. The function gives [rows, 1], with NaN where it is undefined."""
+    symbols = symbols_of(inputs)
+    compute = compiled(parse(text, {symbol.name: symbol for symbol in symbols}, "The model's formula"), symbols)
+
+    def function(x: Vector) -> Vector:
+        with np.errstate(all="ignore"):
+            return np.asarray(compute(*x.T) + np.zeros(len(x)))[:, None]
+
+    return function
+
+
+class _Printer(StrPrinter):  # type: ignore[misc]
+    """A name that SymPy could not read, or would take for a function of the formula, is written as Symbol('...')."""
+
+    def __init__(self, names: Sequence[str], expression: Any) -> None:
+        super().__init__({"full_prec": False})
+        self.names = dict(zip(symbols_of(len(names)), names, strict=True))
+        self.taken = {"sqrt", "exp", "Symbol", *(type(call).__name__ for call in expression.atoms(sympy.Function))}
+
+    def _print_Symbol(self, symbol: Any) -> str:
+        name = self.names[symbol]
+        plain = name.isidentifier() and name.isascii() and not keyword.iskeyword(name) and name not in self.taken
+        return name if plain else f"Symbol({name!r})"
+
+    def _print_Exp1(self, _: Any) -> str:
+        return "exp(1)"
+
+    def _print_Pi(self, _: Any) -> str:
+        return repr(np.pi) if "pi" in self.names.values() else "pi"
+
+
+def sympy_text(expression: Any, names: Sequence[str]) -> str:
+    return str(_Printer(names, expression).doprint(expression))
+
+
+def plain_text(expression: Any, names: Sequence[str]) -> str:
+    """With short numbers, and a name of several words in brackets."""
+    labels = [sympy.Symbol(name if name.isidentifier() else f"[{name}]") for name in names]
+    short = {number: sympy.Float(f"{float(number):.6g}") for number in expression.atoms(sympy.Float)}
+    renamed = expression.xreplace(short | dict(zip(symbols_of(len(names)), labels, strict=True)))
+    return str(sympy.sstr(renamed, full_prec=False))
