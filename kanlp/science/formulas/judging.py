@@ -1,0 +1,169 @@
+"""Judging trees on held-out rows: whether one is exact, and otherwise which few to offer."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+from scipy.spatial import KDTree
+
+from kanlp.kan.splines import Vector
+from kanlp.science.formulas.candidates import Formula
+from kanlp.science.formulas.fitting import Sample, fit
+from kanlp.science.formulas.growth import Entry
+from kanlp.science.formulas.precision import Precision
+from kanlp.science.formulas.trees import Tree, constant, length, opened, removals, shape, terms
+from kanlp.science.formulas.writing import expression, tidied
+
+HELD_OUT, MOST_ROWS = 0.25, 3000  # The share of rows that no fit sees, and the most that one does.
+RUNGS = 5  # Formulas on offer when none is exact.
+SIGNIFICANT = 2  # Standard errors by which a formula must be worse to count as worse.
+# An approximation gains a digit or two with each part, where a law gains all at once with its last part.
+# So a formula is exact only if it is short for the digits it gets right, or if no part of it is a mere correction.
+SYMBOLS_A_DIGIT, CLIFF = 2.0, 1000
+SPARE_DIGITS = 20  # That the rows must hold beyond those that it takes to write the formula.
+
+
+class Rung(NamedTuple):
+    formula: Formula
+    losses: Vector  # On each held-out row.
+    cost: float
+
+
+class Judge:
+    def __init__(self, x: Vector, y: Vector, symbols: Sequence[Any]) -> None:
+        """For shuffled rows, with x as [columns, rows]. The last rows are held out."""
+        self.x, self.y, self.precision = x, y, Precision(x, y)
+        # A column that is negative throughout is searched with its sign turned, so that it can take any power.
+        signs = np.where((x < 0).all(1), -1, 1)
+        self.symbols, self._signed = symbols, [int(sign) * symbol for sign, symbol in zip(signs, symbols, strict=True)]
+        rows = min(len(y) - math.ceil(HELD_OUT * len(y)), MOST_ROWS)
+        self.held = slice(rows, None)
+        self.sample = Sample(x[:, :rows] * signs[:, None], y[:rows], np.asarray((x > 0).all(1) | (signs < 0)))
+        self.floor = self.precision.floor(self.sample)
+        self._tried: set[object] = set()
+
+    def exact(self, entry: Entry) -> Formula | None:
+        if entry.error > 30 * self.floor + 1e-9 or (mark := shape(entry.tree)) in self._tried:
+            return None
+        self._tried.add(mark)
+        if not fit(entry.tree, self.sample, "odd").error <= 30 * self.floor + 1e-9:
+            return None
+        tree = tidied(entry.tree, self.sample, slack=0.05)
+        if not self._convincing(tree):
+            return None
+        written, compute = self._written(tree)
+        if not all(self.precision.explains(compute, rows) for rows in (self.held, slice(None))):
+            return None
+        return Formula(written, _rmse(compute(self.x[:, self.held]) - self.y[self.held]), True, True, entry.route)
+
+    def _convincing(self, tree: Tree) -> bool:
+        error = max(fit(tree, self.sample, "none", 0).error, self.floor / 10)
+        digits, cost = -math.log10(error), length(tree) + 2 * _loose_numbers(tree)
+        distinct = len(np.unique(self.sample.x[np.any([t.exponents for t in terms(tree)], axis=0)], axis=1).T)
+        known = digits if self.precision.y_steps.any() or len(np.unique(self.y[:MOST_ROWS])) > 20 else 2
+        spare = min(distinct, self.sample.rows) - len(list(terms(tree)))
+        if spare * known < SPARE_DIGITS + cost and cost > 6:
+            return False
+        if cost <= SYMBOLS_A_DIGIT * digits:
+            return True
+        few = self.sample.head(400)
+        return all(fit(opened(less) or less, few, steps=60).error > CLIFF * error for less in removals(tree))
+
+    def best(self, entries: Sequence[Entry]) -> Entry:
+        """By the Bayesian information criterion on the fitted rows."""
+        fits = [(fit(entry.tree, self.sample, "odd", 15), entry) for entry in entries]
+        found, entry = min(fits, key=lambda pair: self._criterion(pair[0].error, pair[1].tree))
+        return entry._replace(tree=found.tree, error=found.error)
+
+    def front(self, entries: Sequence[Entry], most: int) -> list[Entry]:
+        """The trees that beat all shorter ones on the fitted rows, by the widest margins."""
+        front: list[tuple[float, Entry]] = []
+        lowest = math.inf
+        for entry in sorted(entries, key=lambda entry: length(entry.tree)):
+            found = fit(entry.tree, self.sample, "odd", 15)
+            if found.error < lowest:
+                front.append((found.error / lowest, entry._replace(tree=found.tree)))
+                lowest = found.error
+        last = front[-1:]
+        return [entry for _, entry in sorted(front[:-1], key=lambda pair: pair[0])[: most - 1] + last]
+
+    def _criterion(self, error: float, tree: Tree) -> float:
+        return self.sample.rows * math.log(max(error, self.floor)) + math.log(self.sample.rows) * length(tree) / 3
+
+    def reweigh(self, tree: Tree) -> None:
+        """Move the knee to where the tree's misses are likeliest: high if noise is added, low if it multiplies."""
+        values, old = self.sample.values(tree), self.sample
+        sizes = abs(values[values != 0])
+        if len(sizes) and np.isfinite(values).all():
+            knees = [*np.quantile(sizes, [0.1, 0.5, 0.9]), 30 * sizes.max()]
+            scales = [np.hypot(values, knee) for knee in knees]
+            surprises = [np.log(_rmse((old.y - values) / scale) + 1e-300) + np.log(scale).mean() for scale in scales]
+            self.sample = Sample(old.x, old.y, old.positive, float(knees[np.argmin(surprises)]))
+
+    def leaves_noise(self, tree: Tree) -> bool:
+        """Whether a row's miss says nothing about those of the rows near it, in x or in the tree's value."""
+        sample = self.sample
+        misses = fit(tree, sample, "none", 0).misses
+        ranks = np.argsort(
+            np.argsort(np.vstack([sample.x, sample.values(tree), misses]), axis=1, kind="stable"), axis=1
+        )
+        scores = ranks[-1] - ranks[-1].mean()
+        used = np.flatnonzero(np.any([term.exponents for term in terms(tree)], axis=0))
+        for view in (ranks[:-2], ranks[used], *ranks[:-1, None]):
+            if len(view):
+                near = KDTree(view.T).query(view.T, min(7, sample.rows))[1][:, 1:]
+                agreement = np.mean(scores[:, None] * scores[near]) / scores.var()
+                if not agreement * math.sqrt(near.size / 2) < 3.5:
+                    return False
+        return True
+
+    def ladder(self, entries: Sequence[Entry]) -> list[Formula]:
+        mean = Entry(0, 0, 1, (constant(float(self.sample.y.mean()) or 1e-300, self.sample.width),), "the mean")
+        front: list[Rung] = []
+        for rung in sorted(filter(None, map(self._rung, (mean, *entries))), key=lambda rung: rung.cost):
+            if not front or rung.formula.rmse < front[-1].formula.rmse:
+                front.append(rung)
+        best = min(front, key=lambda rung: rung.losses.mean())
+        chosen = next(rung for rung in front if not _worse(rung.losses - best.losses))
+        if len(front) > 1 and front[0] is not chosen:
+            del front[0]
+        while len(front) > RUNGS:  # Drop the rung that gains least on the one before it.
+            spare = [k for k in range(1, len(front) - 1) if front[k] is not chosen]
+            del front[min(spare, key=lambda k: front[k - 1].formula.rmse / (front[k].formula.rmse + 1e-300))]
+        return [replace(rung.formula, chosen=rung is chosen) for rung in front]
+
+    def _rung(self, entry: Entry) -> Rung | None:
+        tree = entry.tree if entry.tree[0].is_constant and len(entry.tree) == 1 else tidied(entry.tree, self.sample)
+        written, compute = self._written(tree)
+        if not np.isfinite(values := compute(self.x)).all():
+            return None
+        values, y, knee = values[self.held], self.y[self.held], self.sample.knee
+        formula = Formula(written, _rmse(values - y), False, False, entry.route)
+        return Rung(
+            formula, (np.arcsinh(values / knee) - np.arcsinh(y / knee)) ** 2, length(tree) + _loose_numbers(tree)
+        )
+
+    def _written(self, tree: Tree) -> tuple[Any, Callable[[Vector], Vector]]:
+        """What is judged is the expression that the user gets, and not the tree."""
+        written = expression(tree, self._signed)
+        if written.has(sympy.I, sympy.zoo, sympy.nan):
+            return written, lambda x: np.full(x.shape[1], np.nan)
+        compute = sympy.lambdify(self.symbols, written, [vars(np), "math"], docstring_limit=0)
+        return written, lambda x: np.asarray(compute(*x) + np.zeros(x.shape[1]))
+
+
+def _loose_numbers(tree: Tree) -> int:
+    """Coefficients that are no whole numbers or simple fractions."""
+    return sum(abs(term.coefficient) > 1000 or term.coefficient * 12 % 1 != 0 for term in terms(tree))
+
+
+def _worse(differences: Vector) -> bool:
+    return bool(differences.mean() > SIGNIFICANT * differences.std() / math.sqrt(len(differences)))
+
+
+def _rmse(misses: Vector) -> float:
+    largest = float(abs(misses).max())
+    return largest and largest * math.sqrt(np.mean((misses / largest) ** 2))

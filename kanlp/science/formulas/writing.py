@@ -1,0 +1,97 @@
+"""A fitted tree as a person would write it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import sympy
+
+from kanlp.science.formulas.constants import DECIMALS, NAMED, written, written_exponent
+from kanlp.science.formulas.fitting import Sample, fit
+from kanlp.science.formulas.rounding import rounded, simplified, twelfths
+from kanlp.science.formulas.trees import Factor, Term, Tree, call, length, opened, taken_out, terms
+
+CHANCE = 9  # Rows' worth of squared error that a simple number may cost: three standard errors.
+
+
+def tidied(tree: Tree, sample: Sample, slack: float = 0) -> Tree:
+    """The tree refitted, with numbers as simple as the rows allow."""
+    slack, floor = slack + CHANCE / sample.rows, 4e-15 * max(1, 1 / sample.spread)
+    found = rounded(simplified(tree, sample, slack, floor), sample, twelfths, slack, floor)
+    arranged = fit(_arranged(opened(found.tree) or found.tree, sample), sample, "odd")
+    found = arranged if arranged.error <= 1.01 * found.error + floor else found
+    for aim in NAMED:
+        found = rounded(found, sample, aim, slack, floor)
+    for aim in DECIMALS:
+        found = rounded(found, sample, aim, slack / 2, floor)
+    return found.tree
+
+
+def _arranged(tree: Tree, sample: Sample) -> Tree:
+    """The shortest of the ways to write each factor."""
+    result = []
+    for term in tree:
+        new = term._replace(factors=())
+        for factor in term.factors:
+            ways = _ways(factor._replace(inner=_arranged(factor.inner, sample)), new, sample)
+            new = min((new.times(way) for way in ways), key=_awkwardness)
+        result.append(new)
+    return tuple(result)
+
+
+def _awkwardness(term: Term) -> float:
+    inside = list(terms((term,)))
+    odd = sum(not any(np.isfinite(aim(np.array([t.coefficient]), np.ones(1)))[0] for aim in NAMED) for t in inside)
+    small = sum(abs(t.coefficient) < 0.99 for t in inside[1:])
+    return length((term,)) + odd + 0.1 * small + 0.2 * sum(a < 0 for t in inside[1:] for a in t.exponents)
+
+
+def _ways(factor: Factor, outside: Term, sample: Sample) -> Iterator[Term]:
+    function, inner, power = factor
+    if function in ("sin", "cos") and power % 1 == 0:
+        # Whole quarter turns leave the phase, for a sign and a choice of sin or cos.
+        phase = sum(term.coefficient for term in inner if term.is_constant)
+        quarters, rest = round(phase / (math.pi / 2)), tuple(term for term in inner if not term.is_constant)
+        if quarters and rest:
+            left = phase - quarters * math.pi / 2
+            shifted = (*rest, Term(left, (0.0,) * sample.width)) if abs(left) > 1e-12 else rest
+            quarters += function == "cos"
+            yield call(("sin", "cos")[quarters % 2], shifted, power).scaled((-1) ** (quarters // 2 % 2 * power))
+            return
+    if function:
+        yield call(function, inner, power)
+        return
+    table = np.array([term.exponents for term in inner])
+    absorbed = -np.array(outside.exponents) / power
+    for exponents in (table.min(0), *table, absorbed, 0 * absorbed):
+        movable = tuple((exponents * (sample.positive | (power % 1 == 0))).tolist())
+        for k, term in enumerate(inner):
+            scale = term.coefficient if power % 1 == 0 else abs(term.coefficient)
+            yield taken_out(Term(scale, movable), (term, *inner[:k], *inner[k + 1 :]), power)
+
+
+def expression(tree: Tree, symbols: Sequence[Any]) -> Any:
+    plain = _sum(tree, symbols)
+    if len(tree) == 1 or plain.atoms(sympy.Float):
+        return plain
+    return min(plain, sympy.factor_terms(plain, clear=False), key=sympy.count_ops)
+
+
+def _sum(tree: Tree, symbols: Sequence[Any]) -> Any:
+    return sympy.Add(*(_product(term, symbols) for term in tree))
+
+
+def _product(term: Term, symbols: Sequence[Any]) -> Any:
+    powers = [symbol ** written_exponent(a) for symbol, a in zip(symbols, term.exponents, strict=True) if a]
+    return sympy.Mul(*powers, *(_factor(factor, symbols) for factor in term.factors), written(term.coefficient))
+
+
+def _factor(factor: Factor, symbols: Sequence[Any]) -> Any:
+    inner = _sum(factor.inner, symbols)
+    logs = [part for part in sympy.Mul.make_args(inner) if isinstance(part, sympy.log)]
+    if factor.function == "exp" and len(logs) == 1:
+        inner = logs[0].args[0] ** (inner / logs[0])
+    elif factor.function:
+        inner = getattr(sympy, factor.function)(inner)
+    return inner ** written_exponent(factor.power)
