@@ -9,8 +9,9 @@ from scipy.interpolate import make_lsq_spline
 from scipy.special import expit
 from torch import Tensor
 
+from kanlp.errors import KanlpError
 from kanlp.kan.checks import as_rows, check_choice, check_count
-from kanlp.kan.layer import Layer
+from kanlp.kan.layer import MAX_DEGREE, Layer
 from kanlp.kan.network import Knots, Network
 from kanlp.kan.splines import Vector, basis, extended
 from kanlp.kan.thinning import at_most
@@ -23,6 +24,8 @@ TAIL = 3  # Of the values at each end, whose gaps give the margin.
 MARGIN = 0.5  # The widest one, in intervals.
 MOST_ROWS = 2048  # Of an input's values, when a curve is copied to new knots.
 GAP_WEIGHT = 0.01  # How much places without rows count, when a curve is copied.
+ROOM = 0.05  # `cover` leaves this share of a node's range free at each end. More wastes knots; less moves them often.
+LOOSE = 0.6  # It also moves knots if a node uses less than this share of them.
 
 
 @torch.no_grad()
@@ -41,18 +44,49 @@ def update_layer_grid(layer: Layer, x: Any, knots: Knots = "fitted") -> None:
     fit_knots(layer, as_array(rows), knots)
 
 
-def refine(network: Network, grid: int) -> None:
-    """Change the number of intervals. A multiple of the present number keeps the function exactly."""
+def refine(network: Network, grid: int, degree: int | None = None) -> None:
+    """Change the number of intervals, and the degree. A multiple of the present number keeps the function exactly."""
     for layer in network.layers:
-        refine_layer(layer, grid)
+        _respace(layer, grid, layer.degree if degree is None else check_count("degree", degree, 0, MAX_DEGREE))
+
+
+def refine_layer(layer: Layer, grid: int) -> None:
+    """Change the number of intervals. A multiple of the present number keeps the function exactly."""
+    _respace(layer, grid, layer.degree)
 
 
 @torch.no_grad()
-def refine_layer(layer: Layer, grid: int) -> None:
-    """Change the number of intervals. A multiple of the present number keeps the function exactly."""
+def _respace(layer: Layer, grid: int, degree: int) -> None:
     places = np.linspace(0, layer.grid, check_count("grid", grid, 1) + 1)
     edges = np.stack([np.interp(places, np.arange(layer.grid + 1), old) for old in layer.grid_edges])
-    _move(layer, extended(edges, layer.degree), _curves(layer))
+    _move(layer, extended(edges, degree), _curves(layer), degree=degree)
+
+
+@torch.no_grad()
+def set_curves(layer: Layer, edges: Any, curves: Callable[[int, Vector], Vector]) -> None:
+    """Take the grids `edges` [in, G + 1], and make input i's splines follow `curves(i, points)` [points, out]."""
+    edges = np.asarray(edges, dtype=np.float64)
+    if edges.ndim != 2 or len(edges) != layer.in_features or edges.shape[1] < 2 or not (np.diff(edges) > 0).all():
+        raise KanlpError(f"edges must have a row of increasing numbers for each of the {layer.in_features} inputs.")
+    layer.base_weight.zero_()
+    _move(layer, extended(edges, layer.degree), curves)
+
+
+@torch.no_grad()
+def cover(network: Network, x: Any) -> None:
+    """Spread even knots a little past the values that reach each node, where they have left its grid or shrunk in it.
+
+    Past a grid the curves are straight, so an equation's second derivatives need every node inside.
+    """
+    for layer, nodes in network.walk(network.scaled_sample(x)):
+        values, edges = as_array(nodes), layer.grid_edges.copy()
+        low, high = values.min(axis=0), values.max(axis=0)
+        reach = np.maximum(high - low, DEAD)
+        astray = (np.maximum(edges[:, 0] - low, high - edges[:, -1]) > 1e-9) | (reach < LOOSE * np.ptp(edges, axis=1))
+        if astray.any():
+            even = (low + high)[:, None] / 2 + reach[:, None] * (0.5 + ROOM) * np.linspace(-1, 1, layer.grid + 1)
+            edges[astray] = even[astray]
+            _move(layer, extended(edges, layer.degree), _curves(layer), values)
 
 
 def fit_knots(layer: Layer, x: Vector, knots: Knots) -> None:
@@ -172,19 +206,26 @@ def _edges(values: Vector, grid: int, knots: Knots, precision: float) -> Vector:
 
 def _curves(layer: Layer, shift: Vector | None = None, spread: Vector | None = None) -> Callable[[int, Vector], Vector]:
     """What the splines of input i must give at some points [points, out], if its scale changes as given."""
-    knots, weight = layer.knot_array, as_array(layer.spline_weight())
+    knots, weight, degree = layer.knot_array, as_array(layer.spline_weight()), layer.degree
 
     def at(i: int, points: Vector) -> Vector:
         old = points if shift is None or spread is None else shift[i] + spread[i] * points
-        first, values = basis(old, knots[i], layer.degree)
-        splines = np.einsum("pk,pko->po", values, weight[i, first[:, None] + np.arange(layer.degree + 1)])
+        first, values = basis(old, knots[i], degree)
+        splines = np.einsum("pk,pko->po", values, weight[i, first[:, None] + np.arange(degree + 1)])
         return np.asarray(splines + layer.residual * np.outer(old * expit(old) - points * expit(points), weight[i, -1]))
 
     return at
 
 
-def _move(layer: Layer, knots: Vector, curves: Callable[[int, Vector], Vector], x: Vector | None = None) -> None:
-    degree, grid = layer.degree, knots.shape[1] - 2 * layer.degree - 1
+def _move(
+    layer: Layer,
+    knots: Vector,
+    curves: Callable[[int, Vector], Vector],
+    x: Vector | None = None,
+    degree: int | None = None,
+) -> None:
+    degree = layer.degree if degree is None else degree
+    grid = knots.shape[1] - 2 * degree - 1
     knots = as_array(torch.from_numpy(knots).to(layer.knots.dtype))
     weight = np.empty((layer.in_features, grid + degree + 1, layer.out_features))
     weight[:, -1] = as_array(layer.spline_weight()[:, -1])
@@ -200,4 +241,5 @@ def _move(layer: Layer, knots: Vector, curves: Callable[[int, Vector], Vector], 
         weight[i, :-1] = make_lsq_spline(
             points[order], curves(i, points[order]), knots[i], degree, weights[order] ** 0.5
         ).c
+    layer.degree = degree
     layer.set_splines(torch.from_numpy(knots), torch.from_numpy(weight))

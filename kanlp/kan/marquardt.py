@@ -6,14 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from kanlp.kan.damping import SMOOTH_STEPS, Damping
 from kanlp.kan.evidence import Evidence
 from kanlp.kan.jacobian import NormalEquations, normal_equations
 from kanlp.kan.objective import Objective, even_smoothing
 from kanlp.kan.penalties import sparsity_form
 
-FIRST_DAMPING = 1e-2
-SMOOTH_STEPS = 1e-4  # A step's roughness counts this much beside its size, so a fine grid moves like a coarse one.
-TRIES = 10  # With more damping each time.
 TUNING_PERIOD = 3  # Steps between two looks at the evidence.
 RESUMING_LOOKS = 3  # These find again the smoothing that an earlier fit ended with.
 
@@ -36,7 +34,7 @@ class Marquardt:
 
     def __init__(self, objective: Objective) -> None:
         self.objective, self.layers = objective, list(objective.network.layers)
-        self.damping, self.taken, self.evidence = FIRST_DAMPING, 0, Evidence(objective)
+        self.damping, self.taken, self.evidence = Damping(), 0, Evidence(objective)
         free = torch.cat([mask.flatten() for mask in objective.free.values()])
         self.chosen, self.size = None if free.all() else free.nonzero()[:, 0], int(free.sum())
         places = torch.where(free, free.cumsum(0) - 1, self.size)  # Entries that are not free point past the end.
@@ -72,22 +70,14 @@ class Marquardt:
                 [objective.sparsity * sparsity_form(layer, x, objective.entropy) for layer, x in walk]
             )
             penalty, pull = penalty + sparse.matrix, pull + sparse.slope
-        curvature, slope, growth = data.curvature + penalty, data.slope + pull, 2.0
-        for _ in range(TRIES):
-            factor, failed = torch.linalg.cholesky_ex(torch.add(curvature, self.metric, alpha=self.damping))
-            if not failed:
-                move = -torch.cholesky_solve(slope[:, None], factor)[:, 0]
-                self._write(start + move)
-                trial = float(objective.loss(objective.network.inner(objective.x), objective.y, objective.weights))
-                gain = data.loss - trial - float(move @ torch.addmv(pull, penalty, move, beta=2))
-                promised = -float(move @ torch.addmv(slope, curvature, move, beta=2))
-                if gain > 0 and promised > 0:
-                    # Nielsen's rule: less damping, the better the promise was kept.
-                    self.damping = max(self.damping * max(1 / 5, 1 - (2 * min(gain / promised, 1) - 1) ** 3), 1e-15)
-                    return
-            self.damping, growth = self.damping * growth, growth * 2
-        self._write(start)
-        self.damping = FIRST_DAMPING
+
+        def gain_of(move: Tensor) -> float:
+            self._write(start + move)
+            trial = float(objective.loss(objective.network.inner(objective.x), objective.y, objective.weights))
+            return data.loss - trial - float(move @ torch.addmv(pull, penalty, move, beta=2))
+
+        if not self.damping.descend(data.curvature + penalty, data.slope + pull, self.metric, gain_of):
+            self._write(start)
 
     def _smoothing(self, amounts: list[Tensor]) -> _Quadratic:
         forms = [(a[..., None, None] * f).sum(0)[..., None] for a, f in zip(amounts, self.rough_forms, strict=True)]

@@ -9,7 +9,19 @@ from torch import Tensor
 
 from kanlp import models
 from kanlp.errors import KanlpError
-from kanlp.kan import continual, grids, importance, penalties, pruning, storage, subspace, symbolic, training
+from kanlp.kan import (
+    collocation,
+    continual,
+    grids,
+    importance,
+    jets,
+    penalties,
+    pruning,
+    storage,
+    subspace,
+    symbolic,
+    training,
+)
 from kanlp.kan.layer import Layer
 from kanlp.kan.network import Network
 
@@ -24,6 +36,7 @@ class KANLayer(Layer):
 
     update_grid = grids.update_layer_grid
     refine = grids.refine_layer
+    set_curves = grids.set_curves
 
 
 class KAN(Network):
@@ -37,6 +50,10 @@ class KAN(Network):
     partial_fit = continual.partial_fit
     update_grid = grids.update_grid
     refine = grids.refine
+
+    derivatives = jets.derivatives
+    solve = collocation.solve
+    cover = grids.cover
 
     sparsity_penalty = penalties.sparsity_penalty
     importance = importance.importance

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, Self, cast
 
 import numpy as np
 import torch
@@ -133,6 +133,27 @@ class Network(nn.Module):
     def become(self, other: "Network") -> None:
         """Take over the parts of a changed copy."""
         self.__dict__.update(other.__dict__)
+
+    def set_scales(self, low: Any, high: Any, shift: Any = 0.0, spread: Any = 1.0) -> None:
+        """Let the inputs from `low` to `high` fill the first grid, and give shift + spread * the last layer's sums."""
+        box = as_rows(np.array([low, high]), self.in_features, "The box").double()
+        outputs = torch.from_numpy(np.stack([np.full(self.out_features, part, float) for part in (shift, spread)]))
+        if not ((box[0] < box[1]).all() and outputs.isfinite().all() and (outputs[1] > 0).all()):
+            raise KanlpError("Each of low must be under that of high, and the spread must be a positive number.")
+        self.input_scale.set_extra_state(torch.stack([box.mean(0), (box[1] - box[0]) / 2]))
+        self.output_scale.set_extra_state(outputs)
+
+    @classmethod
+    def along(cls, directions: Any, widths: Sequence[int], *, turning: bool = True, **options: Any) -> Self:
+        """A network whose first layer reads the scaled inputs along some directions [count, in], which may train."""
+        rows = torch.from_numpy(np.array(directions, dtype=np.float64))
+        if rows.ndim != 2 or not rows.isfinite().all():
+            raise KanlpError("directions must be a table of finite numbers, with one direction in each row.")
+        network = cls([len(rows), *widths], **options)
+        network.in_features = inputs = rows.shape[1]
+        network.input_scale, network.memory = Scale(inputs), Memory(inputs)
+        network.rotation = nn.Parameter(rows.T.to(network.layers[0].knots).contiguous(), turning)
+        return network
 
     def used_columns(self) -> list[int]:
         """The inputs that the first layer, or else the rotation, reads."""

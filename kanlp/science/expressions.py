@@ -104,7 +104,8 @@ class _Reader:
 
     def disguised(self, text: str) -> str:
         """The text with each name and number as `w<place>`, since Python refuses `lambda` and respells some letters."""
-        parts, before = [], None
+        parts: list[str] = []
+        before: re.Match[str] | None = None
         for word in _WORD.finditer(text):
             operand = word.lastgroup is not None
             if not operand and word[0] not in "+-*/(),":

@@ -1,0 +1,70 @@
+"""The search for a solution: several ladders of ever larger networks, of which the most promising is climbed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kanlp.science.pde.residuals import Guess
+from kanlp.science.pde.settings import Settings
+from kanlp.science.pde.training import MEASUREMENT_WEIGHT, Trainer, Verdict
+
+NEAR_AIM = 100  # A ladder that ends within this factor of the aim leaves the others unclimbed.
+OUTRUN = 10  # Once a guess has converged, a ladder that is behind it by this factor is given up.
+AT_NOISE = 0.95  # A stage that leaves this share of the score has found only noise left to fit.
+
+
+class Stage(NamedTuple):
+    name: str
+    guess: Guess
+    promising: bool = False  # Whether the next stage is worth more than a look at a further ladder.
+
+
+@dataclass
+class Search:
+    trainer: Trainer
+    settings: Settings
+    report: Callable[[str, float], None]
+    best: Guess | None = None
+    settled: bool = False
+
+    def score(self, guess: Guess) -> float:
+        return self.trainer.judge(guess).score
+
+    def climb(self, ladders: list[Iterator[Stage]]) -> Guess:
+        """Each ladder gets a first stage, and then the one with the best guess goes on."""
+        tops: dict[Iterator[Stage], Guess] = {}
+        stage = None
+        while (ladders or tops) and not self.settled and (self.best is None or self.trainer.seconds_left > 0):
+            scores = {ladder: self.score(top) for ladder, top in tops.items()}
+            opens = ladders and not (tops and stage and stage.promising)
+            ladder = ladders.pop(0) if opens else min(scores, key=lambda each: scores[each])
+            if not opens and self._is_outrun(scores[ladder]):
+                stage = None
+            elif stage := next(ladder, None):
+                verdict = self.trainer.judge(stage.guess)
+                if opens or verdict.score < scores[ladder]:
+                    tops[ladder] = stage.guess
+                self._consider(stage, verdict)
+            if stage is None and not opens:
+                del tops[ladder]
+                self.settled = scores[ladder] <= NEAR_AIM * self.settings.aim
+        assert self.best is not None
+        return self.best
+
+    def _is_outrun(self, score: float) -> bool:
+        assert self.best is not None
+        best = self.trainer.judge(self.best)
+        return best.worst <= self.settings.tolerance and score > OUTRUN * best.score
+
+    def _consider(self, stage: Stage, verdict: Verdict) -> None:
+        before = None if self.best is None else self.score(self.best)
+        if before is None or verdict.score < before:
+            self.best = stage.guess
+            self.trainer.rescale(stage.guess)
+            self.settled = self.score(stage.guess) <= self.settings.aim
+        if before and verdict.misfit and verdict.misfit <= self.settings.noise:
+            lawful = verdict.worst <= min(self.settings.tolerance, MEASUREMENT_WEIGHT**2 * verdict.misfit)
+            self.settled |= lawful and AT_NOISE < verdict.score / before < 1 / AT_NOISE
+        own = self.trainer.judge(stage.guess, own_scales=True).score
+        spent = 1 - self.trainer.seconds_left / (self.settings.time or 1)
+        self.report(f"{stage.name}: residual {own:.1e}", min(max(spent, 0), 1))

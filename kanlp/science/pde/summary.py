@@ -1,0 +1,80 @@
+"""What a run reports, measured on points that played no part in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kanlp.files.terminal import visible
+from kanlp.science.expressions import compiled
+from kanlp.science.pde.residuals import Guess, rms
+from kanlp.science.pde.settings import Settings
+from kanlp.science.pde.training import Trainer, count_parameters
+
+
+@dataclass(frozen=True)
+class Summary:
+    model: str  # "asKAN" or "KAN"
+    converged: bool
+    failure: str | None  # Why not.
+    residual: float  # The largest of `residuals`.
+    residuals: dict[str, float]  # Of the equation and each condition, relative to the size of its terms.
+    absolute_residual: float  # The equation's root mean square, in its own units.
+    misfit: float | None  # Of the measurements, relative to the solution's spread.
+    unknowns: dict[str, float]
+    relative_error: float | None  # Against `exact`, in the L2 norm.
+    mse: float | None
+    shape: list[int]
+    grid: int
+    degree: int
+    parameters: int
+    seconds: float
+
+    def __str__(self) -> str:
+        figures = dict(self.residuals) | ({} if self.misfit is None else {"measurements": self.misfit})
+        lines = [
+            f"{self.model} {self.shape}, grid {self.grid}, degree {self.degree}: "
+            f"{self.parameters:,} parameters, {self.seconds:.1f} s",
+            "Relative residuals on fresh points:",
+            *(f"  {value:.1e}  {name}" for name, value in figures.items()),
+            *(f"Inferred {name} = {value:.6g}" for name, value in self.unknowns.items()),
+        ]
+        if self.relative_error is not None:
+            lines.append(f"Against the exact solution: relative L2 error {self.relative_error:.1e}, MSE {self.mse:.1e}")
+        return "\n".join(map(visible, [*lines, self.failure or "Converged."]))
+
+
+def summarise(trainer: Trainer, guess: Guess, settings: Settings, seconds: float) -> Summary:
+    """The points that chose among the stages are replaced first."""
+    trainer.renew_fresh()
+    problem, network, inside = trainer.problem, guess.network, trainer.fresh[0]
+    verdict, error, mse, failure = trainer.judge(guess, own_scales=True), None, None, None
+    if problem.exact is not None:
+        exact = compiled(problem.exact, problem.notation.symbols)(*inside.points[0].T)
+        miss = rms(network.derivatives(inside.points[0], [()])[:, 0, 0] - exact)
+        error, mse = (miss / (rms(exact) or 1), miss * miss) if np.isfinite(miss) else (None, None)
+    if not verdict.worst <= settings.tolerance:
+        name = max(verdict.residuals, key=lambda each: verdict.residuals[each])
+        what = "the equation" if name == inside.name else name
+        failure = f"the residual of {what} is {verdict.worst:.1e}, over the tolerance of {settings.tolerance:g}"
+    elif verdict.misfit is not None and not verdict.misfit <= settings.noise:
+        failure = f"the measurements are missed by {verdict.misfit:.2g} spreads, and noise allows {settings.noise:g}"
+    advice = (
+        "It may need more time" if trainer.seconds_left <= 0 else "The solution may be too rough for these networks"
+    )
+    return Summary(
+        "asKAN" if settings.rotate else "KAN",
+        failure is None,
+        failure and f"Not converged: {failure}. {advice}, or the problem may have no solution.",
+        verdict.worst,
+        verdict.residuals,
+        rms(inside.residuals(inside.derivatives(network), guess.constants)),
+        verdict.misfit,
+        dict(zip(problem.unknowns, guess.constants.tolist(), strict=True)),
+        error,
+        mse,
+        [layer.in_features for layer in network.layers] + [1],
+        network.layers[-1].grid,
+        network.layers[-1].degree,
+        count_parameters(network),
+        seconds,
+    )
