@@ -1,7 +1,7 @@
 """The small terms that a formula can grow by, with their values on the rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, permutations, product
 
@@ -31,6 +31,16 @@ class Atoms:
         kept = np.flatnonzero(np.isfinite(sizes) & (sizes > 0))
         return Atoms([terms[k].scaled(1 / float(sizes[k])) for k in kept], values[kept] / sizes[kept, None])
 
+    def at(self, places: Sequence[int]) -> "Atoms":
+        return Atoms([self.terms[k] for k in places], self.values[list(places)])
+
+    def where(self, wanted: Callable[[Term], bool]) -> "Atoms":
+        return self.at([k for k, term in enumerate(self.terms) if wanted(term)])
+
+    def __mul__(self, other: "Atoms") -> "Atoms":
+        values = (self.values[:, None] * other.values).reshape(-1, self.values.shape[1])
+        return Atoms([a.times(b) for a in self.terms for b in other.terms], values)
+
     def __add__(self, other: "Atoms") -> "Atoms":
         return Atoms(self.terms + other.terms, np.concatenate([self.values, other.values]))
 
@@ -40,10 +50,11 @@ class Stock:
     monomials: Atoms
     curves: Atoms  # Functions of a simple argument.
     brackets: Atoms  # Sums of two monomials, which matter as factors.
+    nested: Atoms  # Two steps from a monomial, at several scales. Only a table of few columns can afford them.
 
     @staticmethod
     def of(sample: Sample) -> "Stock":
-        kinds = _monomials(sample), _curves(sample), _brackets(sample)
+        kinds = _monomials(sample), _curves(sample), _brackets(sample), _nested(sample)
         return Stock(*(Atoms.of(list(islice(kind, MOST)), sample) for kind in kinds))
 
 
@@ -83,6 +94,10 @@ def _curves(sample: Sample) -> Iterator[Term]:
         yield call("exp", [inner[0].raised(2).scaled(-3 / reach**2)])
         yield from (call(name, inner) for name in ("log", "Abs") if name == "log" or values.min() < 0)
         yield call("tanh", [inner[0].scaled(2 / reach)])
+        if reach < math.pi / 2:
+            yield from (call("tan", inner), call("cos", inner, -1), call("cos", inner, -2))
+        if reach < 1:
+            yield call("log", (constant(1.0, sample.width), inner[0].scaled(-1)))
     for inner in _pairs(sample):
         yield call("", inner, 2)
         yield from _waves(inner, float(np.ptp(sample.values(inner))), RATES[:1])
@@ -103,6 +118,21 @@ def _waves(inner: Tree, span: float, rates: tuple[float, ...]) -> Iterator[Term]
     for rate in rates:
         if 0.3 < rate * span < WIDEST_TURN:
             yield from (call(name, [term.scaled(float(rate)) for term in inner]) for name in ("sin", "cos"))
+
+
+def _nested(sample: Sample) -> Iterator[Term]:
+    one = constant(1.0, sample.width)
+    arguments = ((1,), (2,), (-1,), (0.5,)) if sample.width == 1 else ((1,), (1, 1), (1, -1), (-1, 1))
+    for term in (term for exponents in arguments for term in _placed(exponents, sample) if sample.width < 4):
+        reach = float(np.quantile(abs(sample.values((term,))), 0.98)) or 1.0
+        for scale in (0.7, -0.7, 3, -3, 12, -12) if sample.width < 3 else (0.7, -0.7, 4, -4):
+            u = term.scaled(scale / reach)
+            yield from (call(name, (one, u), power) for name, power in (("", 1), ("", -1), ("log", 1), ("", 0.5)))
+            yield from (call("", (one, call("exp", [u]).scaled(sign)), p) for sign in (1, -1) for p in (1, -1))
+            yield call("exp", [u])
+            if scale > 0:
+                yield from (call(name, [u]) for name in ("tanh", "atan", "asin", "tan"))
+                yield from (call("exp", [call("", (one, u), -1).scaled(sign)]) for sign in (1, -1))
 
 
 def _brackets(sample: Sample) -> Iterator[Term]:

@@ -19,9 +19,10 @@ from kanlp.science.formulas.trees import Term, Tree, call, column, constant, len
 
 DEGREE, GRID = 3, 16  # A finer grid follows faster curves, and noise too.
 WORST = 0.2  # The share of the target's spread that a network may miss and still be read.
-SWEEPS, LARGEST = 3, 7  # Of the search for one curve.
+SWEEPS, LARGEST = 2, 6  # Of the search for one curve.
 POINTS = 80  # At which a curve is read.
-STRAIGHT, CURVED = "straight KAN edges", "KAN edges, one for each column"
+POWER_LAW, LINEAR = "a power law", "a weighted sum with free exponents"
+CURVED = "KAN edges, one for each column"
 RIDGE = "a KAN edge along one direction"
 Guess = tuple[Tree, str]
 
@@ -72,11 +73,11 @@ def straight(sample: Sample) -> Iterator[Guess]:
     ones = np.ones(sample.rows)
     if (rows := (sample.y != 0) & (sample.x != 0).all(0)).sum() > sample.width:
         exponents = np.linalg.lstsq(np.vstack([ones, sample.logs]).T[rows], np.log(abs(sample.y[rows])))[0]
-        yield (signed_product(exponents[1:], [], sample),), STRAIGHT
+        yield (signed_product(exponents[1:], [], sample),), POWER_LAW
     sizes = abs(sample.x).max(1) + 1e-300
     weights = np.linalg.lstsq(np.vstack([ones, sample.x / sizes[:, None]]).T, sample.y)[0] / np.r_[1, sizes]
     parts = [constant(1.0, sample.width), *(column(i, sample.width) for i in range(sample.width))]
-    yield tuple(part.scaled(weight) for part, weight in zip(parts, weights.tolist(), strict=True) if weight), STRAIGHT
+    yield tuple(part.scaled(weight) for part, weight in zip(parts, weights.tolist(), strict=True) if weight), LINEAR
 
 
 def layer(sample: Sample, pool: Pool) -> Iterator[Guess]:

@@ -1,16 +1,20 @@
 """First guesses by greedy linear regression: y as a product of atoms, or a function of y as their sum."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import combinations_with_replacement, pairwise, starmap
 
 import numpy as np
 
 from kanlp.kan.splines import Vector
-from kanlp.science.formulas.atoms import Atoms, Stock
+from kanlp.science.formulas.atoms import Stock
 from kanlp.science.formulas.fitting import Sample
-from kanlp.science.formulas.trees import Term, Tree, call, constant
+from kanlp.science.formulas.trees import Term, Tree, call, constant, skeleton, terms
 
 MOST_TERMS, MOST_FACTORS = 12, 4  # Longer guesses are seldom right, and slow to refit.
+OVERSHOOT = 3  # Times as many atoms as are wanted, which a greedy choice takes before it prunes them.
+MOST_FOR_PAIRS = 1200  # Atoms, up to which every pair is tried.
 MOST_PRODUCTS = 4000  # Of a monomial and a curve, among which terms are chosen.
 
 
@@ -73,53 +77,87 @@ def span(vectors: Vector) -> Vector:
     return np.asarray(left[:, sizes > 1e-9])
 
 
-def _select(atoms: Vector, target: Vector, given: Vector, most: int) -> Iterator[tuple[list[int], Vector]]:
-    """Growing choices of atoms beside the given vectors, with the coefficients of both.
+class _Choice:
+    """Some atoms beside the given vectors, and their least-squares fit to a target."""
 
-    After each addition, an atom that later ones have made nearly useless is dropped.
+    def __init__(self, atoms: Vector, target: Vector, given: Vector) -> None:
+        self.atoms, self.target, self.given = atoms, target, given
+        self._sizes = np.einsum("ar,ar->a", atoms, atoms)
+        self.tiny = 1e-23 * (target @ target)
+
+    def solve(self, chosen: list[int]) -> tuple[Vector, float, Vector]:
+        """The coefficients, the squared error, and what each atom's absence would add to that."""
+        design = np.concatenate([self.given, self.atoms[chosen]])
+        inverse = np.linalg.pinv(design.T)
+        solution = inverse @ self.target
+        costs = (solution**2 / (inverse**2).sum(1))[len(self.given) :]
+        return solution, float(((self.target - solution @ design) ** 2).sum()), costs
+
+    def extended(self, chosen: list[int], more: int) -> Iterator[list[int]]:
+        """With one more atom each time, by orthogonal least squares."""
+        basis = span(np.concatenate([self.given, self.atoms[chosen]]))
+        rest = self._sizes - ((self.atoms @ basis) ** 2).sum(1)
+        misses = self.target - basis @ (basis.T @ self.target)
+        for _ in range(min(more, len(self.target) // 3 - basis.shape[1])):
+            gain = np.where(rest > 1e-12 * self._sizes, (self.atoms @ misses) ** 2 / rest, 0)
+            if misses @ misses <= self.tiny or not gain.max(initial=0) > 0:
+                return
+            chosen, new = [*chosen, int(gain.argmax())], self.atoms[gain.argmax()]
+            for _ in range(2):  # The second pass removes what rounding left.
+                new = new - basis @ (basis.T @ new)
+            new = new / np.linalg.norm(new)
+            basis, misses = np.column_stack([basis, new]), misses - new * (new @ misses)
+            rest = rest - (self.atoms @ new) ** 2
+            yield chosen
+
+    def swapped(self, chosen: list[int]) -> list[int]:
+        """With each atom in turn replaced by the best one beside the others."""
+        for _ in chosen:
+            chosen = next(self.extended(chosen[1:], 1), chosen)
+        return chosen
+
+    def shortened(self, chosen: list[int]) -> Iterator[tuple[list[int], float]]:
+        """With the least useful atom less each time, and the squared error."""
+        while chosen:
+            _, error, costs = self.solve(chosen)
+            yield chosen, error
+            chosen = [k for place, k in enumerate(chosen) if place != costs.argmin()]
+
+
+def _select(atoms: Vector, target: Vector, given: Vector, most: int) -> Iterator[tuple[list[int], Vector]]:
+    """Choices of a few atoms beside the given vectors, with the coefficients of both.
+
+    Greedy steps take look-alikes first. So they go far past the wanted length, in the hope that the true
+    atoms come in, and then work back to where the error jumps.
     """
-    chosen: list[int] = []
-    fresh = np.einsum("ar,ar->a", atoms, atoms)
-    for _ in range(most):
-        basis = span(np.concatenate([given, atoms[chosen]]))
-        misses = target - basis @ (basis.T @ target)
-        before = misses @ misses
-        if before <= 1e-24 * (target @ target) or basis.shape[1] >= len(target) / 3:
-            return
-        products = atoms @ np.column_stack([misses, basis])
-        rest = fresh - np.einsum("ab,ab->a", products[:, 1:], products[:, 1:])
-        gain = np.where(rest > 1e-11 * fresh, products[:, 0] ** 2 / rest, 0)
-        chosen.append(int(gain.argmax()))
-        while True:
-            design = np.concatenate([given, atoms[chosen]])
-            inverse = np.linalg.pinv(design.T)
-            solution = inverse @ target
-            costs = (solution**2 / (inverse**2).sum(1))[len(given) : -1]
-            after = ((target - solution @ design) ** 2).sum()
-            if not len(costs) or not costs.min() < min(0.3 * (before - after), after) + 1e-22 * (target @ target):
-                break
-            del chosen[int(costs.argmin())]
-        yield list(chosen), solution
+    choice = _Choice(atoms, target, given)
+    path = list(choice.extended([], OVERSHOOT * most))
+    choices = path[:1] + [choice.swapped(chosen) for chosen in path[1:3]]
+    back = list(choice.shortened(path[-1])) if path else []
+    jumps = [
+        ((worse + choice.tiny) / (error + choice.tiny), chosen)
+        for (chosen, error), (_, worse) in pairwise(back)
+        if len(chosen) <= most
+    ]
+    if jumps:
+        choices.append(choice.swapped(max(jumps)[1]))
+    return ((chosen, choice.solve(chosen)[0]) for chosen in choices)
 
 
 def sums(sample: Sample, stock: Stock) -> Iterator[Tree]:
     monomials, curves = stock.monomials, stock.curves
     plain = [k for k, term in enumerate(monomials.terms) if all(a >= 0 and a % 1 == 0 for a in term.exponents)]
-    polynomial = Atoms([monomials.terms[k] for k in plain], monomials.values[plain])
-    few = sorted(plain, key=lambda k: sum(monomials.terms[k].exponents))[
-        1 : 1 + MOST_PRODUCTS // (len(curves.terms) + 1)
-    ]
-    mixed = Atoms(
-        [monomials.terms[k].times(curve) for k in few for curve in curves.terms],
-        (monomials.values[few, None] * curves.values).reshape(-1, sample.rows),
-    )
-    pools = polynomial, monomials + curves, monomials + curves + mixed
+    polynomial = monomials.at(plain)
+    few = sorted(plain, key=lambda k: sum(monomials.terms[k].exponents))[1:]
+    waves = curves.where(lambda atom: all(abs(part.coefficient) in (1, 2) for part in atom.factors[0].inner))
+    mixed = monomials.at(few[: MOST_PRODUCTS // (len(curves.terms) + 1)]) * curves
+    pairs = waves.at(range(len(waves.terms))[: MOST_PRODUCTS // (len(waves.terms) + 1)]) * waves
+    pools = polynomial, monomials + curves + stock.nested, monomials + curves + mixed + pairs
     for index, (link, values) in enumerate(linked(sample)):
         weights = 1 / np.hypot(values, np.median(abs(values)) or values.std())
         for pool in pools[: 2 if index else 3]:
             most = MOST_TERMS * (2 if pool is polynomial else 1) // (2 if index else 1)
-            choices = list(_select(pool.values * weights, values * weights, np.zeros((0, sample.rows)), most))
-            for chosen, solution in choices[:3] + choices[3:][-1:]:
+            for chosen, solution in _select(pool.values * weights, values * weights, np.zeros((0, sample.rows)), most):
                 yield link.back(tuple(pool.terms[k].scaled(float(c)) for k, c in zip(chosen, solution, strict=True)))
 
 
@@ -128,22 +166,65 @@ def products(sample: Sample, stock: Stock) -> Iterator[Tree]:
     rows = (sample.y != 0) & ((sample.x != 0).all(0) | ((sample.x == 0).mean(1).max() > 0.2))
     if rows.sum() < sample.width + 4:
         return
-    factors = stock.curves + stock.brackets
+    factors = stock.curves + stock.brackets + stock.nested
     logs = np.log(np.abs(factors.values[:, rows]) + 1e-300)
     exponentials = stock.monomials + stock.curves
     given, target = np.vstack([np.ones(rows.sum()), sample.logs[:, rows]]), np.log(np.abs(sample.y[rows]))
     yield (signed_product(np.linalg.lstsq(given.T, target)[0][1:], [], sample),)
+
+    def product(chosen: list[int], solution: Vector) -> Tree:
+        parts, exponent = [], []
+        for k, power in zip(chosen, solution[len(given) :].tolist(), strict=True):
+            if k >= len(logs):
+                exponent.append(exponentials.terms[k - len(logs)].scaled(power))
+            else:
+                whole = factors.values[k].min() <= 0 or factors.terms[k].factors[0].function not in ("", "exp")
+                parts.append(factors.terms[k].raised((round(power) or np.sign(power)) if whole else power))
+        parts += [call("exp", exponent)] if exponent else []
+        return (signed_product(solution[1 : len(given)], parts, sample),)
+
     for atoms in (logs, np.concatenate([logs, exponentials.values[:, rows]])):
-        for chosen, solution in _select(atoms, target, given, MOST_FACTORS):
-            parts, exponent = [], []
-            for k, power in zip(chosen, solution[len(given) :].tolist(), strict=True):
-                if k >= len(logs):
-                    exponent.append(exponentials.terms[k - len(logs)].scaled(power))
-                else:
-                    whole = factors.values[k].min() <= 0 or factors.terms[k].factors[0].function
-                    parts.append(factors.terms[k].raised(round(power) if whole else power))
-            parts += [call("exp", exponent)] if exponent else []
-            yield (signed_product(solution[1 : len(given)], parts, sample),)
+        yield from starmap(product, _select(atoms, target, given, MOST_FACTORS))
+    for k in varied(factors.terms, gains(logs, np.ones(len(target)), span(given), target)[0]):
+        yield product([k], np.linalg.lstsq(np.vstack([given, logs[k]]).T, target)[0])
+
+
+def singles(sample: Sample, stock: Stock) -> Iterator[Tree]:
+    """One atom of each form, plus a constant."""
+    atoms, weights = stock.curves + stock.nested, 1 / np.hypot(sample.y, sample.knee)
+    gain, coefficients = gains(atoms.values, weights, span(weights[None]), sample.y * weights)
+    for k in varied(atoms.terms, gain):
+        shift = np.average(sample.y - coefficients[k] * atoms.values[k], weights=weights**2)
+        yield atoms.terms[k].scaled(float(coefficients[k])), constant(float(shift), sample.width)
+
+
+def doubles(sample: Sample, stock: Stock) -> Iterator[Tree]:
+    """The best pair of atoms of each two forms, which one step at a time misses when both look alike."""
+    atoms, weights = stock.monomials + stock.curves + stock.nested, 1 / np.hypot(sample.y, sample.knee)
+    if len(atoms.terms) > MOST_FOR_PAIRS:
+        return
+    values = atoms.values * weights
+    gram, products = values @ values.T, values @ (sample.y * weights)
+    sizes = gram.diagonal()[:, None]
+    shares = (sizes.T * products[:, None] - gram * products) / (sizes * sizes.T - gram**2)  # Of i, beside j.
+    gain = shares * products[:, None]
+    gain = np.where(gram**2 < (1 - 1e-9) * sizes * sizes.T, gain + gain.T, 0)
+    forms: dict[object, list[int]] = defaultdict(list)
+    for k, atom in enumerate(atoms.terms):
+        forms[skeleton((atom,))].append(k)
+    for first, second in combinations_with_replacement(forms.values(), 2):
+        a, b = divmod(int(gain[np.ix_(first, second)].argmax()), len(second))
+        if gain[i := first[a], j := second[b]] > 0:
+            yield atoms.terms[i].scaled(float(shares[i, j])), atoms.terms[j].scaled(float(shares[j, i]))
+
+
+def varied(atoms: list[Term], gain: Vector) -> list[int]:
+    """The best two atoms of each form, since a fit can mend an atom's numbers but not its form."""
+    forms: dict[object, list[int]] = defaultdict(list)
+    for k in np.argsort(-gain)[: np.count_nonzero(gain)].tolist():
+        signs = tuple(part.coefficient > 0 for part in terms(atoms[k].factors[0].inner))
+        forms[skeleton((atoms[k],)), signs].append(k)
+    return [k for best in forms.values() for k in best[:2]]
 
 
 def signed_product(exponents: Vector, parts: list[Term], sample: Sample) -> Term:

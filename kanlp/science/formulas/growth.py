@@ -3,7 +3,7 @@
 import heapq
 import math
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import count
@@ -13,15 +13,18 @@ import numpy as np
 
 from kanlp.science.formulas import greedy
 from kanlp.science.formulas.atoms import Stock
-from kanlp.science.formulas.fitting import Sample, fit
+from kanlp.science.formulas.fitting import Fit, Sample, fit, refit
 from kanlp.science.formulas.moves import neighbours
 from kanlp.science.formulas.rounding import simplified
-from kanlp.science.formulas.trees import Tree, length, opened, shape, size
+from kanlp.science.formulas.trees import Tree, length, opened, shape, size, skeleton
 
 LARGEST = 14  # Terms and functions in a tree that still grows. Larger ones mostly approximate.
 SLACK = 0.1  # The share of the squared error that a simple exponent is worth while a tree is unfinished.
 PRICE = 0.04  # Of a symbol, in the logarithm of the error, among trees of one size.
-BEHIND = 4  # A tree waits if a smaller one has an error this many times lower.
+BOLD = 1.5  # The same for half of the trees, since a clean tree with a part missing may be nearer the truth.
+STALE = 0.5  # Added to the logarithm of the error for each tree of the same skeleton that has grown.
+MOST_CHILDREN = 100  # Of one tree. The rest are left to its relatives.
+BEHIND = 6  # A tree is dropped if a smaller one has an error this many times lower.
 SUMS, PRODUCTS = "a sparse sum", "a product of simple factors"
 GROWN = ", then grown"
 
@@ -46,6 +49,7 @@ class Pool:
         self._waiting: dict[int, list[Entry]] = defaultdict(list)
         self._lowest: dict[int, float] = {}
         self._seen: set[object] = set()
+        self._grown: Counter[object] = Counter()
         self._order = count()
 
     @cached_property
@@ -56,46 +60,78 @@ class Pool:
         if time.monotonic() > self.deadline:
             raise OutOfTime
 
-    def offer(self, trees: Iterable[Tree], route: str) -> Iterator[Entry]:
-        """Fit and keep some trees. Those that reach the floor come back at once, simplified."""
+    def offer(self, trees: Iterable[Tree], route: str, rival: float = math.inf) -> Iterator[Entry]:
+        """Fit and keep some trees. Those that reach the floor come back at once, simplified.
+
+        A tree's fit is cut short unless it soon beats the `rival` error.
+        """
         for tree in trees:
-            self.check_time()
-            found = fit(opened(tree) or tree, self.sample, steps=20)
-            if found.error < 0.3 * self._lowest.get(size(tree), math.inf):
-                found = fit(found.tree, self.sample, steps=80)
-            # Fits that end at one error are one formula, however they write it.
-            mark = size(found.flat.tree), f"{found.error:.4g}"
-            if not math.isfinite(found.error) or mark in self._seen:
-                continue
-            self._seen.add(mark)
-            entry = self._entry(found.tree, found.error, route)
-            heapq.heappush(self._waiting[mark[0]], entry)
-            self._lowest[mark[0]] = min(found.error, self._lowest.get(mark[0], math.inf))
-            if found.error <= max(self.floor, 1e-9):
-                yield self._simplify(entry)
+            # Free exponents let a rough tree find its way, and let a nearly right one lose it.
+            for careful in (True, False) if rival == math.inf else (self.random.random() < 0.5,):
+                self.check_time()
+                found = self._fit(opened(tree) or tree, careful, rival)
+                # Fits that end at one error are one formula, however they write it.
+                mark = size(found.flat.tree), f"{found.error:.4g}"
+                if not math.isfinite(found.error) or mark in self._seen:
+                    continue
+                self._seen.add(mark)
+                entry = self._entry(found.tree, found.error, route)
+                heapq.heappush(self._waiting[mark[0]], entry)
+                self._lowest[mark[0]] = min(found.error, self._lowest.get(mark[0], math.inf))
+                if found.error <= max(self.floor, 1e-9):
+                    yield self._simplify(entry)
+
+    def _fit(self, tree: Tree, careful: bool, rival: float) -> Fit:
+        found = fit(tree, self.sample, "odd" if careful else "all", steps=7)
+        if careful and found.error < 3 * rival:
+            found = refit(found.flat, found.numbers, found.free, self.sample, steps=15)
+            found = refit(found.flat, found.numbers, found.flat.free(self.sample, "all"), self.sample, steps=7)
+        if found.error < rival:
+            found = refit(found.flat, found.numbers, found.free, self.sample, steps=20)
+        if found.error < 0.3 * self._lowest.get(size(tree), math.inf):
+            found = refit(found.flat, found.numbers, found.free, self.sample, steps=80)
+        return found
 
     def guess(self) -> Iterator[Entry]:
         yield from self.offer(greedy.products(self.sample, self.stock), PRODUCTS)
-        yield from self.offer(greedy.sums(self.sample, self.stock), SUMS)
+        for guesses in (greedy.singles, greedy.sums, greedy.doubles):
+            yield from self.offer(guesses(self.sample, self.stock), SUMS)
 
     def sweep(self, largest: int = LARGEST) -> Iterator[Entry]:
         """Grow the best waiting tree of each size. Gives each one simplified, and any that reaches the floor."""
-        for level in range(1, largest + 1):
-            ahead = min((error for other, error in self._lowest.items() if other < level), default=math.inf)
-            waiting = self._waiting[level]
-            while waiting and waiting[0].error < ahead * (BEHIND if level < 9 else 1):
-                self.check_time()
-                entry = self._simplify(heapq.heappop(waiting))
-                if (mark := shape(entry.tree)) in self._seen or not math.isfinite(entry.error):
-                    continue
-                self._seen.add(mark)
+        levels = range(1, largest + 1)
+        for level in (
+            *levels,
+            *levels[: largest // 2],
+            *levels[: largest // 2],
+        ):  # Small trees are cheap, and likelier.
+            if entry := self._next(level):
                 yield entry
-                yield from self.grow(entry)
-                break
+                yield from self._grow(entry)
 
-    def grow(self, entry: Entry) -> Iterator[Entry]:
-        trees = neighbours(fit(entry.tree, self.sample, steps=0), self.sample, self.stock, self.random)
-        return self.offer(trees, entry.route.removesuffix(GROWN) + GROWN)
+    def _next(self, level: int) -> Entry | None:
+        ahead = min((error for other, error in self._lowest.items() if other < level), default=math.inf)
+        waiting = self._waiting[level]
+        while waiting:
+            self.check_time()
+            entry = heapq.heappop(waiting)
+            if entry.error > ahead * (BEHIND if level < 9 else 1):
+                continue
+            form = skeleton(entry.tree)
+            if (merit := self._merit(entry.tree, entry.error)) > entry.merit:
+                heapq.heappush(waiting, entry._replace(merit=merit))
+                continue
+            self._grown[form] += 1
+            entry = self._simplify(entry, self.random.choice([SLACK, BOLD]))
+            if (mark := shape(entry.tree, 1)) not in self._seen and math.isfinite(entry.error):
+                self._seen.add(mark)
+                return entry
+        return None
+
+    def _grow(self, entry: Entry) -> Iterator[Entry]:
+        trees = list(neighbours(fit(entry.tree, self.sample, steps=0), self.sample, self.stock, self.random))
+        some = (trees[k] for k in sorted(self.random.permutation(len(trees))[:MOST_CHILDREN]))
+        return self.offer(some, entry.route.removesuffix(GROWN) + GROWN, entry.error)
 
     def leaders(self) -> list[Entry]:
         """The trees that no shorter one matches, from the shortest, with the best waiting ones among them."""
@@ -108,11 +144,14 @@ class Pool:
                 front.append(entry)
         return front
 
-    def _simplify(self, entry: Entry) -> Entry:
-        found = simplified(entry.tree, self.sample, SLACK, self.floor)
+    def _simplify(self, entry: Entry, slack: float = SLACK) -> Entry:
+        found = simplified(entry.tree, self.sample, slack, self.floor)
         self._seen.add(entry.order)
         self.simple.append(self._entry(opened(found.tree) or found.tree, found.error, entry.route))
         return self.simple[-1]
 
     def _entry(self, tree: Tree, error: float, route: str) -> Entry:
-        return Entry(math.log(max(error, self.floor)) + PRICE * length(tree), next(self._order), error, tree, route)
+        return Entry(self._merit(tree, error), next(self._order), error, tree, route)
+
+    def _merit(self, tree: Tree, error: float) -> float:
+        return math.log(max(error, self.floor)) + PRICE * length(tree) + STALE * self._grown[skeleton(tree)]

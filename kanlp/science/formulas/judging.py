@@ -18,6 +18,7 @@ from kanlp.science.formulas.trees import Tree, constant, length, opened, removal
 from kanlp.science.formulas.writing import expression, tidied
 
 HELD_OUT, MOST_ROWS = 0.25, 3000  # The share of rows that no fit sees, and the most that one does.
+ROUGH, FINE = 0.01, 0.5  # The share of the squared error that a simple number is worth, in a rough fit and a close one.
 RUNGS = 5  # Formulas on offer when none is exact.
 SIGNIFICANT = 2  # Standard errors by which a formula must be worse to count as worse.
 # An approximation gains a digit or two with each part, where a law gains all at once with its last part.
@@ -46,7 +47,10 @@ class Judge:
         self._tried: set[object] = set()
 
     def exact(self, entry: Entry) -> Formula | None:
-        if entry.error > 30 * self.floor + 1e-9 or (mark := shape(entry.tree)) in self._tried:
+        if (
+            entry.error > 30 * self.floor + 1e-9
+            or (mark := (shape(entry.tree, 6), f"{entry.error:.0e}")) in self._tried
+        ):
             return None
         self._tried.add(mark)
         if not fit(entry.tree, self.sample, "odd").error <= 30 * self.floor + 1e-9:
@@ -54,7 +58,7 @@ class Judge:
         tree = tidied(entry.tree, self.sample, slack=0.05)
         if not self._convincing(tree):
             return None
-        written, compute = self._written(tree)
+        written, compute = self._written(tree, exact=True)
         if not all(self.precision.explains(compute, rows) for rows in (self.held, slice(None))):
             return None
         return Formula(written, _rmse(compute(self.x[:, self.held]) - self.y[self.held]), True, True, entry.route)
@@ -85,7 +89,7 @@ class Judge:
         for entry in sorted(entries, key=lambda entry: length(entry.tree)):
             found = fit(entry.tree, self.sample, "odd", 15)
             if found.error < lowest:
-                front.append((found.error / lowest, entry._replace(tree=found.tree)))
+                front.append((found.error / lowest, entry._replace(tree=found.tree, error=found.error)))
                 lowest = found.error
         last = front[-1:]
         return [entry for _, entry in sorted(front[:-1], key=lambda pair: pair[0])[: most - 1] + last]
@@ -136,7 +140,9 @@ class Judge:
         return [replace(rung.formula, chosen=rung is chosen) for rung in front]
 
     def _rung(self, entry: Entry) -> Rung | None:
-        tree = entry.tree if entry.tree[0].is_constant and len(entry.tree) == 1 else tidied(entry.tree, self.sample)
+        # Where the misses are not noise, every number seems significant, so it must earn its digits.
+        slack = 0 if self.leaves_noise(entry.tree) else ROUGH if entry.error > 0.03 else FINE
+        tree = tidied(entry.tree, self.sample, slack)
         written, compute = self._written(tree)
         if not np.isfinite(values := compute(self.x)).all():
             return None
@@ -146,9 +152,9 @@ class Judge:
             formula, (np.arcsinh(values / knee) - np.arcsinh(y / knee)) ** 2, length(tree) + _loose_numbers(tree)
         )
 
-    def _written(self, tree: Tree) -> tuple[Any, Callable[[Vector], Vector]]:
+    def _written(self, tree: Tree, exact: bool = False) -> tuple[Any, Callable[[Vector], Vector]]:
         """What is judged is the expression that the user gets, and not the tree."""
-        written = expression(tree, self._signed)
+        written = expression(tree, self._signed, exact)
         if written.has(sympy.I, sympy.zoo, sympy.nan):
             return written, lambda x: np.full(x.shape[1], np.nan)
         compute = sympy.lambdify(self.symbols, written, [vars(np), "math"], docstring_limit=0)

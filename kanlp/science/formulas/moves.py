@@ -12,7 +12,7 @@ from kanlp.kan.splines import Vector
 from kanlp.science.formulas.atoms import Stock
 from kanlp.science.formulas.fitting import Fit, Sample
 from kanlp.science.formulas.greedy import gains, span
-from kanlp.science.formulas.trees import Term, Tree, call, constant, removals, sites
+from kanlp.science.formulas.trees import Term, Tree, call, column, constant, removals, sites
 
 SHORTLIST = 30  # The best atoms at a place, from which one more is drawn by chance.
 _ALIKE = {"sin": ("cos", "tanh"), "cos": ("sin",), "tanh": ("atan", "sin"), "atan": ("tanh",), "asin": ("tan",)}
@@ -34,7 +34,7 @@ def neighbours(found: Fit, sample: Sample, stock: Stock, random: np.random.Gener
         for atoms in (stock.monomials, stock.curves):
             yield from ((atoms.terms[k].scaled(c), c * atoms.values[k]) for k, c in best(atoms.values, pull))
 
-    factors, homes = stock.curves + stock.brackets, set()
+    factors, homes = stock.curves + stock.brackets + stock.nested, set()
     logs = np.log(np.abs(factors.values) + 1e-3)
     for t, (term, put) in enumerate(sites(tree)):
         if (home := int(found.flat.homes[t])) not in homes:
@@ -47,6 +47,11 @@ def neighbours(found: Fit, sample: Sample, stock: Stock, random: np.random.Gener
             yield from (put((term.times(bend),)) for bend in _bends(atom, values, random))
         for k, power in best(logs, found.pulls[t]):
             yield put((term.times(factors.terms[k].raised(round(power) or np.sign(power))),))
+        # A factor that changes sign is no small step, so it is screened in the place of the whole term.
+        room = span(np.delete(found.pulls, t, axis=0)[np.delete(found.flat.homes, t) == home])
+        gain, coefficients = gains(factors.values, found.pulls[t], room, found.misses + found.pulls[t])
+        for k in np.argsort(-gain)[[0, random.integers(1, 6)]] if len(gain) > 6 else ():
+            yield put((term.times(factors.terms[k].scaled(float(coefficients[k]))),))
         for changed in _changes(term, sample, random):
             yield put(changed)
     if len(tree) > 1:
@@ -93,12 +98,18 @@ def _changes(term: Term, sample: Sample, random: np.random.Generator) -> Iterato
             yield (others.times(call(name, factor.inner, factor.power)),)
         if factor.function in ("sin", "cos"):
             yield (others.times(call(factor.function, factor.inner, 3 - factor.power or 1)),)
+            yield (others.times(call(factor.function, factor.inner, -factor.power)),)
             yield (others.times(call("sin", [part.scaled(0.5) for part in factor.inner], 2)),)
             yield (others.times(call("tan", [part.scaled(0.5) for part in factor.inner])),)
         elif not factor.function and factor.power == 1:
             yield tuple(others.times(part) for part in factor.inner)
         elif not factor.function:
             yield (others.times(call("log", factor.inner)),)
+    # A column that is measured from the wrong origin.
+    for i in random.permutation(np.flatnonzero(term.exponents))[:2]:
+        shift = constant(float(np.std(sample.x[i]) * random.choice([-0.3, 0.3])), sample.width)
+        power, plain = term.exponents[i], column(i, sample.width)
+        yield (term.times(plain.raised(-power)).times(call("", (plain, shift), power)),)
     for i in random.permutation(np.flatnonzero(~sample.positive))[:4]:
         for step in (1, -1) if term.exponents[i] > 0 else (1,):
             yield (term._replace(exponents=tuple(a + step * (j == i) for j, a in enumerate(term.exponents))),)

@@ -61,6 +61,8 @@ def _plan(
         aims = aim(now, coefficients)
         gaps = (aims - now) / np.where(coefficients, start, 1) * norms
         costs = np.where(waiting & np.isfinite(gaps), gaps**2 / np.maximum(covariance.diagonal(), 1e-30), np.inf)
+        if found.error < 1e-11:  # A number that others can wholly make up for is free, which the model cannot resolve.
+            costs = np.where(np.isfinite(costs) & (covariance.diagonal() > 1e11) & (aims != 0), 0, costs)
         j = int(costs.argmin())
         if not costs[j] <= allowed:
             break
@@ -88,7 +90,7 @@ def simplified(tree: Tree, sample: Sample, slack: float, floor: float) -> Fit:
     while True:
         for aim in (whole, halves):
             found = rounded(found, sample, aim, slack, floor)
-        allowed = found.error**2 * (1 + 2 * slack) + floor**2
+        allowed = found.error**2 * (1 + min(2 * slack, 0.5)) + floor**2
         trials = (fit(opened(smaller) or smaller, sample, "odd", 12) for smaller in (*removals(found.tree), found.tree))
         spared = next((t for t in trials if t.error**2 <= allowed and size(t.tree) < size(found.tree)), None)
         if spared is None or not math.isfinite(spared.error):

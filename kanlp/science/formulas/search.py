@@ -13,15 +13,20 @@ from kanlp.kan.splines import Vector
 from kanlp.science.formulas import edges
 from kanlp.science.formulas.candidates import Formula
 from kanlp.science.formulas.constants import written
-from kanlp.science.formulas.growth import LARGEST, Entry, OutOfTime, Pool
+from kanlp.science.formulas.growth import GROWN, LARGEST, Entry, OutOfTime, Pool
 from kanlp.science.formulas.judging import Judge
+from kanlp.science.formulas.fitting import Sample
+from kanlp.science.formulas.ratios import ratios
+from kanlp.science.formulas.reduction import Reduction, reductions, surrogate
 from kanlp.science.formulas.trees import size
 
 FIRST_ROWS, NOISY_ROWS = 160, 640  # That trees grow on. Exact data needs few, and noise needs more.
 SWEEPS = 8  # Of one pool, before a new one starts from its leaders.
 CALM = 3  # Sweeps without a better formula, after which one that leaves only noise ends the search.
 RESERVE = 0.1  # The share of the time that is kept for tidying the formulas on offer.
-MOST_LEADERS = 12  # That are tidied.
+MOST_LEADERS = 8  # That are tidied.
+FEWEST_FOR_NETWORK, SECONDS_FOR_NETWORK = 100, 4  # With less, a deep KAN is not worth the import of torch.
+RATIO, REDUCED = "a ratio of polynomials", ", on columns merged by a KAN's slopes"
 
 
 def find_formulas(
@@ -65,11 +70,21 @@ def _distinct(columns: Vector) -> list[int]:
     return kept
 
 
+def _guesses(sample: Sample, pool: Pool) -> Iterator[Entry]:
+    for network in (edges.layer, edges.ridges):
+        for tree, route in network(sample, pool):
+            yield from pool.offer([tree], route)
+    yield from pool.guess()
+    yield from pool.offer(ratios(sample, pool.floor), RATIO)
+    yield from pool.leaders()
+
+
 class _Search:
     def __init__(self, judge: Judge, deadline: float, random: np.random.Generator, say: Callable[[str], None]) -> None:
         self.judge, self.say = judge, say
         self.pool = Pool(judge.sample.head(FIRST_ROWS), judge.floor, np.inf, random)
-        self.deadline = deadline
+        self.deadline, self.seconds = deadline, deadline - time.monotonic()
+        self.smaller: list[tuple[Reduction, Pool]] = []
         self.earlier: list[Entry] = []
 
     def entries(self) -> Iterator[Entry]:
@@ -80,32 +95,51 @@ class _Search:
             yield from self.pool.offer([tree], route)
         yield from self.pool.leaders()
         self.pool.deadline = self.deadline  # Whatever the limit, there is now something to offer.
-        for network in (edges.layer, edges.ridges):
-            for tree, route in network(sample, self.pool):
-                yield from self.pool.offer([tree], route)
+        yield from _guesses(sample, self.pool)
         self.say("Growing formulas")
-        yield from self.pool.guess()
         yield from self._grow()
+
+    def _reduce(self) -> Iterator[Entry]:
+        """Start a pool on each smaller problem that a deep KAN's slopes suggest."""
+        sample, pool = self.judge.sample, self.pool
+        if sample.width < 2 or sample.rows < FEWEST_FOR_NETWORK or self.seconds < SECONDS_FOR_NETWORK:
+            return
+        self.say("Looking for separability and symmetry")
+        self.smaller = []
+        for found in reductions(sample, *surrogate(sample, int(pool.random.integers(2**31)), pool.check_time)):
+            small = Pool(found.sample.head(pool.sample.rows), pool.floor, pool.deadline, pool.random)
+            self.smaller.append((found, small))
+            yield from self._restore(found, _guesses(found.sample, small))
+            yield from self._restore(found, small.sweep(6))
+
+    def _restore(self, reduction: Reduction, entries: Iterator[Entry]) -> Iterator[Entry]:
+        for entry in entries:
+            route = entry.route.removesuffix(GROWN).removesuffix(REDUCED) + REDUCED
+            yield from self.pool.offer([reduction.restored(entry.tree)], route)
 
     def _grow(self) -> Iterator[Entry]:
         best, calm, largest = None, 0, LARGEST
         for sweep in count(1):
-            yield from self.pool.sweep(min(largest, 3 + 3 * sweep))
+            yield from self.pool.sweep(min(largest, 3 + 2 * sweep))
+            for reduction, small in self.smaller:
+                yield from self._restore(reduction, small.sweep(min(largest, 10)))
             self.pool.check_time()
             last, best = best, self.judge.best(self.pool.leaders() + ([best] if best else []))
             calm = calm + 1 if last and best.error > 0.997 * last.error else 0
             noise = best.error > 3 * self.judge.floor and self.judge.leaves_noise(best.tree)
-            small = self.pool.sample.rows < min(NOISY_ROWS, self.judge.sample.rows)
-            if noise and not small and calm >= CALM:
+            few = self.pool.sample.rows < min(NOISY_ROWS, self.judge.sample.rows)
+            if noise and not few and calm >= CALM:
                 self.earlier.append(best)
                 return
             largest = size(best.tree) + 2 if noise else LARGEST
-            if noise and small:
+            if noise and few:
                 self.judge.reweigh(best.tree)
                 yield from self._restart(NOISY_ROWS)
                 best = None
             elif sweep % SWEEPS == 0:
                 yield from self._restart(self.pool.sample.rows)
+            if sweep % SWEEPS == 1 and not (noise and best and size(best.tree) < 2):
+                yield from self._reduce()
 
     def _restart(self, rows: int) -> Iterator[Entry]:
         old = self.pool

@@ -134,6 +134,11 @@ def shape(tree: Tree, digits: int = 2) -> tuple[object, ...]:
     )
 
 
+def skeleton(tree: Tree) -> tuple[object, ...]:
+    """What trees share if they differ only in their numbers and in order."""
+    return tuple(sorted(tuple(sorted((f.function, skeleton(f.inner)) for f in term.factors)) for term in tree))
+
+
 def _factor_shapes(term: Term, digits: int) -> tuple[object, ...]:
     return tuple(sorted((f.function, round(f.power, digits), shape(f.inner, digits)) for f in term.factors))
 

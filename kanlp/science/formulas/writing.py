@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 import sympy
+from sympy.simplify.fu import TR10i
 
 from kanlp.science.formulas.constants import DECIMALS, NAMED, written, written_exponent
-from kanlp.science.formulas.fitting import Sample, fit
-from kanlp.science.formulas.rounding import rounded, simplified, twelfths
-from kanlp.science.formulas.trees import Factor, Term, Tree, call, length, opened, taken_out, terms
+from kanlp.science.formulas.fitting import Flat, Sample, fit
+from kanlp.science.formulas.rounding import rounded, simplified, twelfths, whole
+from kanlp.science.formulas.trees import Factor, Term, Tree, call, constant, length, opened, skeleton, taken_out, terms
 
 CHANCE = 9  # Rows' worth of squared error that a simple number may cost: three standard errors.
 
@@ -21,6 +23,7 @@ def tidied(tree: Tree, sample: Sample, slack: float = 0) -> Tree:
     found = rounded(simplified(tree, sample, slack, floor), sample, twelfths, slack, floor)
     arranged = fit(_arranged(opened(found.tree) or found.tree, sample), sample, "odd")
     found = arranged if arranged.error <= 1.01 * found.error + floor else found
+    found = rounded(found, sample, whole, slack, floor)
     for aim in NAMED:
         found = rounded(found, sample, aim, slack, floor)
     for aim in DECIMALS:
@@ -31,13 +34,46 @@ def tidied(tree: Tree, sample: Sample, slack: float = 0) -> Tree:
 def _arranged(tree: Tree, sample: Sample) -> Tree:
     """The shortest of the ways to write each factor."""
     result = []
-    for term in tree:
+    for term in _phased(tree):
         new = term._replace(factors=())
-        for factor in term.factors:
+        for factor in _merged(term.factors):
             ways = _ways(factor._replace(inner=_arranged(factor.inner, sample)), new, sample)
             new = min((new.times(way) for way in ways), key=_awkwardness)
         result.append(new)
     return tuple(result)
+
+
+def _phased(tree: Tree) -> Tree:
+    """With a sin(u) + b cos(u) as one wave."""
+    for (i, sine), (j, cosine) in permutations(enumerate(tree), 2):
+        if [f[::2] for f in sine.factors + cosine.factors] == [("sin", 1), ("cos", 1)] and sine.factors:
+            inner, a, b = sine.factors[0].inner, sine.coefficient, cosine.coefficient
+            if cosine.factors and sine.exponents == cosine.exponents and _same(inner, cosine.factors[0].inner):
+                phase = constant(math.atan2(b, a), len(sine.exponents))
+                wave = Term(math.hypot(a, b), sine.exponents, (Factor("sin", (*inner, phase)),))
+                return _phased((wave, *(term for k, term in enumerate(tree) if k not in (i, j))))
+    return tree
+
+
+def _merged(factors: tuple[Factor, ...]) -> list[Factor]:
+    """With all exponentials as one, and a repeated factor as a power."""
+    merged: list[Factor] = []
+    for factor in factors:
+        for k, other in enumerate(merged):
+            if other.function == factor.function == "exp" and other.power == factor.power:
+                merged[k] = other._replace(inner=other.inner + factor.inner)
+                break
+            if other.function == factor.function and _same(other.inner, factor.inner):
+                merged[k] = other._replace(power=other.power + factor.power)
+                break
+        else:
+            merged.append(factor)
+    return [factor for factor in merged if factor.power]
+
+
+def _same(a: Tree, b: Tree) -> bool:
+    first, second = Flat.of(a), Flat.of(b)
+    return skeleton(a) == skeleton(b) and bool(np.allclose(first.numbers, second.numbers, rtol=1e-3, atol=0))
 
 
 def _awkwardness(term: Term) -> float:
@@ -55,7 +91,7 @@ def _ways(factor: Factor, outside: Term, sample: Sample) -> Iterator[Term]:
         quarters, rest = round(phase / (math.pi / 2)), tuple(term for term in inner if not term.is_constant)
         if quarters and rest:
             left = phase - quarters * math.pi / 2
-            shifted = (*rest, Term(left, (0.0,) * sample.width)) if abs(left) > 1e-12 else rest
+            shifted = (*rest, constant(left, sample.width)) if abs(left) > 1e-12 else rest
             quarters += function == "cos"
             yield call(("sin", "cos")[quarters % 2], shifted, power).scaled((-1) ** (quarters // 2 % 2 * power))
             return
@@ -71,11 +107,16 @@ def _ways(factor: Factor, outside: Term, sample: Sample) -> Iterator[Term]:
             yield taken_out(Term(scale, movable), (term, *inner[:k], *inner[k + 1 :]), power)
 
 
-def expression(tree: Tree, symbols: Sequence[Any]) -> Any:
+def expression(tree: Tree, symbols: Sequence[Any], exact: bool) -> Any:
+    """An exact formula is worth some algebra, in case that it has a shorter form."""
     plain = _sum(tree, symbols)
-    if len(tree) == 1 or plain.atoms(sympy.Float):
+    if not exact:
         return plain
-    return min(plain, sympy.factor_terms(plain, clear=False), key=sympy.count_ops)
+    forms = [plain, TR10i(plain), sympy.powsimp(plain, combine="exp")]
+    if not plain.atoms(sympy.Float):
+        forms += [sympy.factor_terms(form, clear=False) for form in forms]
+        forms += [sympy.factor(plain)] if plain.is_rational_function() and length(tree) < 60 else []
+    return min(forms, key=sympy.count_ops)
 
 
 def _sum(tree: Tree, symbols: Sequence[Any]) -> Any:
