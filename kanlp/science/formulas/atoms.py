@@ -8,12 +8,11 @@ from itertools import combinations, islice, permutations, product
 import numpy as np
 
 from kanlp.kan.splines import Vector
-from kanlp.science.formulas.fitting import Sample
+from kanlp.science.formulas.fitting import WIDEST_TURN, Sample
 from kanlp.science.formulas.trees import Term, Tree, call, column, constant
 
 MOST = 1500  # Atoms of a kind. More find longer terms in one step, and slow every step.
 RATES = (1, 2, 0.5, 3, math.pi, 2 * math.pi)  # Frequencies that people write, tried in the columns' own units.
-WIDEST_TURN = 80  # Radians over the rows. A faster wave cannot be told from noise.
 # The exponents of monomials in one column, in two, and so on.
 _EXPONENTS = ((1, 2, -1, 3, -2, 0.5, 4, -0.5, 5, -3, 6), (1, -1, 2, -2, 3), (1, -1, 2, -2), (1, -1), (1, -1))
 

@@ -66,7 +66,7 @@ DECIMALS = tuple(map(_decimal, range(1, 13)))
 
 def written(value: float) -> Any:
     """A whole number, fraction or named constant if the value is one, and otherwise a float of 15 digits."""
-    if value == round(value) and abs(value) < 1e6:
+    if value == round(value) and abs(value) <= 1e6:
         return sympy.Integer(round(value))
     for tier in range(1, len(_TIERS)):
         values, parts = _table(tier)

@@ -20,6 +20,7 @@ from kanlp.science.formulas.trees import Term, Tree, call, column, constant, len
 DEGREE, GRID = 3, 16  # A finer grid follows faster curves, and noise too.
 WORST = 0.2  # The share of the target's spread that a network may miss and still be read.
 SWEEPS, LARGEST = 2, 6  # Of the search for one curve.
+MOST_EDGES = 10  # More would take long to read, and make no short formula.
 POINTS = 80  # At which a curve is read.
 POWER_LAW, LINEAR = "a power law", "a weighted sum with free exponents"
 CURVED = "KAN edges, one for each column"
@@ -95,8 +96,10 @@ def layer(sample: Sample, pool: Pool) -> Iterator[Guess]:
     curves = [part @ basis_values for part, basis_values in zip(np.split(solution, sample.width), designs, strict=True)]
     doubt = 2 * miss * math.sqrt((grid + DEGREE) / sample.rows) + 1e-8 * target.std()
     parts: list[Tree] = []
+    if sum(curve.std() > 2 * doubt for curve in curves) > MOST_EDGES:
+        return
     for i, (u, curve) in enumerate(zip(inputs, curves, strict=True)):
-        if curve.std() <= doubt:
+        if curve.std() <= 2 * doubt:
             continue
         slope, _ = line = np.polyfit(u, curve, 1)
         if link is None and sample.positive[i] and (curve - np.polyval(line, u)).std() <= doubt:

@@ -11,8 +11,10 @@ import numpy as np
 from kanlp.kan.splines import Vector
 from kanlp.kernels import Bools, Ints
 from kanlp.science.formulas import marquardt
-from kanlp.science.formulas.trees import FUNCTIONS, Factor, Term, Tree
+from kanlp.science.formulas.trees import FUNCTIONS, Factor, Term, Tree, terms
 
+Moving = Literal["all", "odd", "none"]  # Which exponents a fit may move.
+STEEPEST, WIDEST_TURN = 20, 80  # The largest exponent, and radians of a wave over the rows, that seem meant.
 WIDE = 10  # Columns, past which a fit moves only the exponents of those that the tree uses.
 _CODES = {name: code for code, name in enumerate(FUNCTIONS)}
 
@@ -94,7 +96,7 @@ class Flat:
         mask[: first : first // len(self.homes)] = True
         return mask
 
-    def free(self, sample: Sample, exponents: Literal["all", "odd", "none"]) -> Bools:
+    def free(self, sample: Sample, exponents: Moving) -> Bools:
         """The numbers that a fit may move. An "odd" exponent is one that is no multiple of a twelfth."""
         count, first = len(self.homes), len(self.numbers) - len(self.factors)
         mask = (self.numbers * 12 % 1 != 0) if exponents != "none" else np.zeros(len(self.numbers), dtype=bool)
@@ -128,7 +130,7 @@ class Fit:
         return self.flat.rebuilt(self.numbers)
 
 
-def fit(tree: Tree, sample: Sample, exponents: Literal["all", "odd", "none"] = "all", steps: int = 30) -> Fit:
+def fit(tree: Tree, sample: Sample, exponents: Moving = "all", steps: int = 30) -> Fit:
     flat = Flat.of(tree)
     return refit(flat, flat.numbers, flat.free(sample, exponents), sample, steps)
 
@@ -139,3 +141,17 @@ def refit(flat: Flat, numbers: Vector, free: Bools, sample: Sample, steps: int =
     error = math.sqrt(misses @ misses / sample.rows) / sample.spread
     usable = math.isfinite(error + slopes[0].sum() + numbers.sum())
     return Fit(flat, numbers, free, error if usable else math.inf, misses, *slopes)
+
+
+def is_tame(tree: Tree, sample: Sample) -> bool:
+    """A wild power or a very fast wave fits single rows, and says nothing about the space between them."""
+    for term in terms(tree):
+        if max(map(abs, (*term.exponents, *(factor.power for factor in term.factors)))) > STEEPEST:
+            return False
+        if any(
+            np.ptp(sample.values(f.inner)) > 2 * WIDEST_TURN
+            for f in term.factors
+            if f.function in ("sin", "cos", "tan")
+        ):
+            return False
+    return True

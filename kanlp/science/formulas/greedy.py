@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, pairwise, starmap
+from itertools import chain, combinations_with_replacement, pairwise, starmap
 
 import numpy as np
 
@@ -212,7 +212,13 @@ def doubles(sample: Sample, stock: Stock) -> Iterator[Tree]:
     forms: dict[object, list[int]] = defaultdict(list)
     for k, atom in enumerate(atoms.terms):
         forms[skeleton((atom,))].append(k)
-    for first, second in combinations_with_replacement(forms.values(), 2):
+    # Atoms with no powers in them get a turn of their own, since a look-alike with powers often comes first.
+    plain = [
+        [k for k in form if {a for t in terms((atoms.terms[k],)) for a in t.exponents} <= {0, 1}]
+        for form in forms.values()
+    ]
+    pairs = (combinations_with_replacement(filter(None, groups), 2) for groups in (list(forms.values()), plain))
+    for first, second in chain(*pairs):
         a, b = divmod(int(gain[np.ix_(first, second)].argmax()), len(second))
         if gain[i := first[a], j := second[b]] > 0:
             yield atoms.terms[i].scaled(float(shares[i, j])), atoms.terms[j].scaled(float(shares[j, i]))

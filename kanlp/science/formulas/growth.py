@@ -13,10 +13,10 @@ import numpy as np
 
 from kanlp.science.formulas import greedy
 from kanlp.science.formulas.atoms import Stock
-from kanlp.science.formulas.fitting import Fit, Sample, fit, refit
+from kanlp.science.formulas.fitting import Fit, Flat, Sample, fit, is_tame, refit
 from kanlp.science.formulas.moves import neighbours
 from kanlp.science.formulas.rounding import simplified
-from kanlp.science.formulas.trees import Tree, length, opened, shape, size, skeleton
+from kanlp.science.formulas.trees import Tree, length, opened, shape, size, skeleton, with_halves
 
 LARGEST = 14  # Terms and functions in a tree that still grows. Larger ones mostly approximate.
 SLACK = 0.1  # The share of the squared error that a simple exponent is worth while a tree is unfinished.
@@ -115,7 +115,7 @@ class Pool:
         while waiting:
             self.check_time()
             entry = heapq.heappop(waiting)
-            if entry.error > ahead * (BEHIND if level < 9 else 1):
+            if entry.error > ahead * (BEHIND if level < 9 else 1) or not is_tame(entry.tree, self.sample):
                 continue
             form = skeleton(entry.tree)
             if (merit := self._merit(entry.tree, entry.error)) > entry.merit:
@@ -131,7 +131,7 @@ class Pool:
     def _grow(self, entry: Entry) -> Iterator[Entry]:
         trees = list(neighbours(fit(entry.tree, self.sample, steps=0), self.sample, self.stock, self.random))
         some = (trees[k] for k in sorted(self.random.permutation(len(trees))[:MOST_CHILDREN]))
-        return self.offer(some, entry.route.removesuffix(GROWN) + GROWN, entry.error)
+        return self.offer(some, entry.route if GROWN in entry.route else entry.route + GROWN, entry.error)
 
     def leaders(self) -> list[Entry]:
         """The trees that no shorter one matches, from the shortest, with the best waiting ones among them."""
@@ -145,13 +145,29 @@ class Pool:
         return front
 
     def _simplify(self, entry: Entry, slack: float = SLACK) -> Entry:
-        found = simplified(entry.tree, self.sample, slack, self.floor)
+        found = self._simplified(entry.tree, slack)
         self._seen.add(entry.order)
         self.simple.append(self._entry(opened(found.tree) or found.tree, found.error, entry.route))
         return self.simple[-1]
+
+    def _simplified(self, tree: Tree, slack: float) -> Fit:
+        return simplified(tree, self.sample, slack, self.floor)
 
     def _entry(self, tree: Tree, error: float, route: str) -> Entry:
         return Entry(self._merit(tree, error), next(self._order), error, tree, route)
 
     def _merit(self, tree: Tree, error: float) -> float:
         return math.log(max(error, self.floor)) + PRICE * length(tree) + STALE * self._grown[skeleton(tree)]
+
+
+class StrictPool(Pool):
+    """Its exponents stay multiples of a half. Free ones can mimic a sine so well that the sine is never tried."""
+
+    def _fit(self, tree: Tree, careful: bool, rival: float) -> Fit:
+        found = fit(
+            with_halves(tree) if np.isfinite(Flat.of(tree).numbers).all() else tree, self.sample, "none", steps=7
+        )
+        return refit(found.flat, found.numbers, found.free, self.sample) if found.error < rival else found
+
+    def _simplified(self, tree: Tree, slack: float) -> Fit:
+        return simplified(tree, self.sample, slack, self.floor, "none")

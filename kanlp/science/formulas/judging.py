@@ -1,6 +1,7 @@
 """Judging trees on held-out rows: whether one is exact, and otherwise which few to offer."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,20 +12,24 @@ from scipy.spatial import KDTree
 
 from kanlp.kan.splines import Vector
 from kanlp.science.formulas.candidates import Formula
-from kanlp.science.formulas.fitting import Sample, fit
+from kanlp.science.formulas.fitting import Sample, fit, is_tame
 from kanlp.science.formulas.growth import Entry
 from kanlp.science.formulas.precision import Precision
-from kanlp.science.formulas.trees import Tree, constant, length, opened, removals, shape, terms
+from kanlp.science.formulas.trees import Tree, constant, length, opened, removals, shape, terms, used_columns
 from kanlp.science.formulas.writing import expression, tidied
 
 HELD_OUT, MOST_ROWS = 0.25, 3000  # The share of rows that no fit sees, and the most that one does.
 ROUGH, FINE = 0.01, 0.5  # The share of the squared error that a simple number is worth, in a rough fit and a close one.
+MEAN = "the mean"
 RUNGS = 5  # Formulas on offer when none is exact.
 SIGNIFICANT = 2  # Standard errors by which a formula must be worse to count as worse.
 # An approximation gains a digit or two with each part, where a law gains all at once with its last part.
 # So a formula is exact only if it is short for the digits it gets right, or if no part of it is a mere correction.
 SYMBOLS_A_DIGIT, CLIFF = 2.0, 1000
-SPARE_DIGITS = 20  # That the rows must hold beyond those that it takes to write the formula.
+SPARE_DIGITS = 8  # That the rows must hold beyond those that it takes to write the formula.
+TRIVIAL = 6  # The length of a formula that is too short to be a coincidence, such as a product of columns.
+MARGIN = 0.99  # A longer formula is offered only if its error is at most this share of the last one's.
+LONGEST = 60  # Of a formula that is offered without being exact.
 
 
 class Rung(NamedTuple):
@@ -66,10 +71,9 @@ class Judge:
     def _convincing(self, tree: Tree) -> bool:
         error = max(fit(tree, self.sample, "none", 0).error, self.floor / 10)
         digits, cost = -math.log10(error), length(tree) + 2 * _loose_numbers(tree)
-        distinct = len(np.unique(self.sample.x[np.any([t.exponents for t in terms(tree)], axis=0)], axis=1).T)
-        known = digits if self.precision.y_steps.any() or len(np.unique(self.y[:MOST_ROWS])) > 20 else 2
-        spare = min(distinct, self.sample.rows) - len(list(terms(tree)))
-        if spare * known < SPARE_DIGITS + cost and cost > 6:
+        levels = np.unique(self.x[used_columns(tree), :MOST_ROWS], axis=1).shape[1]
+        spare = (levels - len(list(terms(tree)))) * min(digits, self.precision.digits)
+        if cost > TRIVIAL and spare < SPARE_DIGITS + cost:
             return False
         if cost <= SYMBOLS_A_DIGIT * digits:
             return True
@@ -83,16 +87,17 @@ class Judge:
         return entry._replace(tree=found.tree, error=found.error)
 
     def front(self, entries: Sequence[Entry], most: int) -> list[Entry]:
-        """The trees that beat all shorter ones on the fitted rows, by the widest margins."""
+        """The trees that beat all shorter ones on the fitted rows: the best, and then by their margins."""
         front: list[tuple[float, Entry]] = []
         lowest = math.inf
         for entry in sorted(entries, key=lambda entry: length(entry.tree)):
             found = fit(entry.tree, self.sample, "odd", 15)
-            if found.error < lowest:
+            if found.error < lowest and length(found.tree) <= LONGEST and is_tame(found.tree, self.sample):
                 front.append((found.error / lowest, entry._replace(tree=found.tree, error=found.error)))
                 lowest = found.error
-        last = front[-1:]
-        return [entry for _, entry in sorted(front[:-1], key=lambda pair: pair[0])[: most - 1] + last]
+        entries = [entry for _, entry in sorted(front, key=lambda pair: pair[0])]
+        first = [min(entries, key=lambda entry: self._criterion(entry.error, entry.tree))] if entries else []
+        return (first + [entry for entry in entries if entry is not first[0]])[:most]
 
     def _criterion(self, error: float, tree: Tree) -> float:
         return self.sample.rows * math.log(max(error, self.floor)) + math.log(self.sample.rows) * length(tree) / 3
@@ -115,23 +120,29 @@ class Judge:
             np.argsort(np.vstack([sample.x, sample.values(tree), misses]), axis=1, kind="stable"), axis=1
         )
         scores = ranks[-1] - ranks[-1].mean()
-        used = np.flatnonzero(np.any([term.exponents for term in terms(tree)], axis=0))
-        for view in (ranks[:-2], ranks[used], *ranks[:-1, None]):
-            if len(view):
+        for view in (ranks[:-2], ranks[used_columns(tree)], *ranks[:-1, None]):
+            if len(view) and sample.rows > 1:
                 near = KDTree(view.T).query(view.T, min(7, sample.rows))[1][:, 1:]
                 agreement = np.mean(scores[:, None] * scores[near]) / scores.var()
                 if not agreement * math.sqrt(near.size / 2) < 3.5:
                     return False
         return True
 
-    def ladder(self, entries: Sequence[Entry]) -> list[Formula]:
-        mean = Entry(0, 0, 1, (constant(float(self.sample.y.mean()) or 1e-300, self.sample.width),), "the mean")
+    def ladder(self, entries: Sequence[Entry], deadline: float) -> list[Formula]:
+        """A few formulas from simple to accurate. Past the deadline, the later entries are left out."""
+        mean = self.sample.y.mean() / (step := 10.0 ** np.floor(np.log10(self.sample.y.std() or 1) - 2))
+        rungs = [self._rung((constant(float(round(mean) * step), self.sample.width),), MEAN)]
+        for entry in entries:
+            if time.monotonic() < deadline or len(rungs) < 3:
+                # Where the misses are not noise, every number seems significant, so it must earn its digits.
+                slack = 0 if self.leaves_noise(entry.tree) else ROUGH if entry.error > 0.03 else FINE
+                rungs.append(self._rung(tidied(entry.tree, self.sample, slack), entry.route))
         front: list[Rung] = []
-        for rung in sorted(filter(None, map(self._rung, (mean, *entries))), key=lambda rung: rung.cost):
-            if not front or rung.formula.rmse < front[-1].formula.rmse:
+        for rung in sorted(filter(None, rungs), key=lambda rung: rung.cost):
+            if not front or rung.formula.rmse < MARGIN * front[-1].formula.rmse:
                 front.append(rung)
         best = min(front, key=lambda rung: rung.losses.mean())
-        chosen = next(rung for rung in front if not _worse(rung.losses - best.losses))
+        chosen = next(rung for rung in front if not _worse(rung.losses, best.losses))
         if len(front) > 1 and front[0] is not chosen:
             del front[0]
         while len(front) > RUNGS:  # Drop the rung that gains least on the one before it.
@@ -139,15 +150,12 @@ class Judge:
             del front[min(spare, key=lambda k: front[k - 1].formula.rmse / (front[k].formula.rmse + 1e-300))]
         return [replace(rung.formula, chosen=rung is chosen) for rung in front]
 
-    def _rung(self, entry: Entry) -> Rung | None:
-        # Where the misses are not noise, every number seems significant, so it must earn its digits.
-        slack = 0 if self.leaves_noise(entry.tree) else ROUGH if entry.error > 0.03 else FINE
-        tree = tidied(entry.tree, self.sample, slack)
+    def _rung(self, tree: Tree, route: str) -> Rung | None:
         written, compute = self._written(tree)
         if not np.isfinite(values := compute(self.x)).all():
             return None
         values, y, knee = values[self.held], self.y[self.held], self.sample.knee
-        formula = Formula(written, _rmse(values - y), False, False, entry.route)
+        formula = Formula(written, _rmse(values - y), False, False, route)
         return Rung(
             formula, (np.arcsinh(values / knee) - np.arcsinh(y / knee)) ** 2, length(tree) + _loose_numbers(tree)
         )
@@ -166,8 +174,10 @@ def _loose_numbers(tree: Tree) -> int:
     return sum(abs(term.coefficient) > 1000 or term.coefficient * 12 % 1 != 0 for term in terms(tree))
 
 
-def _worse(differences: Vector) -> bool:
-    return bool(differences.mean() > SIGNIFICANT * differences.std() / math.sqrt(len(differences)))
+def _worse(losses: Vector, best: Vector) -> bool:
+    """On a few uneven rows a paired test has no power, so a gap that no chance could explain counts too."""
+    gaps, rows = losses - best, len(losses)
+    return bool(gaps.mean() > SIGNIFICANT * gaps.std() / math.sqrt(rows) or gaps.mean() > (1 + 20 / rows) * best.mean())
 
 
 def _rmse(misses: Vector) -> float:

@@ -110,6 +110,6 @@ def _changes(term: Term, sample: Sample, random: np.random.Generator) -> Iterato
         shift = constant(float(np.std(sample.x[i]) * random.choice([-0.3, 0.3])), sample.width)
         power, plain = term.exponents[i], column(i, sample.width)
         yield (term.times(plain.raised(-power)).times(call("", (plain, shift), power)),)
-    for i in random.permutation(np.flatnonzero(~sample.positive))[:4]:
-        for step in (1, -1) if term.exponents[i] > 0 else (1,):
+    for i in np.argsort(random.random(sample.width) + sample.positive)[: 2 + 2 * (not sample.positive.all())]:
+        for step in (1, -1) if term.exponents[i] > 0 or sample.positive[i] else (1,):
             yield (term._replace(exponents=tuple(a + step * (j == i) for j, a in enumerate(term.exponents))),)

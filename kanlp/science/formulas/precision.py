@@ -15,7 +15,7 @@ USUAL, WORST = 1.5, 8  # The root mean square and the largest of the misses, in 
 LOOKED_AT = 4000  # Rows from which the number of digits is judged.
 
 
-def steps(values: Vector) -> Vector:
+def _written_steps(values: Vector) -> Vector:
     """The step to which each value seems to have been rounded, or zeros."""
     decades = 10 ** np.floor(np.log10(np.where(values == 0, 1e-300, abs(values))))
     some = np.flatnonzero(values)[:LOOKED_AT]
@@ -32,7 +32,11 @@ def steps(values: Vector) -> Vector:
     single = values[some].astype(np.float32)
     if (single == values[some]).all() or (single.astype(str).astype(float) == values[some]).all():
         found = np.maximum(found, FLOAT32 * np.spacing(abs(values).astype(np.float32)))
-    spread = np.subtract(*np.quantile(values, [0.9, 0.1]))
+    return found
+
+
+def steps(values: Vector) -> Vector:
+    found, spread = _written_steps(values), np.subtract(*np.quantile(values, [0.9, 0.1]))
     return found if np.median(found) <= COARSEST * spread else np.zeros(len(values))
 
 
@@ -41,6 +45,8 @@ class Precision:
         """For columns x [columns, rows]. If y has all its digits, it was computed from x as written."""
         self.x, self.y, self.y_steps = x, y, steps(y)
         self.x_steps = np.array([steps(u) for u in x]) if self.y_steps.any() else np.broadcast_to(0.0, x.shape)
+        # What a row can tell, which is little if y takes a few whole values.
+        self.digits = math.log10(2 + np.ptp(y) / max(np.median(_written_steps(y[:LOOKED_AT])), 1e-16 * np.ptp(y)))
 
     def floor(self, sample: Sample) -> float:
         """A generous guess at the true formula's error on a sample of the first rows."""

@@ -5,7 +5,7 @@ through a sum, a product or a sum of squares with another (symmetry). The tests 
 whatever is found on the new columns is refitted and judged on the old ones.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -37,6 +37,11 @@ class Reduction:
 
     def restored(self, tree: Tree) -> Tree:
         return opened((call("", self.outside).times(call("", substituted(tree, self.columns))),))
+
+
+def selection(sample: Sample, columns: Sequence[int]) -> Reduction:
+    rows = Sample(sample.x[list(columns)], sample.y, sample.positive[list(columns)], sample.knee)
+    return Reduction(rows, (constant(1.0, sample.width),), [(column(i, sample.width),) for i in columns])
 
 
 def surrogate(sample: Sample, seed: int, check_time: Callable[[], None]) -> tuple[Vector, Vector, float]:

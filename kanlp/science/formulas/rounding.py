@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kanlp.kan.splines import Vector
-from kanlp.science.formulas.fitting import Fit, Sample, fit, refit
+from kanlp.science.formulas.fitting import Fit, Moving, Sample, fit, refit
 from kanlp.science.formulas.trees import Tree, opened, removals, size
 
 MOST_REFUSALS = 3  # Roundings that may fail their refit before the rest are left alone.
@@ -84,9 +84,9 @@ def _placed(found: Fit, places: Vector, values: Vector, sample: Sample) -> Vecto
     return numbers
 
 
-def simplified(tree: Tree, sample: Sample, slack: float, floor: float) -> Fit:
+def simplified(tree: Tree, sample: Sample, slack: float, floor: float, exponents: Moving = "all") -> Fit:
     """The tree with simple exponents, and without the parts that it can spare."""
-    found = fit(tree, sample, steps=60)
+    found = fit(tree, sample, exponents, steps=60)
     while True:
         for aim in (whole, halves):
             found = rounded(found, sample, aim, slack, floor)
@@ -95,4 +95,4 @@ def simplified(tree: Tree, sample: Sample, slack: float, floor: float) -> Fit:
         spared = next((t for t in trials if t.error**2 <= allowed and size(t.tree) < size(found.tree)), None)
         if spared is None or not math.isfinite(spared.error):
             return found
-        found = fit(spared.tree, sample, steps=60)
+        found = fit(spared.tree, sample, exponents, steps=60)

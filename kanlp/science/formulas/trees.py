@@ -101,6 +101,10 @@ def removals(tree: Tree) -> Iterator[Tree]:
             yield put((term._replace(factors=term.factors[:f] + term.factors[f + 1 :]),))
 
 
+def used_columns(tree: Tree) -> list[int]:
+    return sorted({i for term in terms(tree) for i, exponent in enumerate(term.exponents) if exponent})
+
+
 def size(tree: Tree) -> int:
     """Terms and functions."""
     return sum(1 + sum(bool(factor.function) for factor in term.factors) for term in terms(tree))
@@ -153,6 +157,18 @@ def substituted(tree: Tree, columns: Sequence[Tree]) -> Tree:
             new = new.times(call("", inner, exponent)) if exponent else new
         result.append(new)
     return opened(tuple(result))
+
+
+def with_halves(tree: Tree) -> Tree:
+    """Every exponent at the nearest multiple of a half."""
+    return tuple(
+        Term(
+            term.coefficient,
+            tuple(round(2 * a) / 2 for a in term.exponents),
+            tuple(Factor(f.function, with_halves(f.inner), round(2 * f.power) / 2 or 1.0) for f in term.factors),
+        )
+        for term in tree
+    )
 
 
 def opened(tree: Tree) -> Tree:
