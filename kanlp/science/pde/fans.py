@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from kanlp.science.pde.focus import Focus, Stretch
+from kanlp.science.pde.marching import marched
 from kanlp.science.pde.networks import fan
 from kanlp.science.pde.residuals import Guess
 from kanlp.science.pde.search import Search, Stage
@@ -22,28 +23,31 @@ RUNGS = {
 LINEAR = 3, 1e-12  # Steps and first damping. The later steps mend what the first loses to damping and rounding.
 NEWTON = 12, 1e-8  # The same, for a nonlinear problem that starts from an earlier guess.
 COLD = 30, 1e-3  # And for one that starts from nothing.
-SMOOTH = 5e-3  # A second rung that scores under this needs no focus.
+#: A second rung that scores under this gets no focus. With more variables the search for one costs more.
+SMOOTH = {1: 1e-4, 2: 5e-3, 3: 0.15, 4: 0.5}
+LOST = 5e-2  # One that scores over this may have taken a wrong course in time.
 WIDTHS = 0.1, 0.01  # Of a focus, in half ranges. The best is then narrowed or widened.
 WORTH = 0.8  # A change of focus must lower the score to this share.
-FOCUS_SHARE = 0.4  # Of the time that is left, the most that looking for a focus may take.
+FOCUS_SHARE = 0.3  # Of the time that is left, the most that looking for a focus may take.
 
 
 def fans(search: Search) -> Iterator[Stage]:
     trainer, focus = search.trainer, Focus()
     rungs = RUNGS[count := trainer.problem.box.shape[1]]
-    search.best = search.best or _solved(search, rungs[0], focus, None)
-    trainer.rescale(search.best)
+    yield Stage(_name(rungs[0], focus), _solved(search, rungs[0], focus, search.best), promising=True)
     cost = 0.0  # Of the last rung: seconds for each cubed weight.
     for n, rung in enumerate(rungs[1:]):
         start, cubed = time.monotonic(), (rung[0] * (rung[1] + DEGREE)) ** 3
-        if n > 1 and cost * cubed > 2 * trainer.seconds_left:
+        if n > 1 and cost * cubed > trainer.seconds_left:
             return
         guess = _solved(search, rung, focus, search.best)
         cost = (time.monotonic() - start) / cubed
         cheap = count <= 2 and n < len(rungs) - 3
-        if n == 0 and search.score(guess) > SMOOTH:
+        if n == 0 and search.score(guess) > SMOOTH[count]:
             yield Stage(_name(rung, focus), guess, promising=count <= 3)
-            if focus := _best_focus(search, rungs[0]):
+            if (followed := _followed(search, guess, rungs[2] if count == 1 else rung)) is not None:
+                yield Stage(f"{_name(rung, focus)}, from the start on", guess := followed, promising=True)
+            if focus := trainer.scales.jumps.focus(trainer.problem.box) or _best_focus(search, rungs[0]):
                 guess = _solved(search, rung, focus, search.best)
         yield Stage(_name(rung, focus), guess, promising=cheap)
 
@@ -62,6 +66,13 @@ def _solved(search: Search, rung: tuple[int, int], focus: Focus, earlier: Guess 
     if trainer.known is not None:  # While the solution is flat, no unknown constant has any effect.
         guess = trainer.train(guess, 1, COLD[1] * 1e-3, equation=False)
     return trainer.train(guess, *COLD)
+
+
+def _followed(search: Search, guess: Guess, rung: tuple[int, int]) -> Guess | None:
+    trainer, variable = search.trainer, search.trainer.problem.evolves_in
+    if variable is None or trainer.problem.linear or trainer.known is not None or search.score(guess) < LOST:
+        return None
+    return marched(trainer, fan(trainer, *rung, DEGREE), variable)
 
 
 def _best_focus(search: Search, rung: tuple[int, int]) -> Focus:

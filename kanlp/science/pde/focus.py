@@ -6,7 +6,7 @@ import numpy as np
 
 from kanlp.kan.splines import Vector
 
-EVEN_SHARE = 1 / 3  # Of the knots and points, this share stays evenly spread, for the rest of the solution.
+EVEN_SHARE = 0.2  # Of the knots and points, this share stays evenly spread, for the rest of the solution.
 HALVINGS = 45
 
 

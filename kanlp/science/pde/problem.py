@@ -52,6 +52,13 @@ class Problem:
     def unknown_symbols(self) -> list[sympy.Symbol]:
         return [self.notation.constants[name] for name in self.unknowns]
 
+    @property
+    def evolves_in(self) -> int | None:
+        """A variable whose conditions all lie at its start, as those of time do."""
+        held = {place for condition in self.conditions for site in condition.sites for place in site}
+        starts = (i for i, low in enumerate(self.box[0]) if {value for j, value in held if j == i} == {low})
+        return next(starts, None)
+
     @cached_property
     def linear(self) -> bool:
         """Whether each residual is linear in the function, and no constant is unknown."""

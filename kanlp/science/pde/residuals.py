@@ -42,6 +42,11 @@ class Rows:
         """The derivatives of a constant function."""
         return np.zeros((*self.points.shape[:2], 1)) + [0 if order else value for order in self.orders]
 
+    def implied(self, constants: Vector) -> Vector:
+        """The values that a condition on the value alone asks for, to first order."""
+        with np.errstate(all="ignore"):
+            return finite(-self.residuals(self.level(0), constants) / self.slopes(self.level(0), constants)[0, :, 0])
+
     def weighted(self, weights: Vector, units: Vector) -> Equations:
         """The engine's constants are the unknowns in these units."""
 

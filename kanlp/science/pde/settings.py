@@ -13,7 +13,7 @@ class Settings:
     noise: float = option(
         0.3,
         float,
-        "The largest misfit that counts as converged, as a share of the measurements' spread.",
+        "The largest misfit that counts as converged, as a share of the solution's spread.",
         low=0,
         high=1,
     )

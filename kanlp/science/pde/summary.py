@@ -20,6 +20,8 @@ class Summary:
     residuals: dict[str, float]  # Of the equation and each condition, relative to the size of its terms.
     absolute_residual: float  # The equation's root mean square, in its own units.
     misfit: float | None  # Of the measurements, relative to the solution's spread.
+    held_out: int  # Measurements on which the misfit was taken. With none, it is on those that were fitted.
+    jumps: list[str]  # Corners where conditions disagree.
     unknowns: dict[str, float]
     relative_error: float | None  # Against `exact`, in the L2 norm.
     mse: float | None
@@ -30,14 +32,20 @@ class Summary:
     seconds: float
 
     def __str__(self) -> str:
-        figures = dict(self.residuals) | ({} if self.misfit is None else {"measurements": self.misfit})
         lines = [
             f"{self.model} {self.shape}, grid {self.grid}, degree {self.degree}: "
             f"{self.parameters:,} parameters, {self.seconds:.1f} s",
             "Relative residuals on fresh points:",
-            *(f"  {value:.1e}  {name}" for name, value in figures.items()),
+            *(f"  {value:.1e}  {name}" for name, value in self.residuals.items()),
+            *(
+                f"The conditions disagree at {corner}, so residuals close to it count for less."
+                for corner in self.jumps
+            ),
             *(f"Inferred {name} = {value:.6g}" for name, value in self.unknowns.items()),
         ]
+        if self.misfit is not None:
+            which = f"{self.held_out:,} held-out" if self.held_out else "the fitted"
+            lines.append(f"Misfit of {which} measurements: {self.misfit:.2g} of the solution's spread")
         if self.relative_error is not None:
             lines.append(f"Against the exact solution: relative L2 error {self.relative_error:.1e}, MSE {self.mse:.1e}")
         return "\n".join(map(visible, [*lines, self.failure or "Converged."]))
@@ -69,6 +77,8 @@ def summarise(trainer: Trainer, guess: Guess, settings: Settings, seconds: float
         verdict.residuals,
         rms(inside.residuals(inside.derivatives(network), guess.constants)),
         verdict.misfit,
+        0 if trainer.tested is None or trainer.tested is trainer.known else len(trainer.tested.values),
+        [problem.notation.place(corner) for corner in trainer.scales.jumps.corners],
         dict(zip(problem.unknowns, guess.constants.tolist(), strict=True)),
         error,
         mse,

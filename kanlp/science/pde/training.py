@@ -4,12 +4,13 @@ import copy
 import math
 import time
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from kanlp.kan import KAN, Equations
 from kanlp.kan.splines import Vector
+from kanlp.science.pde.corners import Jumps
 from kanlp.science.pde.focus import Focus, crowding
 from kanlp.science.pde.points import filling, on_sites
 from kanlp.science.pde.problem import Measurements, Problem
@@ -46,6 +47,7 @@ class Trainer:
     def __init__(self, problem: Problem, seed: int, seconds: float) -> None:
         self.problem, self.rng, self.deadline = problem, np.random.default_rng(seed), time.monotonic() + seconds
         self.relations = [Compiled(relation, problem) for relation in (problem.equation, *problem.conditions)]
+        self.box = problem.box  # Where points are drawn.
         self.filling, self.first_guesses = filling(problem.box), np.array([*problem.unknowns.values()])
         self.known, self.tested = self._split(problem.measurements)
         self.renew_fresh()
@@ -54,6 +56,16 @@ class Trainer:
             near = (self.scales.level + self.scales.spread * share for share in (0, 0.37, -0.37))
             trials = [rows.level(value) + shift for value in near for shift in (0, 0.1, -0.1)]
             check_defined(rows, problem, trials, self.first_guesses)
+        jumps = Jumps.between(self.relations[0], self.relations[1:], self.first_guesses, self.scales.spread)
+        self.scales = replace(self.scales, jumps=jumps)
+
+    def until(self, variable: int, share: float) -> Self:
+        """A trainer for the first part of a variable's range."""
+        part, (low, high) = copy.copy(self), self.problem.box[:, variable]
+        part.box = self.box.copy()
+        part.box[1, variable] = low + share * (high - low)
+        part.renew_fresh()
+        return part
 
     def renew_fresh(self) -> None:
         self.fresh = self._rows(*FRESH, self.tested, None)
@@ -69,10 +81,13 @@ class Trainer:
         groups = self._rows(inside, on_side, self.known, focus)
         return self._fit(start, groups[not equation :], steps, damping, focus)
 
-    def imitate(self, start: Guess, model: Guess, steps: int, damping: float, focus: Focus = ()) -> Guess:
-        """A copy that has learned the values of another guess, with that one's constants."""
+    def imitate(
+        self, start: Guess, model: Guess, steps: int, damping: float, focus: Focus = (), within: Vector | None = None
+    ) -> Guess:
+        """A copy with the constants of another guess, which has learned its values, held level outside a box."""
         (points,) = on_sites(self.problem.box, [()], 2 * count_parameters(start.network), self.rng, focus)
-        values = Measurements(points, model.network.derivatives(points, [()])[:, 0, 0])
+        nearest = points if within is None else points.clip(*within)
+        values = Measurements(points, model.network.derivatives(nearest, [()])[:, 0, 0])
         rows = replace(measured(values), role="equation")
         return self._fit(Guess(start.network, model.constants), [rows], steps, damping, ())
 
@@ -124,7 +139,7 @@ class Trainer:
     def _rows(self, inside: int, on_side: int, measurements: Measurements | None, focus: Focus | None) -> list[Rows]:
         """The equation comes first."""
         groups = [
-            relation.at(on_sites(self.problem.box, relation.sites, on_side if n else inside, self.rng, focus))
+            relation.at(on_sites(self.box, relation.sites, on_side if n else inside, self.rng, focus))
             for n, relation in enumerate(self.relations)
         ]
         return groups if measurements is None else [*groups, measured(measurements)]
