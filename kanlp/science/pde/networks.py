@@ -53,6 +53,8 @@ def ripple(trainer: Trainer, waves: Waves, degree: int, rotate: bool) -> Guess:
     """
     directions, phases = _fitting(np.linalg.svd(waves.vectors).Vh), np.abs(waves.vectors).sum(axis=1).clip(min=1)
     guess = layered(trainer, directions if rotate else None, len(phases), RIPPLE_GRID, degree)
+    low, high = trainer.problem.box
+    guess.network.set_scales(low, high, waves.level, waves.spread)
     inner, outer = (cast(KANLayer, layer) for layer in guess.network.layers)
     if rotate:
         tilts = np.linalg.solve(directions.T, (waves.vectors / phases[:, None]).T)  # [directions, nodes]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from kanlp.science.pde.residuals import Guess
 from kanlp.science.pde.settings import Settings
-from kanlp.science.pde.training import MEASUREMENT_WEIGHT, Trainer, Verdict
+from kanlp.science.pde.training import MEASUREMENT_WEIGHT, Trainer, Verdict, count_parameters
 
 NEAR_AIM = 100  # A ladder that ends within this factor of the aim leaves the others unclimbed.
 OUTRUN = 10  # Once a guess has converged, a ladder that is behind it by this factor is given up.
-AT_NOISE = 0.95  # A stage that leaves this share of the score has found only noise left to fit.
+AT_NOISE = 0.95  # A larger network that leaves this share of the score has found only noise left to fit.
 
 
 class Stage(NamedTuple):
@@ -58,11 +58,12 @@ class Search:
 
     def _consider(self, stage: Stage, verdict: Verdict) -> None:
         before = None if self.best is None else self.score(self.best)
+        larger = self.best and count_parameters(stage.guess.network) > count_parameters(self.best.network)
         if before is None or verdict.score < before:
             self.best = stage.guess
             self.trainer.rescale(stage.guess)
             self.settled = self.score(stage.guess) <= self.settings.aim
-        if before and verdict.misfit and verdict.misfit <= self.settings.noise:
+        if before and larger and verdict.misfit and verdict.misfit <= self.settings.noise:
             lawful = verdict.worst <= min(self.settings.tolerance, MEASUREMENT_WEIGHT**2 * verdict.misfit)
             self.settled |= lawful and AT_NOISE < verdict.score / before < 1 / AT_NOISE
         own = self.trainer.judge(stage.guess, own_scales=True).score

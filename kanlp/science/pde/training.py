@@ -51,7 +51,7 @@ class Trainer:
         self.filling, self.first_guesses = filling(problem.box), np.array([*problem.unknowns.values()])
         self.known, self.tested = self._split(problem.measurements)
         self.renew_fresh()
-        self.scales = Scales.suggested(problem.box, self.fresh, self.first_guesses)
+        self.scales = Scales.suggested(problem.box, self._rows(*FEWEST, self.known, None), self.first_guesses)
         for rows in self.fresh:
             near = (self.scales.level + self.scales.spread * share for share in (0, 0.37, -0.37))
             trials = [rows.level(value) + shift for value in near for shift in (0, 0.1, -0.1)]

@@ -21,10 +21,12 @@ CLIMB = 12  # Halvings of the step, about the peak.
 
 
 class Waves(NamedTuple):
-    """Re sum_j amplitude_j exp(i vector_j . x), where x runs from -1 to 1 across the box."""
+    """level + spread * Re sum_j amplitude_j exp(i vector_j . x), where x runs from -1 to 1 across the box."""
 
     vectors: Vector  # [waves, variables]
-    amplitudes: NDArray[np.complex128]  # In standard deviations of the measurements.
+    amplitudes: NDArray[np.complex128]
+    level: float
+    spread: float
 
 
 def plane_waves(box: Vector, measurements: Measurements, count: int, rng: np.random.Generator) -> Waves | None:
@@ -34,7 +36,8 @@ def plane_waves(box: Vector, measurements: Measurements, count: int, rng: np.ran
     by_chance = 4 * np.log(MOST_TRIED) / len(y)  # Twice the highest peak to expect from noise.
     if not y.std() or by_chance > 1:
         return None
-    y = (y - y.mean()) / y.std()
+    level, spread = float(y.mean()), float(y.std())
+    y = (y - level) / spread
     first, share = _strongest(x, y)
     if share < max(LEAST_SHARE, by_chance) or np.abs(first).sum() < np.pi * FEWEST_PERIODS:
         return None
@@ -43,7 +46,7 @@ def plane_waves(box: Vector, measurements: Measurements, count: int, rng: np.ran
         curves = np.hstack([np.cos(x @ vectors.T), -np.sin(x @ vectors.T), np.ones((len(y), 1))])
         parts = np.linalg.lstsq(curves, y, rcond=DISTINCT)[0]
         if len(vectors) == count:
-            return Waves(vectors, parts[:count] + 1j * parts[count:-1])
+            return Waves(vectors, parts[:count] + 1j * parts[count:-1], level + spread * parts[-1], spread)
         left = y - curves @ parts
         wave, share = _strongest(x, left / (left.std() or 1))
         # Where only noise is left, a neighbour of the first wave serves best.
