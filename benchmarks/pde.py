@@ -57,14 +57,14 @@ def burgers(x, t, nu=0.1):
 
 
 def pykans_poisson(seed, x):
-    """pykan with its own optimiser and grid updates: 21 x 21 points, 20 steps of L-BFGS, a weight of 0.01."""
+    """20 steps of its own L-BFGS, on 441 points inside and 80 on the sides, with the paper's weight of 0.01."""
     import kan
 
     start, model = time.perf_counter(), kan.KAN([2, 3, 1], grid=5, k=3, seed=seed, auto_save=False)
     line = torch.linspace(-1, 1, 21)
     mesh = torch.cartesian_prod(line, line)
-    inside, sides = mesh.clone().requires_grad_(), mesh[(mesh.abs() == 1).any(1)]
-    source = -2 * torch.pi**2 * torch.sin(torch.pi * mesh).prod(1)
+    drawn, sides = 2 * torch.rand(441, 2) - 1, mesh[(mesh.abs() == 1).any(1)]
+    inside, source = drawn.clone().requires_grad_(), -2 * torch.pi**2 * torch.sin(torch.pi * drawn).prod(1)
     limits = {"tolerance_grad": 1e-32, "tolerance_change": 1e-32, "tolerance_ys": 1e-32}
     optimiser = kan.LBFGS(model.parameters(), lr=1, history_size=10, line_search_fn="strong_wolfe", **limits)
 
@@ -78,8 +78,9 @@ def pykans_poisson(seed, x):
 
     for step in range(20):
         if step % 5 == 0:
-            model.update_grid_from_samples(mesh)
-        optimiser.step(loss)
+            model.update_grid_from_samples(drawn)
+        if not optimiser.step(loss).isfinite():
+            return np.full(len(x), np.inf), time.perf_counter() - start
     taken = time.perf_counter() - start
     return model(torch.tensor(x, dtype=torch.float32)).detach().numpy()[:, 0], taken
 

@@ -56,7 +56,7 @@ def test_solutions_match_closed_forms(equation, domain, conditions, exact):
 
 def test_an_oscillator_is_followed_from_its_start():
     solution, times = (
-        solve("x'' + x = 2*(1 - x^2)*x'", {"t": [0, 15]}, ["x(0) = 2", "x'(0) = 0"], 3e-4),
+        solve("x'' + x = 2*(1 - x^2)*x'", {"t": [0, 15]}, ["x(0) = 2", "x'(0) = 0"], 1e-4),
         np.arange(16.0),
     )
     steps = solve_ivp(
