@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 import numpy as np
 import sympy
+from measure import row, table
 from scipy.optimize import least_squares
 
-from measure import row, table
 from kanlp.science.formulas.search import find_formulas
 
 WIDER = 0.25  # The share of its width, or of its ends if it is positive, by which the box grows on each side.
@@ -76,7 +76,10 @@ def function(expression, width, holes=()):
 def is_right(found, law, random, refit):
     """Whether it agrees with the law to 1e-9 wherever that is defined in a wider box, its decimals refitted or not."""
     width = len(law.ranges)
-    truth, numbers = function(law.expression(), width), sorted(found.atoms(sympy.Float)) if refit else []
+    truth, numbers = (
+        function(law.expression(), width),
+        sorted(n for n in found.atoms(sympy.Number) if refit and (n.is_Float or abs(n) > 100)),
+    )
     holes = [sympy.Dummy() for _ in numbers]
     compute = function(found.xreplace(dict(zip(numbers, holes, strict=True))), width, holes)
     values = np.array(numbers, dtype=float)
@@ -88,12 +91,11 @@ def is_right(found, law, random, refit):
 
     if numbers:
         x = law.points(500, random)
-        values = (
-            values
-            * least_squares(
-                lambda k: misses(x, values * k), 0 * values + 1, xtol=1e-15, ftol=1e-15, gtol=None, max_nfev=60
-            ).x
-        )
+        tight = {"xtol": 1e-15, "ftol": 1e-15, "gtol": None, "max_nfev": 60}
+        changes = least_squares(lambda k: misses(x, values * k), np.ones(len(values)), **tight).x
+        if not ((changes > 0.5) & (changes < 2)).all():  # A spare term that is refitted to nothing is still a mistake.
+            return False
+        values = values * changes
     # A few points lie so near a pole that two ways of writing one formula round differently.
     return bool(np.quantile(abs(misses(law.points(2000, random, WIDER), values)), 0.995) < 1e-9)
 
@@ -134,6 +136,8 @@ def summarise(outcomes, options):
     table("Recovered, by route", "route", "formulas")
     for route, count in Counter(one.route for one in recovered).most_common():
         row(route, count)
+    curves = sum("KAN edge" in one.route and "grown" not in one.route for one in recovered)
+    print(f"\nRead off a KAN's curved edges, with no growing afterwards: {curves}.")
     print("\nMissed:", ", ".join(one.name for one in outcomes if one not in recovered) or "none")
 
 

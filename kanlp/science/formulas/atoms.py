@@ -82,7 +82,7 @@ def _pairs(sample: Sample) -> Iterator[Tree]:
 
 
 def _curves(sample: Sample) -> Iterator[Term]:
-    singles = [(term,) for term in _placed((1,), sample)]
+    singles: list[Tree] = [(term,) for term in _placed((1,), sample)]
     for inner in singles:
         span, reach = float(np.ptp(values := sample.values(inner))) or 1.0, float(np.abs(values).max()) or 1.0
         yield from _waves(inner, span, RATES)
@@ -95,6 +95,8 @@ def _curves(sample: Sample) -> Iterator[Term]:
         yield call("tanh", [inner[0].scaled(2 / reach)])
         if reach < math.pi / 2:
             yield from (call("tan", inner), call("cos", inner, -1), call("cos", inner, -2))
+        if 0.05 < reach < 20:
+            yield call("log", (constant(1.0, sample.width), *inner))
         if reach < 1:
             yield call("log", (constant(1.0, sample.width), inner[0].scaled(-1)))
     for inner in _pairs(sample):

@@ -9,6 +9,7 @@ import numpy as np
 import sympy
 
 from kanlp.kan.splines import Vector
+from kanlp.kernels import Bools
 from kanlp.science.formulas.rounding import Aim
 
 _UNITS = (1, sympy.pi, 1 / sympy.pi)
@@ -49,9 +50,9 @@ def _nearest(tier: int, sizes: Vector) -> Any:
 
 
 def _named(tier: int) -> Aim:
-    def aim(numbers: Vector, coefficients: Vector) -> Vector:
+    def aim(numbers: Vector, coefficients: Bools) -> Vector:
         near = np.copysign(_table(tier)[0][_nearest(tier, abs(numbers))], numbers)
-        return np.where(coefficients.astype(bool) & (abs(near / numbers - 1) <= _TIERS[tier][3]), near, np.nan)
+        return np.where(coefficients & (abs(near / numbers - 1) <= _TIERS[tier][3]), near, np.nan)
 
     return aim
 

@@ -18,7 +18,8 @@ from kanlp.science.formulas.growth import Pool
 from kanlp.science.formulas.trees import Term, Tree, call, column, constant, length, substituted
 
 DEGREE, GRID = 3, 16  # A finer grid follows faster curves, and noise too.
-WORST = 0.2  # The share of the target's spread that a network may miss and still be read.
+# Shares of the target's spread that a network misses. A close one is read first, and a rough one as a last guess.
+CLOSE, ROUGH = (0.0, 0.004), (0.004, 0.1)
 SWEEPS, LARGEST = 2, 6  # Of the search for one curve.
 MOST_EDGES = 10  # More would take long to read, and make no short formula.
 POINTS = 80  # At which a curve is read.
@@ -46,7 +47,7 @@ def _solve(design: Vector, target: Vector) -> tuple[Vector, float]:
     gram = design @ design.T
     solution = np.linalg.solve(gram + np.diag(1e-11 * gram.diagonal() + 1e-13), design @ target)
     misses = target - solution @ design
-    return solution, math.sqrt(misses @ misses / max(len(target) - len(design), 1))
+    return np.asarray(solution), math.sqrt(misses @ misses / max(len(target) - len(design), 1))
 
 
 def read(u: Vector, curve: Vector, doubt: float, pool: Pool) -> list[Tree]:
@@ -81,7 +82,7 @@ def straight(sample: Sample) -> Iterator[Guess]:
     yield tuple(part.scaled(weight) for part, weight in zip(parts, weights.tolist(), strict=True) if weight), LINEAR
 
 
-def layer(sample: Sample, pool: Pool) -> Iterator[Guess]:
+def layer(sample: Sample, pool: Pool, misses: tuple[float, float]) -> Iterator[Guess]:
     """A function of y as a sum of one curve for each column."""
     grid, inputs = min(GRID, sample.rows // (4 * sample.width) - DEGREE), _logs(sample)
     if grid < 2 or sample.width < 2:
@@ -91,7 +92,7 @@ def layer(sample: Sample, pool: Pool) -> Iterator[Guess]:
     targets = [(link, values) for link, values in islice(linked(sample), 5) if link.forward is not np.log]
     fits = [(*_solve(design, values), values, link) for link, values in [*targets, (None, logs)] if values is not None]
     solution, miss, target, link = min(fits, key=lambda found: found[1] / found[2].std())
-    if miss > WORST * target.std():
+    if not misses[0] <= miss / target.std() < misses[1]:
         return
     curves = [part @ basis_values for part, basis_values in zip(np.split(solution, sample.width), designs, strict=True)]
     doubt = 2 * miss * math.sqrt((grid + DEGREE) / sample.rows) + 1e-8 * target.std()
@@ -115,7 +116,7 @@ def layer(sample: Sample, pool: Pool) -> Iterator[Guess]:
         yield link.back((*varying, constant(shift, sample.width))), CURVED
 
 
-def ridges(sample: Sample, pool: Pool) -> Iterator[Guess]:
+def ridges(sample: Sample, pool: Pool, misses: tuple[float, float]) -> Iterator[Guess]:
     """y as a power law times a curve of one monomial, or as a curve of one weighted sum."""
     if sample.width < 2 or sample.rows < 10 * (sample.width + DEGREE + 2):
         return
@@ -127,7 +128,7 @@ def ridges(sample: Sample, pool: Pool) -> Iterator[Guess]:
     if logs is not None:
         fits.append((*_ridge(usable, logs, skip=True), "scaled"))
     miss, direction, skip, curve, kind = min(fits, key=lambda found: found[0] * (1.2 if found[4] == "scaled" else 1))
-    if not miss < WORST:
+    if not misses[0] <= miss < misses[1]:
         return
     if kind == "sum":
         inner = tuple(column(i, sample.width).scaled(w) for i, w in enumerate(direction.tolist()) if w)

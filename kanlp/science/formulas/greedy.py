@@ -1,8 +1,9 @@
 """First guesses by greedy linear regression: y as a product of atoms, or a function of y as their sum."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, combinations_with_replacement, pairwise, starmap
 
 import numpy as np
@@ -124,15 +125,17 @@ class _Choice:
             chosen = [k for place, k in enumerate(chosen) if place != costs.argmin()]
 
 
-def _select(atoms: Vector, target: Vector, given: Vector, most: int) -> Iterator[tuple[list[int], Vector]]:
+def _select(
+    atoms: Vector, target: Vector, given: Vector, most: int, start: Sequence[int] = ()
+) -> Iterator[tuple[list[int], Vector]]:
     """Choices of a few atoms beside the given vectors, with the coefficients of both.
 
     Greedy steps take look-alikes first. So they go far past the wanted length, in the hope that the true
     atoms come in, and then work back to where the error jumps.
     """
     choice = _Choice(atoms, target, given)
-    path = list(choice.extended([], OVERSHOOT * most))
-    choices = path[:1] + [choice.swapped(chosen) for chosen in path[1:3]]
+    path = list(choice.extended(list(start), OVERSHOOT * most))
+    choices = [] if start else path[:1] + [choice.swapped(chosen) for chosen in path[1:3]]
     back = list(choice.shortened(path[-1])) if path else []
     jumps = [
         ((worse + choice.tiny) / (error + choice.tiny), chosen)
@@ -153,11 +156,14 @@ def sums(sample: Sample, stock: Stock) -> Iterator[Tree]:
     mixed = monomials.at(few[: MOST_PRODUCTS // (len(curves.terms) + 1)]) * curves
     pairs = waves.at(range(len(waves.terms))[: MOST_PRODUCTS // (len(waves.terms) + 1)]) * waves
     pools = polynomial, monomials + curves + stock.nested, monomials + curves + mixed + pairs
+    # With lines and squares in hand from the start, no curve is taken to stand in for one of them.
+    lines = [k for k in plain if sum(exponents := monomials.terms[k].exponents) == max(exponents) <= 2]
     for index, (link, values) in enumerate(linked(sample)):
         weights = 1 / np.hypot(values, np.median(abs(values)) or values.std())
-        for pool in pools[: 2 if index else 3]:
+        for pool in pools[: 2 if index > 2 * (sample.width < 5) else 3]:
             most = MOST_TERMS * (2 if pool is polynomial else 1) // (2 if index else 1)
-            for chosen, solution in _select(pool.values * weights, values * weights, np.zeros((0, sample.rows)), most):
+            select = partial(_select, pool.values * weights, values * weights, np.zeros((0, sample.rows)), most)
+            for chosen, solution in chain(select(), select(lines) if pool is pools[1] and not index else ()):
                 yield link.back(tuple(pool.terms[k].scaled(float(c)) for k, c in zip(chosen, solution, strict=True)))
 
 
@@ -166,10 +172,11 @@ def products(sample: Sample, stock: Stock) -> Iterator[Tree]:
     rows = (sample.y != 0) & ((sample.x != 0).all(0) | ((sample.x == 0).mean(1).max() > 0.2))
     if rows.sum() < sample.width + 4:
         return
-    factors = stock.curves + stock.brackets + stock.nested
-    logs = np.log(np.abs(factors.values[:, rows]) + 1e-300)
-    exponentials = stock.monomials + stock.curves
-    given, target = np.vstack([np.ones(rows.sum()), sample.logs[:, rows]]), np.log(np.abs(sample.y[rows]))
+    factors, exponentials = stock.curves + stock.brackets + stock.nested, stock.monomials + stock.curves
+    weights = abs(sample.y[rows]) / np.hypot(sample.y[rows], sample.knee)  # Noise swamps the logarithm of a small y.
+    logs = np.log(np.abs(factors.values[:, rows]) + 1e-300) * weights
+    given = np.vstack([np.ones(rows.sum()), sample.logs[:, rows]]) * weights
+    target = np.log(np.abs(sample.y[rows])) * weights
     yield (signed_product(np.linalg.lstsq(given.T, target)[0][1:], [], sample),)
 
     def product(chosen: list[int], solution: Vector) -> Tree:
@@ -183,10 +190,15 @@ def products(sample: Sample, stock: Stock) -> Iterator[Tree]:
         parts += [call("exp", exponent)] if exponent else []
         return (signed_product(solution[1 : len(given)], parts, sample),)
 
-    for atoms in (logs, np.concatenate([logs, exponentials.values[:, rows]])):
+    for atoms in (logs, np.concatenate([logs, exponentials.values[:, rows] * weights])):
         yield from starmap(product, _select(atoms, target, given, MOST_FACTORS))
-    for k in varied(factors.terms, gains(logs, np.ones(len(target)), span(given), target)[0]):
-        yield product([k], np.linalg.lstsq(np.vstack([given, logs[k]]).T, target)[0])
+    basis = span(given)
+    choices = [[k] for k in varied(factors.terms, gains(logs, np.ones(len(target)), basis, target)[0])]
+    if 3 < len(logs) <= MOST_FOR_PAIRS:
+        gain = np.triu(_pair_gains(logs - logs @ basis @ basis.T, target)[0])
+        choices += [list(divmod(int(k), len(logs))) for k in np.sort(np.argpartition(-gain, 6, axis=None)[:6])]
+    for chosen in choices:
+        yield product(chosen, np.linalg.lstsq(np.vstack([given, logs[chosen]]).T, target)[0])
 
 
 def singles(sample: Sample, stock: Stock) -> Iterator[Tree]:
@@ -203,12 +215,7 @@ def doubles(sample: Sample, stock: Stock) -> Iterator[Tree]:
     atoms, weights = stock.monomials + stock.curves + stock.nested, 1 / np.hypot(sample.y, sample.knee)
     if len(atoms.terms) > MOST_FOR_PAIRS:
         return
-    values = atoms.values * weights
-    gram, products = values @ values.T, values @ (sample.y * weights)
-    sizes = gram.diagonal()[:, None]
-    shares = (sizes.T * products[:, None] - gram * products) / (sizes * sizes.T - gram**2)  # Of i, beside j.
-    gain = shares * products[:, None]
-    gain = np.where(gram**2 < (1 - 1e-9) * sizes * sizes.T, gain + gain.T, 0)
+    gain, shares = _pair_gains(atoms.values * weights, sample.y * weights)
     forms: dict[object, list[int]] = defaultdict(list)
     for k, atom in enumerate(atoms.terms):
         forms[skeleton((atom,))].append(k)
@@ -222,6 +229,15 @@ def doubles(sample: Sample, stock: Stock) -> Iterator[Tree]:
         a, b = divmod(int(gain[np.ix_(first, second)].argmax()), len(second))
         if gain[i := first[a], j := second[b]] > 0:
             yield atoms.terms[i].scaled(float(shares[i, j])), atoms.terms[j].scaled(float(shares[j, i]))
+
+
+def _pair_gains(atoms: Vector, target: Vector) -> tuple[Vector, Vector]:
+    """The squared error that atoms i and j would remove together, and the coefficient of i beside j."""
+    gram, products = atoms @ atoms.T, atoms @ target
+    sizes = gram.diagonal()[:, None]
+    shares = (sizes.T * products[:, None] - gram * products) / (sizes * sizes.T - gram**2)
+    gain = shares * products[:, None]
+    return np.where((gram**2 < (1 - 1e-9) * sizes * sizes.T) & (sizes * sizes.T > 1e-20), gain + gain.T, 0), shares
 
 
 def varied(atoms: list[Term], gain: Vector) -> list[int]:

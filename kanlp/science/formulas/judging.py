@@ -16,7 +16,7 @@ from kanlp.science.formulas.fitting import Sample, fit, is_tame
 from kanlp.science.formulas.growth import Entry
 from kanlp.science.formulas.precision import Precision
 from kanlp.science.formulas.trees import Tree, constant, length, opened, removals, shape, terms, used_columns
-from kanlp.science.formulas.writing import expression, tidied
+from kanlp.science.formulas.writing import expressions, tidied
 
 HELD_OUT, MOST_ROWS = 0.25, 3000  # The share of rows that no fit sees, and the most that one does.
 ROUGH, FINE = 0.01, 0.5  # The share of the squared error that a simple number is worth, in a rough fit and a close one.
@@ -63,10 +63,12 @@ class Judge:
         tree = tidied(entry.tree, self.sample, slack=0.05)
         if not self._convincing(tree):
             return None
-        written, compute = self._written(tree, exact=True)
-        if not all(self.precision.explains(compute, rows) for rows in (self.held, slice(None))):
-            return None
-        return Formula(written, _rmse(compute(self.x[:, self.held]) - self.y[self.held]), True, True, entry.route)
+        for written in expressions(tree, self._signed, exact=True):
+            compute = self._compiled(written)
+            if all(self.precision.explains(compute, rows) for rows in (self.held, slice(None))):
+                rmse = _rmse(compute(self.x[:, self.held]) - self.y[self.held])
+                return Formula(written, rmse, True, True, entry.route)
+        return None
 
     def _convincing(self, tree: Tree) -> bool:
         error = max(fit(tree, self.sample, "none", 0).error, self.floor / 10)
@@ -100,7 +102,8 @@ class Judge:
         return (first + [entry for entry in entries if entry is not first[0]])[:most]
 
     def _criterion(self, error: float, tree: Tree) -> float:
-        return self.sample.rows * math.log(max(error, self.floor)) + math.log(self.sample.rows) * length(tree) / 3
+        rows: int = self.sample.rows
+        return rows * math.log(max(error, self.floor)) + math.log(rows) * length(tree) / 3
 
     def reweigh(self, tree: Tree) -> None:
         """Move the knee to where the tree's misses are likeliest: high if noise is added, low if it multiplies."""
@@ -122,7 +125,7 @@ class Judge:
         scores = ranks[-1] - ranks[-1].mean()
         for view in (ranks[:-2], ranks[used_columns(tree)], *ranks[:-1, None]):
             if len(view) and sample.rows > 1:
-                near = KDTree(view.T).query(view.T, min(7, sample.rows))[1][:, 1:]
+                near = np.asarray(KDTree(view.T).query(view.T, min(7, sample.rows))[1])[:, 1:]
                 agreement = np.mean(scores[:, None] * scores[near]) / scores.var()
                 if not agreement * math.sqrt(near.size / 2) < 3.5:
                     return False
@@ -151,8 +154,8 @@ class Judge:
         return [replace(rung.formula, chosen=rung is chosen) for rung in front]
 
     def _rung(self, tree: Tree, route: str) -> Rung | None:
-        written, compute = self._written(tree)
-        if not np.isfinite(values := compute(self.x)).all():
+        (written,) = expressions(tree, self._signed, exact=False)
+        if not np.isfinite(values := self._compiled(written)(self.x)).all():
             return None
         values, y, knee = values[self.held], self.y[self.held], self.sample.knee
         formula = Formula(written, _rmse(values - y), False, False, route)
@@ -160,13 +163,12 @@ class Judge:
             formula, (np.arcsinh(values / knee) - np.arcsinh(y / knee)) ** 2, length(tree) + _loose_numbers(tree)
         )
 
-    def _written(self, tree: Tree, exact: bool = False) -> tuple[Any, Callable[[Vector], Vector]]:
+    def _compiled(self, written: Any) -> Callable[[Vector], Vector]:
         """What is judged is the expression that the user gets, and not the tree."""
-        written = expression(tree, self._signed, exact)
         if written.has(sympy.I, sympy.zoo, sympy.nan):
-            return written, lambda x: np.full(x.shape[1], np.nan)
+            return lambda x: np.full(x.shape[1], np.nan)
         compute = sympy.lambdify(self.symbols, written, [vars(np), "math"], docstring_limit=0)
-        return written, lambda x: np.asarray(compute(*x) + np.zeros(x.shape[1]))
+        return lambda x: np.asarray(compute(*x) + np.zeros(x.shape[1]))
 
 
 def _loose_numbers(tree: Tree) -> int:

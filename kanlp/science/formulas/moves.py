@@ -50,7 +50,7 @@ def neighbours(found: Fit, sample: Sample, stock: Stock, random: np.random.Gener
         # A factor that changes sign is no small step, so it is screened in the place of the whole term.
         room = span(np.delete(found.pulls, t, axis=0)[np.delete(found.flat.homes, t) == home])
         gain, coefficients = gains(factors.values, found.pulls[t], room, found.misses + found.pulls[t])
-        for k in np.argsort(-gain)[[0, random.integers(1, 6)]] if len(gain) > 6 else ():
+        for k in np.argsort(-gain)[[0, int(random.integers(1, 6))]] if len(gain) > 6 else ():
             yield put((term.times(factors.terms[k].scaled(float(coefficients[k]))),))
         for changed in _changes(term, sample, random):
             yield put(changed)
@@ -101,6 +101,10 @@ def _changes(term: Term, sample: Sample, random: np.random.Generator) -> Iterato
             yield (others.times(call(factor.function, factor.inner, -factor.power)),)
             yield (others.times(call("sin", [part.scaled(0.5) for part in factor.inner], 2)),)
             yield (others.times(call("tan", [part.scaled(0.5) for part in factor.inner])),)
+        elif factor.function == "exp":
+            one = constant(1.0, sample.width)
+            for power in (1, -1):
+                yield (others.times(call("", (one, *(part.scaled(power) for part in factor.inner)), power)),)
         elif not factor.function and factor.power == 1:
             yield tuple(others.times(part) for part in factor.inner)
         elif not factor.function:
@@ -108,8 +112,8 @@ def _changes(term: Term, sample: Sample, random: np.random.Generator) -> Iterato
     # A column that is measured from the wrong origin.
     for i in random.permutation(np.flatnonzero(term.exponents))[:2]:
         shift = constant(float(np.std(sample.x[i]) * random.choice([-0.3, 0.3])), sample.width)
-        power, plain = term.exponents[i], column(i, sample.width)
-        yield (term.times(plain.raised(-power)).times(call("", (plain, shift), power)),)
+        exponent, plain = term.exponents[i], column(i, sample.width)
+        yield (term.times(plain.raised(-exponent)).times(call("", (plain, shift), exponent)),)
     for i in np.argsort(random.random(sample.width) + sample.positive)[: 2 + 2 * (not sample.positive.all())]:
         for step in (1, -1) if term.exponents[i] > 0 or sample.positive[i] else (1,):
             yield (term._replace(exponents=tuple(a + step * (j == i) for j, a in enumerate(term.exponents))),)

@@ -7,6 +7,7 @@ from itertools import combinations_with_replacement, count, islice
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from kanlp.kan.splines import Vector
 from kanlp.science.formulas.fitting import Sample
 from kanlp.science.formulas.greedy import linked
 from kanlp.science.formulas.trees import Term, Tree, call
@@ -40,7 +41,7 @@ def ratios(sample: Sample, floor: float) -> Iterator[Tree]:
             break
 
 
-def _null(design: np.ndarray, floor: float) -> np.ndarray | None:
+def _null(design: Vector, floor: float) -> Vector | None:
     """A mix of the vectors that is zero to within the floor, without its negligible parts."""
     norms = np.linalg.norm(design, axis=1) + 1e-300
     if not np.isfinite(norms).all():

@@ -6,22 +6,23 @@ from collections.abc import Callable
 import numpy as np
 
 from kanlp.kan.splines import Vector
+from kanlp.kernels import Bools, Ints
 from kanlp.science.formulas.fitting import Fit, Moving, Sample, fit, refit
 from kanlp.science.formulas.trees import Tree, opened, removals, size
 
 MOST_REFUSALS = 3  # Roundings that may fail their refit before the rest are left alone.
-Aim = Callable[[Vector, Vector], Vector]  # From numbers, and which of them are coefficients, to simple values or NaN.
+Aim = Callable[[Vector, Bools], Vector]  # From numbers, and which of them are coefficients, to simple values or NaN.
 
 
-def whole(numbers: Vector, coefficients: Vector) -> Vector:
+def whole(numbers: Vector, coefficients: Bools) -> Vector:
     return np.where(coefficients, np.nan, np.round(numbers))
 
 
-def halves(numbers: Vector, coefficients: Vector) -> Vector:
+def halves(numbers: Vector, coefficients: Bools) -> Vector:
     return np.where(coefficients, np.nan, np.round(numbers * 2) / 2)
 
 
-def twelfths(numbers: Vector, coefficients: Vector) -> Vector:
+def twelfths(numbers: Vector, coefficients: Bools) -> Vector:
     thirds, quarters = np.round(numbers * 3) / 3, np.round(numbers * 4) / 4
     return np.where(coefficients, np.nan, np.where(abs(thirds - numbers) < abs(quarters - numbers), thirds, quarters))
 
@@ -45,9 +46,7 @@ def rounded(found: Fit, sample: Sample, aim: Aim, slack: float, floor: float) ->
     return found
 
 
-def _plan(
-    found: Fit, sample: Sample, aim: Aim, slack: float, floor: float, refused: Vector
-) -> list[tuple[int, Vector]]:
+def _plan(found: Fit, sample: Sample, aim: Aim, slack: float, floor: float, refused: Bools) -> list[tuple[int, Vector]]:
     """The cheapest roundings in turn, each with all numbers after it, by the linear model of Optimal Brain Surgeon."""
     places = np.flatnonzero(found.free)
     coefficients, norms = found.flat.coefficients[places], np.linalg.norm(found.jacobian, axis=1) + 1e-150
@@ -75,7 +74,7 @@ def _plan(
     return plan
 
 
-def _placed(found: Fit, places: Vector, values: Vector, sample: Sample) -> Vector:
+def _placed(found: Fit, places: Ints, values: Vector, sample: Sample) -> Vector:
     """All numbers, with free coefficients making up for exponents' moves as they do in a fit."""
     numbers, first = found.numbers.copy(), len(found.flat.homes) * (sample.width + 1)
     numbers[places] = values

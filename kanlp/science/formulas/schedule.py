@@ -13,12 +13,13 @@ from kanlp.science.formulas.growth import LARGEST, Entry, Pool, StrictPool
 from kanlp.science.formulas.judging import Judge
 from kanlp.science.formulas.ratios import ratios
 from kanlp.science.formulas.reduction import Reduction, reductions, selection, surrogate
-from kanlp.science.formulas.trees import size, used_columns
+from kanlp.science.formulas.trees import length, size, terms, used_columns
 
-FIRST_ROWS, NOISY_ROWS = 160, 640  # That trees grow on. Exact data needs few, and noise needs more.
+FIRST_ROWS, NOISY_ROWS = 160, 480  # That trees grow on. Exact data needs few, and noise needs more.
 NOISY = 0.1  # An error that calls for more rows, whether it looks like noise or not.
 SWEEPS = 6  # Of one pool, before a new one starts from its leaders.
-CALM = 2  # Sweeps without a better formula, after which one that leaves only noise ends the search.
+SYMBOLS_A_SWEEP = 12  # A formula that leaves only noise must outlast one more sweep for each so many symbols.
+PROGRESS = 0.997  # A best formula has changed if its error falls below this share.
 FEWEST_FOR_NETWORK, SECONDS_FOR_NETWORK = 100, 4  # With fewer rows or seconds, a deep KAN is not worth its start.
 RATIO, MERGED = "a ratio of polynomials", ", on columns merged by a KAN's slopes"
 
@@ -56,29 +57,32 @@ class Search:
             self.pool.check_time()
             last, best = best, self.judge.best([best, *self.pool.leaders()])
             quiet = best.error > 3 * self.judge.floor and self.judge.leaves_noise(best.tree)
-            calm = calm + 1 if sweep > 1 and best.error > 0.997 * last.error else 0
-            few = self.pool.sample.rows < min(NOISY_ROWS, self.judge.sample.rows)
-            if quiet and not few and calm >= CALM:
+            stood = sweep > 1 and length(best.tree) >= length(last.tree) and best.error > PROGRESS * last.error
+            calm = calm + 1 if stood else 0
+            if quiet and calm > _patience(best):
                 self.kept.append(best)
                 return
+            few = self.pool.sample.rows < min(NOISY_ROWS, self.judge.sample.rows)
             if few and (quiet or (sweep > 2 and best.error > NOISY)):
                 self.judge.reweigh(best.tree)
-                yield from self._restart(NOISY_ROWS)
+                best = self.judge.best([best])
+                yield from self._restart(NOISY_ROWS, guess=_patience(best) > 0)
             elif sweep % SWEEPS == 0:
-                yield from self._restart(self.pool.sample.rows)
-            if sweep % SWEEPS == 2 and not (quiet and size(best.tree) < 3):
+                yield from self._restart(self.pool.sample.rows, guess=True)
+            if sweep % SWEEPS == 2:
                 yield from self._branch(best)
             largest = min(LARGEST, 3 + 2 * sweep, size(best.tree) + 1 if quiet else LARGEST)
             yield from self.pool.sweep(largest)
             for side in self.sides:
                 yield from self._passed(side, side.pool.sweep(min(largest, 10)))
 
-    def _restart(self, rows: int) -> Iterator[Entry]:
+    def _restart(self, rows: int, guess: bool) -> Iterator[Entry]:
         self.kept = self.pool.leaders()
         self.pool = Pool(self.judge.sample.head(rows), self.judge.floor, self.deadline, self.random)
         for entry in self.kept:
             yield from self.pool.offer([entry.tree], entry.route)
-        yield from self.pool.guess()
+        if guess:
+            yield from self.pool.guess()
 
     def _branch(self, best: Entry) -> Iterator[Entry]:
         """Start pools on other views: the columns in use, whole exponents, and what a deep KAN's slopes suggest."""
@@ -106,10 +110,25 @@ class Search:
         return [*self.kept, *self.pool.leaders()]
 
 
+def _patience(best: Entry) -> int:
+    """Further sweeps for a formula that leaves only noise. The longer and odder it is, the likelier a neater one."""
+    odd = sum(exponent % 0.5 != 0 for term in terms(best.tree) for exponent in term.exponents)
+    return int(length(best.tree) // SYMBOLS_A_SWEEP) + odd
+
+
 def _guesses(sample: Sample, pool: Pool) -> Iterator[Entry]:
-    for network in (edges.layer, edges.ridges):
-        for tree, route in network(sample, pool):
-            yield from pool.offer([tree], route)
+    yield from _read(sample, pool, edges.CLOSE)
     yield from pool.offer(ratios(sample, pool.floor), RATIO)
     yield from pool.guess()
     yield from pool.leaders()
+    yield from _read(sample, pool, edges.ROUGH)
+
+
+def _read(sample: Sample, pool: Pool, misses: tuple[float, float]) -> Iterator[Entry]:
+    # Noise can push a small y across zero. Without such rows, the networks can still work on a log scale.
+    low, high = sorted((-sample.y.min(), sample.y.max()))
+    if 0 < low < high / 30 and (rows := abs(sample.y) > 2 * low).mean() > 0.4:
+        sample = Sample(sample.x[:, rows], sample.y[rows], sample.positive)
+    for network in (edges.layer, edges.ridges):
+        for tree, route in network(sample, pool, misses):
+            yield from pool.offer([tree], route)

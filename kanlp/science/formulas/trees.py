@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 FUNCTIONS = ("", "exp", "log", "sin", "cos", "tanh", "atan", "asin", "tan", "Abs")  # As SymPy names them.
+_STRAIGHT_AT_ZERO = ("sin", "tanh", "atan", "asin", "tan")
 
 
 class Factor(NamedTuple):
@@ -93,12 +94,15 @@ def sites(tree: Tree) -> Iterator[tuple[Term, Callable[[Tree], Tree]]]:
 
 
 def removals(tree: Tree) -> Iterator[Tree]:
-    """The trees with one term or one factor less."""
+    """The trees with one term, factor or function less."""
     for term, put in sites(tree):
         if smaller := put(()):
             yield smaller
-        for f in range(len(term.factors)):
-            yield put((term._replace(factors=term.factors[:f] + term.factors[f + 1 :]),))
+        for f, factor in enumerate(term.factors):
+            others = term._replace(factors=term.factors[:f] + term.factors[f + 1 :])
+            yield put((others,))
+            if factor.function in _STRAIGHT_AT_ZERO:
+                yield put((others.times(call("", factor.inner, factor.power)),))
 
 
 def used_columns(tree: Tree) -> list[int]:

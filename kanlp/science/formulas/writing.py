@@ -78,9 +78,17 @@ def _same(a: Tree, b: Tree) -> bool:
 
 def _awkwardness(term: Term) -> float:
     inside = list(terms((term,)))
-    odd = sum(not any(np.isfinite(aim(np.array([t.coefficient]), np.ones(1)))[0] for aim in NAMED) for t in inside)
+    odd = sum(
+        not any(np.isfinite(aim(np.array([t.coefficient]), np.ones(1, dtype=bool)))[0] for aim in NAMED) for t in inside
+    )
     small = sum(abs(t.coefficient) < 0.99 for t in inside[1:])
-    return length((term,)) + odd + 0.1 * small + 0.2 * sum(a < 0 for t in inside[1:] for a in t.exponents)
+    return (
+        length((term,))
+        + odd
+        + 0.3 * (term.coefficient < 0)
+        + 0.1 * small
+        + 0.2 * sum(a < 0 for t in inside[1:] for a in t.exponents)
+    )
 
 
 def _ways(factor: Factor, outside: Term, sample: Sample) -> Iterator[Term]:
@@ -93,8 +101,10 @@ def _ways(factor: Factor, outside: Term, sample: Sample) -> Iterator[Term]:
             left = phase - quarters * math.pi / 2
             shifted = (*rest, constant(left, sample.width)) if abs(left) > 1e-12 else rest
             quarters += function == "cos"
-            yield call(("sin", "cos")[quarters % 2], shifted, power).scaled((-1) ** (quarters // 2 % 2 * power))
+            yield call(("sin", "cos")[quarters % 2], shifted, power).scaled(-1 if quarters // 2 * power % 2 else 1)
             return
+    if function == "Abs" and (values := sample.values(inner)).min() * values.max() >= 0:
+        function, inner = "", tuple(term.scaled(math.copysign(1, values.sum())) for term in inner)
     if function:
         yield call(function, inner, power)
         return
@@ -107,16 +117,25 @@ def _ways(factor: Factor, outside: Term, sample: Sample) -> Iterator[Term]:
             yield taken_out(Term(scale, movable), (term, *inner[:k], *inner[k + 1 :]), power)
 
 
-def expression(tree: Tree, symbols: Sequence[Any], exact: bool) -> Any:
-    """An exact formula is worth some algebra, in case that it has a shorter form."""
+def expressions(tree: Tree, symbols: Sequence[Any], exact: bool) -> list[Any]:
+    """Ways to write a tree, from the shortest. An exact formula is worth some algebra.
+
+    Taking a square out of a root may turn a sign, so each way must be checked on the rows.
+    """
     plain = _sum(tree, symbols)
     if not exact:
-        return plain
+        return [plain]
     forms = [plain, TR10i(plain), sympy.powsimp(plain, combine="exp")]
-    if not plain.atoms(sympy.Float):
+    if not plain.atoms(sympy.Float) and length(tree) < 60:
         forms += [sympy.factor_terms(form, clear=False) for form in forms]
-        forms += [sympy.factor(plain)] if plain.is_rational_function() and length(tree) < 60 else []
-    return min(forms, key=sympy.count_ops)
+        forms += [sympy.factor(plain)] if plain.is_rational_function() else []
+        unrooted = plain.replace(lambda part: part.is_Pow and part.base.is_Add and (2 * part.exp).is_odd, _unrooted)
+        forms += [unrooted, -unrooted] if unrooted != plain else []
+    return sorted(dict.fromkeys(forms), key=sympy.count_ops)
+
+
+def _unrooted(root: Any) -> Any:
+    return sympy.powdenest(sympy.factor(root.base) ** root.exp, force=True)
 
 
 def _sum(tree: Tree, symbols: Sequence[Any]) -> Any:
