@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from kanlp.science.pde.networks import layered, ripple, spread_directions, turned_axes
 from kanlp.science.pde.residuals import Guess
 from kanlp.science.pde.search import Search, Stage
+from kanlp.science.pde.training import FEWEST
 from kanlp.science.pde.waves import plane_waves
 
 FIRST = 5, 5  # Grid and degree.
 FINER = (10, 7), (20, 7)
 START_STEPS = 15
-STARTS, FINALISTS = 10, 4  # For a small network, whose fate its first weights decide.
+STARTS, FINALISTS = 10, 3  # For a small network, whose fate its first weights decide.
 STEPS = 60
 COLD, WARM = 1e-2, 1e-6  # First dampings.
 GAIN = 0.7  # A network trains on while each stage lowers its score to this share.
+KINKED = 4000, 150  # Points for cubic splines, whose residual has kinks that fewer would miss.
 USABLE = 0.3  # An earlier guess that scores under this is worth starting from.
 RIPPLE_NODES = 5  # As in the asKAN paper.
 
@@ -37,7 +39,7 @@ def layers(search: Search) -> Iterator[Stage]:
 
     for hidden in [settings.hidden] if settings.hidden else [2 * count + 2, 4 * count + 4]:
         starts = sorted((start(hidden) for _ in range(STARTS if settings.hidden else 1)), key=search.score)
-        guess = min((trainer.train(each, 2 * START_STEPS, COLD) for each in starts[:FINALISTS]), key=search.score)
+        guess = min((trainer.train(each, STEPS, COLD) for each in starts[:FINALISTS]), key=search.score)
         yield from _refined(
             search, guess, [(settings.grid or grid, settings.degree or degree) for grid, degree in FINER]
         )
@@ -67,7 +69,7 @@ def _refined(search: Search, guess: Guess, finer: list[tuple[int, int]]) -> Iter
             guess = Guess(copy.deepcopy(guess.network), guess.constants)
             guess.network.refine(*size)
         while True:
-            before, guess = guess, search.trainer.train(guess, STEPS, WARM)
+            before, guess = guess, search.trainer.train(guess, STEPS, WARM, fewest=KINKED if size[1] == 3 else FEWEST)
             yield Stage(f"{guess.network.widths}, grid {size[0]}, degree {size[1]}", guess)
             if not search.score(guess) < GAIN * search.score(before):
                 break

@@ -9,7 +9,7 @@ from kanlp.files.pictures import Picture
 from kanlp.science.pde.views import View, axes_of
 
 PANELS = "solution", "error", "residual"
-PANEL_SIZE = 4.0, 3.1  # Inches.
+PANEL_SIZE = 4.4, 3.1  # Inches.
 
 
 def draw(views: Mapping[str, View]) -> Picture:
@@ -18,7 +18,7 @@ def draw(views: Mapping[str, View]) -> Picture:
     # Margins are set by hand, as matplotlib's layout would take longer than a small problem does.
     figure = Picture(figsize=(PANEL_SIZE[0] * len(names), PANEL_SIZE[1] * len(views)))
     with rc_context({"text.parse_math": False}):
-        grid = figure.subplots(len(views), len(names), squeeze=False, gridspec_kw={"wspace": 0.4, "hspace": 0.4})
+        grid = figure.subplots(len(views), len(names), squeeze=False, gridspec_kw={"wspace": 0.55, "hspace": 0.4})
         for row, (model, view) in zip(grid, views.items(), strict=True):
             along = axes_of(view.box)
             held = "".join(f", {name} = {at[0]:.3g}" for name, at in zip(view.variables[2:], along[2:], strict=True))

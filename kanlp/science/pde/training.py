@@ -74,10 +74,18 @@ class Trainer:
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
 
-    def train(self, start: Guess, steps: int, damping: float, focus: Focus = (), equation: bool = True) -> Guess:
+    def train(
+        self,
+        start: Guess,
+        steps: int,
+        damping: float,
+        focus: Focus = (),
+        equation: bool = True,
+        fewest: tuple[int, int] = FEWEST,
+    ) -> Guess:
         """A trained copy. Without the `equation`, it only learns the conditions and the measurements."""
         size = count_parameters(start.network)
-        inside, on_side = (max(int(share * size), least) for share, least in zip(POINTS, FEWEST, strict=True))
+        inside, on_side = (max(int(share * size), least) for share, least in zip(POINTS, fewest, strict=True))
         groups = self._rows(inside, on_side, self.known, focus)
         return self._fit(start, groups[not equation :], steps, damping, focus)
 
