@@ -57,12 +57,15 @@ def _named(tier: int) -> Aim:
     return aim
 
 
-def _decimal(digits: int) -> Aim:
-    return lambda numbers, _: np.array([float(f"{number:.{digits}g}") for number in numbers])
+def _decimal(digits: int, of_coefficients: bool) -> Aim:
+    def aim(numbers: Vector, coefficients: Bools) -> Vector:
+        return np.where(coefficients == of_coefficients, [float(f"{n:.{digits}g}") for n in numbers], np.nan)
+
+    return aim
 
 
 NAMED = tuple(map(_named, range(len(_TIERS))))
-DECIMALS = tuple(map(_decimal, range(1, 13)))
+DECIMAL_EXPONENTS, DECIMALS = (tuple(_decimal(digits, kind) for digits in range(1, 13)) for kind in (False, True))
 
 
 def written(value: float) -> Any:

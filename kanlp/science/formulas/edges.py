@@ -21,7 +21,11 @@ DEGREE, GRID = 3, 16  # A finer grid follows faster curves, and noise too.
 # Shares of the target's spread that a network misses. A close one is read first, and a rough one as a last guess.
 CLOSE, ROUGH = (0.0, 0.004), (0.004, 0.1)
 SWEEPS, LARGEST = 2, 6  # Of the search for one curve.
-MOST_EDGES = 10  # More would take long to read, and make no short formula.
+MOST_EDGES, MOST_LINES = (
+    10,
+    40,
+)  # Curved edges and straight ones. More would take long to read, and make no short formula.
+SHORT = 13  # Symbols in a curve's formula that is good enough to stop at.
 POINTS = 80  # At which a curve is read.
 POWER_LAW, LINEAR = "a power law", "a weighted sum with free exponents"
 CURVED = "KAN edges, one for each column"
@@ -55,8 +59,10 @@ def read(u: Vector, curve: Vector, doubt: float, pool: Pool) -> list[Tree]:
     rows = np.argsort(u)[np.linspace(len(u) // 200, len(u) - 1 - len(u) // 200, POINTS).astype(int)]
     reader = Pool(Sample(u[None, rows], curve[rows]), max(doubt, 1e-7), pool.deadline, pool.random)
     for sweep in range(SWEEPS + 1):
-        found = list(reader.sweep(LARGEST) if sweep else reader.guess())
-        if any(entry.error <= reader.floor and length(entry.tree) <= 9 + 4 * sweep for entry in found):
+        for entry in reader.sweep(LARGEST) if sweep else reader.guess():
+            if entry.error <= reader.floor and length(entry.tree) <= SHORT / 2:
+                return [entry.tree]
+        if any(entry.error <= reader.floor and length(entry.tree) <= SHORT for entry in reader.leaders()):
             break
     leaders = sorted(reader.leaders(), key=lambda e: math.log(max(e.error, reader.floor)) + 0.25 * length(e.tree))
     return [entry.tree for entry in leaders[:3]] or [(column(0, 1),)]
@@ -79,7 +85,11 @@ def straight(sample: Sample) -> Iterator[Guess]:
     sizes = abs(sample.x).max(1) + 1e-300
     weights = np.linalg.lstsq(np.vstack([ones, sample.x / sizes[:, None]]).T, sample.y)[0] / np.r_[1, sizes]
     parts = [constant(1.0, sample.width), *(column(i, sample.width) for i in range(sample.width))]
-    yield tuple(part.scaled(weight) for part, weight in zip(parts, weights.tolist(), strict=True) if weight), LINEAR
+    effects = abs(weights) * np.r_[np.inf, sample.x.std(1)]
+    doubt = np.std(sample.y - weights[1:] @ sample.x) / math.sqrt(sample.rows) + 1e-12 * sample.y.std()
+    strongest = [k for k in np.argsort(-effects)[:MOST_LINES] if effects[k] > 2 * doubt]
+    yield tuple(parts[k].scaled(float(weights[k])) for k in strongest), LINEAR
+    yield (constant(sample.knee, sample.width),), POWER_LAW  # This one is finite on any rows.
 
 
 def layer(sample: Sample, pool: Pool, misses: tuple[float, float]) -> Iterator[Guess]:

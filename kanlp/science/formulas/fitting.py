@@ -15,7 +15,7 @@ from kanlp.science.formulas.trees import FUNCTIONS, Factor, Term, Tree, terms
 
 Moving = Literal["all", "odd", "none"]  # Which exponents a fit may move.
 STEEPEST, WIDEST_TURN = 20, 80  # The largest exponent, and radians of a wave over the rows, that seem meant.
-WIDE = 10  # Columns, past which a fit moves only the exponents of those that the tree uses.
+MOST_EXPONENTS = 70  # That a fit moves. Past that it moves those of the columns in use, or of each term's own.
 _CODES = {name: code for code, name in enumerate(FUNCTIONS)}
 
 
@@ -102,8 +102,9 @@ class Flat:
         mask = (self.numbers * 12 % 1 != 0) if exponents != "none" else np.zeros(len(self.numbers), dtype=bool)
         table, brackets = mask[:first].reshape(count, -1), self.factors[:, 0] == 0
         if exponents == "all":
-            used = sample.width <= WIDE or self.numbers[:first].reshape(count, -1)[:, 1:].any(0)
-            table[:, 1:] |= sample.positive & used
+            own = self.numbers[:first].reshape(count, -1)[:, 1:] != 0
+            choices = np.ones_like(own), np.broadcast_to(own.any(0), own.shape), own
+            table[:, 1:] |= sample.positive & next((c for c in choices if c.sum() <= MOST_EXPONENTS), own)
             mask[first + 1 :] |= brackets[1:]
         table[:, 0] = True
         # A bracket can trade any monomial with the term that it multiplies, so its first term stays.

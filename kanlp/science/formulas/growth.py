@@ -24,6 +24,7 @@ PRICE = 0.04  # Of a symbol, in the logarithm of the error, among trees of one s
 BOLD = 1.5  # The same for half of the trees, since a clean tree with a part missing may be nearer the truth.
 STALE = 0.5  # Added to the logarithm of the error for each tree of the same skeleton that has grown.
 MOST_CHILDREN = 100  # Of one tree. The rest are left to its relatives.
+CROWD = 10  # Trees at the floor that are all simplified. More is slow on a noisy curve.
 BEHIND = 6  # A tree is dropped if a smaller one has an error this many times lower.
 SUMS, PRODUCTS = "a sparse sum", "a product of simple factors"
 GROWN = ", then grown"
@@ -50,6 +51,7 @@ class Pool:
         self._lowest: dict[int, float] = {}
         self._seen: set[object] = set()
         self._grown: Counter[object] = Counter()
+        self._landed: list[int] = []  # The sizes of trees that reached the floor.
         self._order = count()
 
     @cached_property
@@ -65,7 +67,7 @@ class Pool:
 
         A tree's fit is cut short unless it soon beats the `rival` error.
         """
-        for tree in trees:
+        for tree in filter(None, trees):
             # Free exponents let a rough tree find its way, and let a nearly right one lose it.
             for careful in (True, False) if rival == math.inf else (self.random.random() < 0.5,):
                 self.check_time()
@@ -78,7 +80,10 @@ class Pool:
                 entry = self._entry(found.tree, found.error, route)
                 heapq.heappush(self._waiting[mark[0]], entry)
                 self._lowest[mark[0]] = min(found.error, self._lowest.get(mark[0], math.inf))
-                if found.error <= max(self.floor, 1e-9):
+                # On a high floor many trees land. After the first few, only a smaller one is worth the work.
+                crowded = len(self._landed) > CROWD and mark[0] >= min(self._landed) and found.error > 1e-12
+                if found.error <= max(self.floor, 1e-9) and not crowded:
+                    self._landed.append(mark[0])
                     yield self._simplify(entry)
 
     def _fit(self, tree: Tree, careful: bool, rival: float) -> Fit:

@@ -11,11 +11,23 @@ import sympy
 from scipy.spatial import KDTree
 
 from kanlp.kan.splines import Vector
+from kanlp.kernels import Bools
 from kanlp.science.formulas.candidates import Formula
-from kanlp.science.formulas.fitting import Sample, fit, is_tame
+from kanlp.science.formulas.fitting import Flat, Sample, fit, is_tame, refit
 from kanlp.science.formulas.growth import Entry
-from kanlp.science.formulas.precision import Precision
-from kanlp.science.formulas.trees import Tree, constant, length, opened, removals, shape, terms, used_columns
+from kanlp.science.formulas.precision import FLOAT64, Precision
+from kanlp.science.formulas.trees import (
+    Tree,
+    constant,
+    is_linear,
+    length,
+    opened,
+    removals,
+    shape,
+    size,
+    terms,
+    used_columns,
+)
 from kanlp.science.formulas.writing import expressions, tidied
 
 HELD_OUT, MOST_ROWS = 0.25, 3000  # The share of rows that no fit sees, and the most that one does.
@@ -26,10 +38,12 @@ SIGNIFICANT = 2  # Standard errors by which a formula must be worse to count as 
 # An approximation gains a digit or two with each part, where a law gains all at once with its last part.
 # So a formula is exact only if it is short for the digits it gets right, or if no part of it is a mere correction.
 SYMBOLS_A_DIGIT, CLIFF = 2.0, 1000
+PLAIN_CLIFF = 30  # Is enough if no number was left free to fit.
+DIGITS_AN_EXPONENT = 2.5  # That an odd exponent must earn, since a few of them bend to any smooth curve.
 SPARE_DIGITS = 8  # That the rows must hold beyond those that it takes to write the formula.
 TRIVIAL = 6  # The length of a formula that is too short to be a coincidence, such as a product of columns.
 MARGIN = 0.99  # A longer formula is offered only if its error is at most this share of the last one's.
-LONGEST = 60  # Of a formula that is offered without being exact.
+LONGEST = 60  # Of a formula that is offered without being exact, unless it is a weighted sum.
 
 
 class Rung(NamedTuple):
@@ -71,7 +85,7 @@ class Judge:
         return None
 
     def _convincing(self, tree: Tree) -> bool:
-        error = max(fit(tree, self.sample, "none", 0).error, self.floor / 10)
+        error = max(fit(tree, self.sample, "none", 0).error, FLOAT64)
         digits, cost = -math.log10(error), length(tree) + 2 * _loose_numbers(tree)
         levels = np.unique(self.x[used_columns(tree), :MOST_ROWS], axis=1).shape[1]
         spare = (levels - len(list(terms(tree)))) * min(digits, self.precision.digits)
@@ -79,8 +93,18 @@ class Judge:
             return False
         if cost <= SYMBOLS_A_DIGIT * digits:
             return True
-        few = self.sample.head(400)
-        return all(fit(opened(less) or less, few, steps=60).error > CLIFF * error for less in removals(tree))
+        numbers, few = Flat.of(tree), self.sample.head(400)
+        odd = numbers.free(few, "odd") & ~numbers.coefficients
+        if size(tree) > 1 and len(np.unique(abs(numbers.numbers[odd]))) > digits / DIGITS_AN_EXPONENT:
+            return False
+        loose = odd | (numbers.coefficients & _loose(numbers.numbers))
+        if loose.any():
+            slopes = refit(numbers, numbers.numbers, loose, few, 0).jacobian
+            slopes = np.nan_to_num(slopes / np.linalg.norm(slopes, axis=1, keepdims=True))
+            if np.linalg.svd(slopes, compute_uv=False).min() < math.sqrt(error):
+                return False  # Its numbers can stand in for each other, as those of a series do.
+        cliff = CLIFF if loose.any() else PLAIN_CLIFF
+        return all(fit(opened(less) or less, few, steps=60).error > cliff * error for less in removals(tree))
 
     def best(self, entries: Sequence[Entry]) -> Entry:
         """By the Bayesian information criterion on the fitted rows."""
@@ -94,7 +118,11 @@ class Judge:
         lowest = math.inf
         for entry in sorted(entries, key=lambda entry: length(entry.tree)):
             found = fit(entry.tree, self.sample, "odd", 15)
-            if found.error < lowest and length(found.tree) <= LONGEST and is_tame(found.tree, self.sample):
+            if (
+                found.error < lowest
+                and (length(found.tree) <= LONGEST or is_linear(found.tree))
+                and is_tame(found.tree, self.sample)
+            ):
                 front.append((found.error / lowest, entry._replace(tree=found.tree, error=found.error)))
                 lowest = found.error
         entries = [entry for _, entry in sorted(front, key=lambda pair: pair[0])]
@@ -171,9 +199,13 @@ class Judge:
         return lambda x: np.asarray(compute(*x) + np.zeros(x.shape[1]))
 
 
+def _loose(numbers: Vector) -> Bools:
+    """Which are no small whole numbers or simple fractions."""
+    return (abs(numbers) > 1000) | (numbers * 12 % 1 != 0)
+
+
 def _loose_numbers(tree: Tree) -> int:
-    """Coefficients that are no whole numbers or simple fractions."""
-    return sum(abs(term.coefficient) > 1000 or term.coefficient * 12 % 1 != 0 for term in terms(tree))
+    return int(_loose(np.array([term.coefficient for term in terms(tree)])).sum())
 
 
 def _worse(losses: Vector, best: Vector) -> bool:

@@ -44,10 +44,15 @@ class Search:
         """Simplified trees, any of which may be exact."""
         self.say("Reading KAN edges")
         for tree, route in edges.straight(self.judge.sample):
+            self.kept.append(Entry(0, -1, 1, tree, route))  # A long sum may be lost once its exponents move.
             yield from self.pool.offer([tree], route)
         yield from self.pool.leaders()
         self.pool.deadline = self.deadline  # Whatever the limit, there is now something to offer.
-        yield from _guesses(self.judge.sample, self.pool)
+        # A very few rows cannot show whether misses are noise, and then the guesses cost little.
+        if self.judge.sample.rows < FIRST_ROWS or not self.judge.leaves_noise(
+            self.judge.best(self.pool.leaders()).tree
+        ):
+            yield from _guesses(self.judge.sample, self.pool)
         self.say("Growing formulas")
         yield from self._grow()
 
@@ -66,9 +71,9 @@ class Search:
             if few and (quiet or (sweep > 2 and best.error > NOISY)):
                 self.judge.reweigh(best.tree)
                 best = self.judge.best([best])
-                yield from self._restart(NOISY_ROWS, guess=_patience(best) > 0)
+                yield from self._restart(NOISY_ROWS)
             elif sweep % SWEEPS == 0:
-                yield from self._restart(self.pool.sample.rows, guess=True)
+                yield from self._restart(self.pool.sample.rows)
             if sweep % SWEEPS == 2:
                 yield from self._branch(best)
             largest = min(LARGEST, 3 + 2 * sweep, size(best.tree) + 1 if quiet else LARGEST)
@@ -76,13 +81,13 @@ class Search:
             for side in self.sides:
                 yield from self._passed(side, side.pool.sweep(min(largest, 10)))
 
-    def _restart(self, rows: int, guess: bool) -> Iterator[Entry]:
-        self.kept = self.pool.leaders()
+    def _restart(self, rows: int) -> Iterator[Entry]:
+        leaders = self.pool.leaders()
+        self.kept += leaders
         self.pool = Pool(self.judge.sample.head(rows), self.judge.floor, self.deadline, self.random)
-        for entry in self.kept:
+        for entry in leaders:
             yield from self.pool.offer([entry.tree], entry.route)
-        if guess:
-            yield from self.pool.guess()
+        yield from self.pool.guess()
 
     def _branch(self, best: Entry) -> Iterator[Entry]:
         """Start pools on other views: the columns in use, whole exponents, and what a deep KAN's slopes suggest."""

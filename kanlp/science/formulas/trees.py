@@ -109,6 +109,10 @@ def used_columns(tree: Tree) -> list[int]:
     return sorted({i for term in terms(tree) for i, exponent in enumerate(term.exponents) if exponent})
 
 
+def is_linear(tree: Tree) -> bool:
+    return all(not term.factors and set(term.exponents) <= {0, 1} and sum(term.exponents) <= 1 for term in tree)
+
+
 def size(tree: Tree) -> int:
     """Terms and functions."""
     return sum(1 + sum(bool(factor.function) for factor in term.factors) for term in terms(tree))

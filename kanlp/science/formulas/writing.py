@@ -9,10 +9,22 @@ import numpy as np
 import sympy
 from sympy.simplify.fu import TR10i
 
-from kanlp.science.formulas.constants import DECIMALS, NAMED, written, written_exponent
+from kanlp.science.formulas.constants import DECIMAL_EXPONENTS, DECIMALS, NAMED, written, written_exponent
 from kanlp.science.formulas.fitting import Flat, Sample, fit
 from kanlp.science.formulas.rounding import rounded, simplified, twelfths, whole
-from kanlp.science.formulas.trees import Factor, Term, Tree, call, constant, length, opened, skeleton, taken_out, terms
+from kanlp.science.formulas.trees import (
+    Factor,
+    Term,
+    Tree,
+    call,
+    constant,
+    is_linear,
+    length,
+    opened,
+    skeleton,
+    taken_out,
+    terms,
+)
 
 CHANCE = 9  # Rows' worth of squared error that a simple number may cost: three standard errors.
 
@@ -20,14 +32,16 @@ CHANCE = 9  # Rows' worth of squared error that a simple number may cost: three 
 def tidied(tree: Tree, sample: Sample, slack: float = 0) -> Tree:
     """The tree refitted, with numbers as simple as the rows allow."""
     slack, floor = slack + CHANCE / sample.rows, 4e-15 * max(1, 1 / sample.spread)
-    found = rounded(simplified(tree, sample, slack, floor), sample, twelfths, slack, floor)
+    found = rounded(
+        simplified(tree, sample, slack, floor, "none" if is_linear(tree) else "all"), sample, twelfths, slack, floor
+    )
     arranged = fit(_arranged(opened(found.tree) or found.tree, sample), sample, "odd")
     found = arranged if arranged.error <= 1.01 * found.error + floor else found
     found = rounded(found, sample, whole, slack, floor)
-    for aim in NAMED:
-        found = rounded(found, sample, aim, slack, floor)
-    for aim in DECIMALS:
-        found = rounded(found, sample, aim, slack / 2, floor)
+    # Exponents go first, since moving one moves its term's coefficient.
+    for aims, share in ((DECIMAL_EXPONENTS, 0.5), (NAMED, 1), (DECIMALS, 0.5)):
+        for aim in aims:
+            found = rounded(found, sample, aim, slack * share, floor)
     return found.tree
 
 

@@ -61,6 +61,15 @@ def test_a_polynomial_at_rounding_level_is_exact_only_if_it_is_the_law(x):
     assert str(verdict(lambda u: u**3 - 2 * u + 3).expression) == "x0**3 - 2*x0 + 3"
 
 
+def test_two_powers_that_cancel_are_no_logarithm(x):
+    y = np.char.mod("%.6g", x[1] - 0.0257 * np.log(x[0])).astype(float)
+    judge = Judge(x[:2], y, SYMBOLS[:2])
+    tree = column(1, 2), column(0, 2, -0.003).scaled(4.2833), column(0, 2, 0.003).scaled(-4.2833)
+    found = fit(tree, judge.sample, "none")
+    assert found.error < judge.floor
+    assert judge.exact(Entry(0, 0, found.error, found.tree, "")) is None
+
+
 @pytest.mark.parametrize("text", ["7", "-1/3", "1/(4*pi)", "1/sqrt(2*pi)", "1/log(2)", "2.3", "6.674e-11"])
 def test_known_numbers_are_named(text):
     assert written(float(sympy.parse_expr(text))) == sympy.parse_expr(text)
