@@ -74,14 +74,16 @@ class Judge:
         self._tried.add(mark)
         if not fit(entry.tree, self.sample, "odd").error <= 30 * self.floor + 1e-9:
             return None
-        tree = tidied(entry.tree, self.sample, slack=0.05)
-        if not self._convincing(tree):
-            return None
+        # Rounding errors are uneven, so a fit can favour 0.99999 over 1. The bolder tidying goes first.
+        trees = dict.fromkeys(tidied(entry.tree, self.sample, slack) for slack in (FINE, ROUGH))
+        return next(filter(None, (self._proved(tree, entry.route) for tree in trees if self._convincing(tree))), None)
+
+    def _proved(self, tree: Tree, route: str) -> Formula | None:
         for written in expressions(tree, self._signed, exact=True):
             compute = self._compiled(written)
             if all(self.precision.explains(compute, rows) for rows in (self.held, slice(None))):
                 rmse = _rmse(compute(self.x[:, self.held]) - self.y[self.held])
-                return Formula(written, rmse, True, True, entry.route)
+                return Formula(written, rmse, True, True, route)
         return None
 
     def _convincing(self, tree: Tree) -> bool:
@@ -201,7 +203,7 @@ class Judge:
 
 def _loose(numbers: Vector) -> Bools:
     """Which are no small whole numbers or simple fractions."""
-    return (abs(numbers) > 1000) | (numbers * 12 % 1 != 0)
+    return (abs(numbers) > 1000) | ~np.isclose(numbers * 12, np.round(numbers * 12), rtol=1e-14, atol=0)
 
 
 def _loose_numbers(tree: Tree) -> int:

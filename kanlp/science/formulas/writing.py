@@ -35,7 +35,7 @@ def tidied(tree: Tree, sample: Sample, slack: float = 0) -> Tree:
     found = rounded(
         simplified(tree, sample, slack, floor, "none" if is_linear(tree) else "all"), sample, twelfths, slack, floor
     )
-    arranged = fit(_arranged(opened(found.tree) or found.tree, sample), sample, "odd")
+    arranged = fit(opened(_arranged(opened(found.tree) or found.tree, sample)) or found.tree, sample, "odd")
     found = arranged if arranged.error <= 1.01 * found.error + floor else found
     found = rounded(found, sample, whole, slack, floor)
     # Exponents go first, since moving one moves its term's coefficient.
