@@ -1,20 +1,20 @@
 """First guesses by greedy linear regression: y as a product of atoms, or a function of y as their sum."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, combinations_with_replacement, pairwise, starmap
+from itertools import chain, combinations_with_replacement, starmap
 
 import numpy as np
 
 from kanlp.kan.splines import Vector
 from kanlp.science.formulas.atoms import Stock
 from kanlp.science.formulas.fitting import Sample
+from kanlp.science.formulas.pursuit import gains, pair_gains, pursue, span
 from kanlp.science.formulas.trees import Term, Tree, call, constant, skeleton, terms
 
 MOST_TERMS, MOST_FACTORS = 12, 4  # Longer guesses are seldom right, and slow to refit.
-OVERSHOOT = 3  # Times as many atoms as are wanted, which a greedy choice takes before it prunes them.
 MOST_FOR_PAIRS = 1200  # Atoms, up to which every pair is tried.
 MOST_PRODUCTS = 4000  # Of a monomial and a curve, among which terms are chosen.
 
@@ -56,97 +56,6 @@ def linked(sample: Sample) -> Iterator[tuple[Link, Vector]]:
             yield link, values
 
 
-def gains(atoms: Vector, weights: Vector, basis: Vector, misses: Vector) -> tuple[Vector, Vector]:
-    """The squared error that each weighted atom would remove beside an orthonormal basis, and its coefficient."""
-    misses = misses - basis @ (basis.T @ misses)
-    products = atoms @ (np.column_stack([misses, basis]) * weights[:, None])
-    whole = (
-        np.einsum("ar,ar,r->a", atoms, atoms, weights**2) if np.ptp(weights) else (atoms**2).sum(1) * weights[0] ** 2
-    )
-    fresh = whole - np.einsum("ab,ab->a", products[:, 1:], products[:, 1:])
-    coefficients = np.nan_to_num(np.where(fresh > 1e-12 * whole, products[:, 0] / fresh, 0))
-    return np.nan_to_num(coefficients * products[:, 0]), coefficients
-
-
-def span(vectors: Vector) -> Vector:
-    """An orthonormal basis [rows, rank] of some vectors [count, rows]."""
-    if not len(vectors):
-        return vectors.T
-    left, sizes, _ = np.linalg.svd(
-        (vectors / (np.linalg.norm(vectors, axis=1)[:, None] + 1e-300)).T, full_matrices=False
-    )
-    return np.asarray(left[:, sizes > 1e-9])
-
-
-class _Choice:
-    """Some atoms beside the given vectors, and their least-squares fit to a target."""
-
-    def __init__(self, atoms: Vector, target: Vector, given: Vector) -> None:
-        self.atoms, self.target, self.given = atoms, target, given
-        self._sizes = np.einsum("ar,ar->a", atoms, atoms)
-        self.tiny = 1e-23 * (target @ target)
-
-    def solve(self, chosen: list[int]) -> tuple[Vector, float, Vector]:
-        """The coefficients, the squared error, and what each atom's absence would add to that."""
-        design = np.concatenate([self.given, self.atoms[chosen]])
-        inverse = np.linalg.pinv(design.T)
-        solution = inverse @ self.target
-        costs = (solution**2 / (inverse**2).sum(1))[len(self.given) :]
-        return solution, float(((self.target - solution @ design) ** 2).sum()), costs
-
-    def extended(self, chosen: list[int], more: int) -> Iterator[list[int]]:
-        """With one more atom each time, by orthogonal least squares."""
-        basis = span(np.concatenate([self.given, self.atoms[chosen]]))
-        rest = self._sizes - ((self.atoms @ basis) ** 2).sum(1)
-        misses = self.target - basis @ (basis.T @ self.target)
-        for _ in range(min(more, len(self.target) // 3 - basis.shape[1])):
-            gain = np.where(rest > 1e-12 * self._sizes, (self.atoms @ misses) ** 2 / rest, 0)
-            if misses @ misses <= self.tiny or not gain.max(initial=0) > 0:
-                return
-            chosen, new = [*chosen, int(gain.argmax())], self.atoms[gain.argmax()]
-            for _ in range(2):  # The second pass removes what rounding left.
-                new = new - basis @ (basis.T @ new)
-            new = new / np.linalg.norm(new)
-            basis, misses = np.column_stack([basis, new]), misses - new * (new @ misses)
-            rest = rest - (self.atoms @ new) ** 2
-            yield chosen
-
-    def swapped(self, chosen: list[int]) -> list[int]:
-        """With each atom in turn replaced by the best one beside the others."""
-        for _ in chosen:
-            chosen = next(self.extended(chosen[1:], 1), chosen)
-        return chosen
-
-    def shortened(self, chosen: list[int]) -> Iterator[tuple[list[int], float]]:
-        """With the least useful atom less each time, and the squared error."""
-        while chosen:
-            _, error, costs = self.solve(chosen)
-            yield chosen, error
-            chosen = [k for place, k in enumerate(chosen) if place != costs.argmin()]
-
-
-def _select(
-    atoms: Vector, target: Vector, given: Vector, most: int, start: Sequence[int] = ()
-) -> Iterator[tuple[list[int], Vector]]:
-    """Choices of a few atoms beside the given vectors, with the coefficients of both.
-
-    Greedy steps take look-alikes first. So they go far past the wanted length, in the hope that the true
-    atoms come in, and then work back to where the error jumps.
-    """
-    choice = _Choice(atoms, target, given)
-    path = list(choice.extended(list(start), OVERSHOOT * most))
-    choices = [] if start else path[:1] + [choice.swapped(chosen) for chosen in path[1:3]]
-    back = list(choice.shortened(path[-1])) if path else []
-    jumps = [
-        ((worse + choice.tiny) / (error + choice.tiny), chosen)
-        for (chosen, error), (_, worse) in pairwise(back)
-        if len(chosen) <= most
-    ]
-    if jumps:
-        choices.append(choice.swapped(max(jumps)[1]))
-    return ((chosen, choice.solve(chosen)[0]) for chosen in choices)
-
-
 def sums(sample: Sample, stock: Stock) -> Iterator[Tree]:
     monomials, curves = stock.monomials, stock.curves
     plain = [k for k, term in enumerate(monomials.terms) if all(a >= 0 and a % 1 == 0 for a in term.exponents)]
@@ -162,7 +71,7 @@ def sums(sample: Sample, stock: Stock) -> Iterator[Tree]:
         weights = 1 / np.hypot(values, np.median(abs(values)) or values.std())
         for pool in pools[: 2 if index > 2 * (sample.width < 5) else 3]:
             most = MOST_TERMS * (2 if pool is polynomial else 1) // (2 if index else 1)
-            select = partial(_select, pool.values * weights, values * weights, np.zeros((0, sample.rows)), most)
+            select = partial(pursue, pool.values * weights, values * weights, np.zeros((0, sample.rows)), most)
             for chosen, solution in chain(select(), select(lines) if pool is pools[1] and not index else ()):
                 yield link.back(tuple(pool.terms[k].scaled(float(c)) for k, c in zip(chosen, solution, strict=True)))
 
@@ -191,11 +100,11 @@ def products(sample: Sample, stock: Stock) -> Iterator[Tree]:
         return (signed_product(solution[1 : len(given)], parts, sample),)
 
     for atoms in (logs, np.concatenate([logs, exponentials.values[:, rows] * weights])):
-        yield from starmap(product, _select(atoms, target, given, MOST_FACTORS))
+        yield from starmap(product, pursue(atoms, target, given, MOST_FACTORS))
     basis = span(given)
     choices = [[k] for k in varied(factors.terms, gains(logs, np.ones(len(target)), basis, target)[0])]
     if 3 < len(logs) <= MOST_FOR_PAIRS:
-        gain = np.triu(_pair_gains(logs - logs @ basis @ basis.T, target)[0])
+        gain = np.triu(pair_gains(logs - logs @ basis @ basis.T, target)[0])
         choices += [list(divmod(int(k), len(logs))) for k in np.sort(np.argpartition(-gain, 6, axis=None)[:6])]
     for chosen in choices:
         yield product(chosen, np.linalg.lstsq(np.vstack([given, logs[chosen]]).T, target)[0])
@@ -215,7 +124,7 @@ def doubles(sample: Sample, stock: Stock) -> Iterator[Tree]:
     atoms, weights = stock.monomials + stock.curves + stock.nested, 1 / np.hypot(sample.y, sample.knee)
     if len(atoms.terms) > MOST_FOR_PAIRS:
         return
-    gain, shares = _pair_gains(atoms.values * weights, sample.y * weights)
+    gain, shares = pair_gains(atoms.values * weights, sample.y * weights)
     forms: dict[object, list[int]] = defaultdict(list)
     for k, atom in enumerate(atoms.terms):
         forms[skeleton((atom,))].append(k)
@@ -229,15 +138,6 @@ def doubles(sample: Sample, stock: Stock) -> Iterator[Tree]:
         a, b = divmod(int(gain[np.ix_(first, second)].argmax()), len(second))
         if gain[i := first[a], j := second[b]] > 0:
             yield atoms.terms[i].scaled(float(shares[i, j])), atoms.terms[j].scaled(float(shares[j, i]))
-
-
-def _pair_gains(atoms: Vector, target: Vector) -> tuple[Vector, Vector]:
-    """The squared error that atoms i and j would remove together, and the coefficient of i beside j."""
-    gram, products = atoms @ atoms.T, atoms @ target
-    sizes = gram.diagonal()[:, None]
-    shares = (sizes.T * products[:, None] - gram * products) / (sizes * sizes.T - gram**2)
-    gain = shares * products[:, None]
-    return np.where((gram**2 < (1 - 1e-9) * sizes * sizes.T) & (sizes * sizes.T > 1e-20), gain + gain.T, 0), shares
 
 
 def varied(atoms: list[Term], gain: Vector) -> list[int]:

@@ -42,6 +42,7 @@ PLAIN_CLIFF = 30  # Is enough if no number was left free to fit.
 DIGITS_AN_EXPONENT = 2.5  # That an odd exponent must earn, since a few of them bend to any smooth curve.
 SPARE_DIGITS = 8  # That the rows must hold beyond those that it takes to write the formula.
 TRIVIAL = 6  # The length of a formula that is too short to be a coincidence, such as a product of columns.
+NEIGHBOURS, TELLING = 6, 3.5  # Rows whose misses are compared, and the standard errors at which they agree.
 MARGIN = 0.99  # A longer formula is offered only if its error is at most this share of the last one's.
 LONGEST = 60  # Of a formula that is offered without being exact, unless it is a weighted sum.
 
@@ -93,18 +94,18 @@ class Judge:
         spare = (levels - len(list(terms(tree)))) * min(digits, self.precision.digits)
         if cost > TRIVIAL and spare < SPARE_DIGITS + cost:
             return False
-        if cost <= SYMBOLS_A_DIGIT * digits:
-            return True
         numbers, few = Flat.of(tree), self.sample.head(400)
         odd = numbers.free(few, "odd") & ~numbers.coefficients
-        if size(tree) > 1 and len(np.unique(abs(numbers.numbers[odd]))) > digits / DIGITS_AN_EXPONENT:
-            return False
         loose = odd | (numbers.coefficients & _loose(numbers.numbers))
         if loose.any():
             slopes = refit(numbers, numbers.numbers, loose, few, 0).jacobian
             slopes = np.nan_to_num(slopes / np.linalg.norm(slopes, axis=1, keepdims=True))
             if np.linalg.svd(slopes, compute_uv=False).min() < math.sqrt(error):
                 return False  # Its numbers can stand in for each other, as those of a series do.
+        if cost <= SYMBOLS_A_DIGIT * digits:
+            return True
+        if size(tree) > 1 and len(np.unique(abs(numbers.numbers[odd]))) > digits / DIGITS_AN_EXPONENT:
+            return False
         cliff = CLIFF if loose.any() else PLAIN_CLIFF
         return all(fit(opened(less) or less, few, steps=60).error > cliff * error for less in removals(tree))
 
@@ -155,15 +156,15 @@ class Judge:
         scores = ranks[-1] - ranks[-1].mean()
         for view in (ranks[:-2], ranks[used_columns(tree)], *ranks[:-1, None]):
             if len(view) and sample.rows > 1:
-                near = np.asarray(KDTree(view.T).query(view.T, min(7, sample.rows))[1])[:, 1:]
+                near = np.asarray(KDTree(view.T).query(view.T, min(NEIGHBOURS + 1, sample.rows))[1])[:, 1:]
                 agreement = np.mean(scores[:, None] * scores[near]) / scores.var()
-                if not agreement * math.sqrt(near.size / 2) < 3.5:
+                if not agreement * math.sqrt(near.size / 2) < TELLING:
                     return False
         return True
 
     def ladder(self, entries: Sequence[Entry], deadline: float) -> list[Formula]:
         """A few formulas from simple to accurate. Past the deadline, the later entries are left out."""
-        mean = self.sample.y.mean() / (step := 10.0 ** np.floor(np.log10(self.sample.y.std() or 1) - 2))
+        mean = self.sample.y.mean() / (step := 10.0 ** np.floor(np.log10(np.ptp(self.y)) - 3))
         rungs = [self._rung((constant(float(round(mean) * step), self.sample.width),), MEAN)]
         for entry in entries:
             if time.monotonic() < deadline or len(rungs) < 3:

@@ -11,7 +11,7 @@ import numpy as np
 from kanlp.kan.splines import Vector
 from kanlp.science.formulas.atoms import Stock
 from kanlp.science.formulas.fitting import Fit, Sample
-from kanlp.science.formulas.greedy import gains, span
+from kanlp.science.formulas.pursuit import gains, span
 from kanlp.science.formulas.trees import Term, Tree, call, column, constant, removals, sites
 
 SHORTLIST = 30  # The best atoms at a place, from which one more is drawn by chance.

@@ -49,9 +49,8 @@ class Search:
         yield from self.pool.leaders()
         self.pool.deadline = self.deadline  # Whatever the limit, there is now something to offer.
         # A very few rows cannot show whether misses are noise, and then the guesses cost little.
-        if self.judge.sample.rows < FIRST_ROWS or not self.judge.leaves_noise(
-            self.judge.best(self.pool.leaders()).tree
-        ):
+        best = self.judge.best(self.pool.leaders())
+        if self.judge.sample.rows < FIRST_ROWS or not self.judge.leaves_noise(best.tree):
             yield from _guesses(self.judge.sample, self.pool)
         self.say("Growing formulas")
         yield from self._grow()
