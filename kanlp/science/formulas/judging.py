@@ -167,7 +167,7 @@ class Judge:
         mean = self.sample.y.mean() / (step := 10.0 ** np.floor(np.log10(np.ptp(self.y)) - 3))
         rungs = [self._rung((constant(float(round(mean) * step), self.sample.width),), MEAN)]
         for entry in entries:
-            if time.monotonic() < deadline or len(rungs) < 3:
+            if used_columns(entry.tree) and (time.monotonic() < deadline or len(rungs) < 4):
                 # Where the misses are not noise, every number seems significant, so it must earn its digits.
                 slack = 0 if self.leaves_noise(entry.tree) else ROUGH if entry.error > 0.03 else FINE
                 rungs.append(self._rung(tidied(entry.tree, self.sample, slack), entry.route))
