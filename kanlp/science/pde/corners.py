@@ -47,7 +47,7 @@ class Jumps:
         for corner in self.corners:
             apart = (np.abs((points[:, i] - value) / reach[i]) ** self.powers[i] for i, value in corner)
             nearest = np.minimum(nearest, np.hypot(*apart))
-        return nearest.clip(min=1e-9) / RADIUS
+        return np.asarray(nearest.clip(min=1e-9) / RADIUS)
 
     def focus(self, box: Vector) -> Focus:
         held = sorted({place for corner in self.corners for place in corner})

@@ -45,9 +45,11 @@ def fans(search: Search) -> Iterator[Stage]:
         cheap = count <= 2 and n < len(rungs) - 3
         if n == 0 and search.score(guess) > SMOOTH[count]:
             yield Stage(_name(rung, focus), guess, promising=count <= 3)
-            if (followed := _followed(search, guess, rungs[2] if count == 1 else rung)) is not None:
-                yield Stage(f"{_name(rung, focus)}, from the start on", guess := followed, promising=True)
-            if focus := trainer.scales.jumps.focus(trainer.problem.box) or _best_focus(search, rungs[0]):
+            if (followed := _followed(search, guess, rungs[3] if count == 1 else rung)) is not None:
+                yield Stage("fan, from the start on", guess := followed, promising=True)
+            if search.score(guess) > SMOOTH[count] and (
+                focus := trainer.scales.jumps.focus(trainer.problem.box) or _best_focus(search, rungs[0])
+            ):
                 guess = _solved(search, rung, focus, search.best)
         yield Stage(_name(rung, focus), guess, promising=cheap)
 

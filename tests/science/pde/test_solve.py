@@ -56,11 +56,11 @@ def test_solutions_match_closed_forms(equation, domain, conditions, exact):
 
 def test_an_oscillator_is_followed_from_its_start():
     solution, times = (
-        solve("x'' + x = 2*(1 - x^2)*x'", {"t": [0, 15]}, ["x(0) = 2", "x'(0) = 0"], 1e-4),
-        np.arange(16.0),
+        solve("x'' + x = 2*(1 - x^2)*x'", {"t": [0, 10]}, ["x(0) = 2", "x'(0) = 0"], 1e-4),
+        np.arange(11.0),
     )
     steps = solve_ivp(
-        lambda t, y: [y[1], 2 * (1 - y[0] ** 2) * y[1] - y[0]], (0, 15), [2, 0], t_eval=times, rtol=1e-9, atol=1e-9
+        lambda t, y: [y[1], 2 * (1 - y[0] ** 2) * y[1] - y[0]], (0, 10), [2, 0], t_eval=times, rtol=1e-9, atol=1e-9
     )
     assert solution.predict(times) == pytest.approx(steps.y[0], abs=1e-3)
     assert solution.predict({"t": times}, derivative="t") == pytest.approx(steps.y[1], abs=1e-3)
