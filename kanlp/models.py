@@ -1,6 +1,7 @@
 """Model folders of any kind: loading through the registry, and saving that loses nothing."""
 
 import hashlib
+import itertools
 import json
 import os
 import shutil
@@ -126,6 +127,12 @@ def check_destination(folder: Path, force: bool, keeping: Mapping[str, str] | No
         ):
             raise KanlpError(f"{file} has been edited. Save under another name, or use --force to overwrite the edits.")
     return manifest
+
+
+def vacant(folder: Path) -> Path:
+    """The folder itself if it holds no model, and otherwise a new name beside it."""
+    others = (Path(f"{folder.resolve()}-{number}") for number in itertools.count(2))
+    return next(other for other in others if not other.exists()) if is_model(folder) else folder
 
 
 def is_model(path: object) -> bool:

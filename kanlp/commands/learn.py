@@ -64,7 +64,7 @@ def learn(
     needs no --examples. A table is learned from by naming one of its columns as the --target. With --examples
     and --profiles, FACTS may be left out.
     """
-    from kanlp.models import check_destination
+    from kanlp.models import check_destination, vacant
 
     if not facts and not (examples and settings["profiles"]):
         raise click.UsageError("Missing argument 'FACTS...'. Only --examples with --profiles needs none.")
@@ -79,8 +79,12 @@ def learn(
             started=STARTED,
             **settings,
         )
+    interrupted = program.summary.interrupted
+    output = vacant(output) if interrupted else output  # A finished model is not lost to half of one.
     program.save(output, force)
     if as_json:
         options.print_json([program.summary])
     else:
         click.echo(f"{program.summary}\nSaved to {output}. The rules are in {output / 'rules.pl'}.")
+    if interrupted:
+        raise SystemExit(130)

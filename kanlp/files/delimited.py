@@ -17,13 +17,15 @@ _SEPARATORS = "\t|;,"
 # A first line that tells Excel the separator.
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t|;,])"?[ \t;,]*')
 _MARKDOWN_RULE = re.compile(r"\|?(?: *+:?-{3,}+:? *+\|?)+ *")
+_BLOCK, _FIRST_LINES = 1 << 20, 100_000
 # A comma that is neither in a number nor in a phrase.
 _BARE_COMMA = re.compile(r"(?<!\d),(?! )|,(?![\d ])")
 
 
 def split_rows(text: str, source: str, separator: str | None) -> tuple[Iterator[Row], str]:
     """Every line's cells, without the spaces around them, and the separator."""
-    lines = text.split("\n")
+    later = chain.from_iterable(map(methodcaller("split", "\n"), _blocks(text)))
+    lines = list(later if '"' in text else islice(later, _FIRST_LINES))
     if stated := _STATED_SEPARATOR.fullmatch(lines[0]):
         separator, lines[0] = stated[1], ""
     sample = list(islice((line for line in lines if line.strip() and not line.startswith(("#", "```"))), SAMPLE))
@@ -32,14 +34,23 @@ def split_rows(text: str, source: str, separator: str | None) -> tuple[Iterator[
     if separator == "|":
         lines[:SAMPLE] = ["" if _MARKDOWN_RULE.fullmatch(line) else line for line in lines[:SAMPLE]]
     if separator == " ":
-        return ((number, _words(line)) for number, line in enumerate(lines, 1)), separator
+        return ((number, _words(line)) for number, line in enumerate(chain(lines, later), 1)), separator
     if '"' not in text:  # The usual large file, which is split without a step of Python for each line.
-        split = map(methodcaller("split", separator), lines)
+        split = map(methodcaller("split", separator), chain(lines, later))
         return enumerate(map(list, map(partial(map, str.strip), split)), 1), separator
     widths = Counter(len(_cells(line, separator)) for line in sample)
     # Stray quotes can only make a row look narrower than it is.
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     return _quoted_rows(lines, separator, width, source), separator
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Runs of whole lines. All lines of a large file at once would take four times its size."""
+    start = 0
+    while (end := text.find("\n", start + _BLOCK)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
 
 
 def _quoted_rows(lines: list[str], separator: str, width: int, source: str) -> Iterator[Row]:

@@ -72,6 +72,8 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
         given=sum(finding.origin in (Origin.PRIOR, Origin.BACKGROUND) for finding in every),
         literals=sum(_size(finding.rule) for finding in every),
         training=outcome.training,
+        sample=outcome.sample,
+        interrupted=outcome.interrupted,
     )
     matrices = [_matrix(name, found) for (name, _), all_found in outcome.matrices.items() for found in all_found]
     return Program(

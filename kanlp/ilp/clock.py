@@ -1,8 +1,11 @@
 """Deadlines for work that can be cut short."""
 
 import math
+import signal
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from kanlp.kernels import compilation
@@ -33,6 +36,23 @@ class Clock:
     def share(self, fraction: float) -> "Clock":
         """The clock that runs out after this fraction of the time."""
         return replace(self, seconds=self.seconds * fraction)
+
+    @contextmanager
+    def stopped_by_interrupt(self) -> Iterator[None]:
+        """The first Ctrl-C stops the clock, and the second the program. A caller's own handler is left alone."""
+
+        def stop(*_: object) -> None:
+            self.stopped.set()
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        main = threading.current_thread() is threading.main_thread()
+        if ours := main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, stop)
+        try:
+            yield
+        finally:
+            if ours:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
 
     @property
     def elapsed(self) -> float:

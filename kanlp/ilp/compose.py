@@ -96,4 +96,6 @@ def _comment(finding: Finding) -> str:
     things = {1: "names", 2: "pairs"}.get(len(rule.head.args), "cases")
     facts = record.fits - record.support if rule.exception else record.support
     verb = "the head holds" if rule.exception else "holds"
-    return f"% {origin}: {verb} for {facts:,} of the {record.fits:,} {things} it fits"
+    return (
+        f"% {origin}: {verb} for {facts:,} of the {record.fits:,} {things} it fits{', by a sample' * record.estimated}"
+    )

@@ -21,10 +21,10 @@ class Finding(NamedTuple):
 
 
 def record_of(task: Task, scored: Scored, level: int, exception: bool) -> Record:
-    fits, facts = int(scored.n_b[level]), int(scored.n_r[level])
+    fits, facts = round(int(scored.n_b[level]) / task.share), round(int(scored.n_r[level]) / task.share)
     key = witness(task, scored, level, exception)
     example = None if key is None else task.store.decode(task.grid.atoms(np.array([key]))[0])
-    return Record(fits, fits - facts if exception else facts, example)
+    return Record(fits, fits - facts if exception else facts, example, bool(task.sample))
 
 
 def by_usefulness(network: Network, table: Table, fixed: Network = NO_STEPS) -> list[Step]:

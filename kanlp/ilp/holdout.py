@@ -14,12 +14,15 @@ from kanlp.ilp.task import Task, World
 from kanlp.ilp.weigh import LEAK, Penalty
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
+from kanlp.logic.join import TooLarge
 from kanlp.logic.keys import rows_among
 from kanlp.logic.scores import open_scores
 from kanlp.logic.store import Store
 
 #: A twentieth of the facts are held out, or up to a tenth to make 100, and never more or fewer than these.
 MIN_HELD_OUT, MAX_HELD_OUT = 5, 1000
+#: Each held-out fact is ranked among all names, so their product is kept to this.
+RANKED = 50_000_000
 #: Probabilities are raised to each of these powers before they are judged, and the best one counts. A
 #: penalty then wins for the order that it gives, and not for how bold it leaves the probabilities.
 POWERS = (1, 1.5, 2, 3)
@@ -73,8 +76,9 @@ def rank_held_out(
         return open_scores(store, [finding.rule for finding in findings[predicate]], position, rows)
 
     evaluation = None
-    with suppress(OutOfTime):
-        for size in (100, MAX_HELD_OUT) if clock.seconds < math.inf else (MAX_HELD_OUT,):
+    most = min(max(RANKED // len(names), 100), MAX_HELD_OUT)
+    with suppress(OutOfTime, TooLarge):
+        for size in sorted({100, most}) if clock.seconds < math.inf else (most,):
             evaluation = rank_facts(
                 scorer,
                 _sample(held, size, np.random.default_rng(0)).items(),

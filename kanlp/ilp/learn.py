@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
+from kanlp.errors import KanlpError
 from kanlp.fields import check_known
 from kanlp.files.notes import quiet
 from kanlp.files.reading import Reading
@@ -50,7 +51,7 @@ def learn(
     and the program answers for all their nouns. With `examples` too, no facts are needed.
 
     `settings` are the fields of `Settings` and `Reading`; `time` counts from `started`, a
-    reading of `time.monotonic`, or from now.
+    reading of `time.monotonic`, or from now. Ctrl-C during the search returns the best program so far.
     """
     reading = Reading.take(settings)
     check_known(settings, Settings)
@@ -61,7 +62,12 @@ def learn(
         facts, targets, reading, examples=examples, valid=valid, names=names, prior=prior, bar=bar, offer=offer
     )
     valid = checked(valid, inputs, reading) if valid is not None and inputs.examples else None
-    outcome = (induce if inputs.examples else search)(inputs, chosen, clock, progress or (lambda name, share: None))
+    if inputs.examples and (chosen.scheduler or chosen.memory is not None):
+        raise KanlpError("--scheduler and --memory are for facts that are their own examples, not for labelled ones.")
+    with clock.stopped_by_interrupt():
+        outcome = (induce if inputs.examples else search)(inputs, chosen, clock, progress or (lambda name, share: None))
+    outcome = replace(outcome, interrupted=clock.stopped.is_set())
+    chosen = replace(chosen, scheduler=None)  # A model is passed on, and should not tell where the cluster is.
     program = assemble(inputs, outcome, asdict(chosen))
     if valid is None or outcome.training is None:
         return program

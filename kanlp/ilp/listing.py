@@ -10,6 +10,8 @@ class Record(NamedTuple):
     fits: int
     support: int
     example: tuple[str, ...] | None
+    #: Whether the counts were scaled up from a sample.
+    estimated: bool = False
 
 
 class Note(NamedTuple):

@@ -27,25 +27,31 @@ def peers_of_newcomers(task: Task) -> dict[int, Bools]:
     if len(task.variables) == 1:
         return {}
     facts, size = task.world.facts, len(task.store.names)
+    known = facts.rows(task.predicate)
+    even = {}
+    for position, column in enumerate(known.T):
+        degrees = np.bincount(column, minlength=size)
+        # A name's only fact is hidden from its own row, so where most facts are such, training sees new names anyway.
+        lone = 2 * np.count_nonzero(degrees == 1) > len(column)
+        if not lone and degrees[degrees > 0].var() <= DISPERSION * degrees[degrees > 0].mean():
+            even[position] = degrees > 0
+    if not even:
+        return {}
     marks, random = np.zeros(size, dtype=np.int64), np.random.default_rng(0)
     others = [facts.rows(p) for p in sorted(facts.relations.keys() - task.barred - {task.predicate})]
     for rows in others:
         for column in rows.T:
             marks[column] ^= random.integers(1, 1 << 62)
     kinds = KeyIndex(marks).positions
-    absent = (np.bincount(task.rows.ravel(), minlength=size) == 0) & (marks != 0)
+    absent = (np.bincount(known.ravel(), minlength=size) == 0) & (marks != 0)
     peers = {}
-    for position, column in enumerate(task.rows.T):
-        degrees = np.bincount(column, minlength=size)
-        newcomers = absent & _mostly(degrees > 0, kinds)
-        # A name's only fact is hidden from its own row, so where most facts are such, training sees new names anyway.
-        lone = 2 * np.count_nonzero(degrees == 1) > len(column)
-        own = degrees[degrees > 0]
-        enough = max(FEWEST, SHARE * len(own))
-        if lone or own.var() > DISPERSION * own.mean() or newcomers.sum() < enough:
+    for position, having in even.items():
+        newcomers = absent & _mostly(having, kinds)
+        enough = max(FEWEST, SHARE * having.sum())
+        if newcomers.sum() < enough:
             continue
         # A founder's child is of a grandchild's kind, and yet lacks no grandparent. Its neighbours' kinds tell so.
-        if np.count_nonzero(newcomers & _mostly(degrees > 0, _by_neighbours(kinds, others, random))) >= enough:
+        if np.count_nonzero(newcomers & _mostly(having, _by_neighbours(kinds, others, random))) >= enough:
             peers[position] = np.isin(kinds, kinds[newcomers])
     return peers
 

@@ -4,6 +4,7 @@ They run in rounds. Each round starts from the last one's network and ends with 
 so learning can stop after any of them.
 """
 
+import math
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape, Step
+from kanlp.ilp.budget import Budget
 from kanlp.ilp.calibration import tally
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions, conjoin_bodies, conjoin_literals, literals_over
@@ -26,6 +28,7 @@ from kanlp.ilp.newcomers import NEWCOMER_PENALTY, peers_of_newcomers
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
 from kanlp.ilp.propose.stages import LENGTHS, Proposer
 from kanlp.ilp.settings import Settings
+from kanlp.ilp.shift import exceptions_for_links, is_link
 from kanlp.ilp.tabulate import Table, tabulate
 from kanlp.ilp.task import Task
 from kanlp.ilp.trim import Weighed
@@ -44,6 +47,13 @@ SPARE_CELLS, SPARE_CELLS_PER_EXAMPLE = 300_000, 20
 KEPT_CELLS = 4000
 #: From this many facts on, a crisp cover is taken for the truth about a target, and not for luck.
 COMPLETE = 20
+#: Screening weighs at this penalty, and passes any body that fits at most so many atoms for each example.
+SCREEN_PENALTY, CHEAP = Penalty(1.0), 1
+#: Bodies are scored so many at a time. Once their cells have used the budget, only those with this share of it stay.
+BATCH, NARROW = 16, 1e-4
+
+#: `map`, or its like on several cores. Joins take the most time, and one target may have most of them.
+Spread = Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Scored | None]]
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ class Fit:
     #: How many of them, and of all unknown atoms, it puts at each level of probability.
     levels: Floats | None = None
     #: What trimming needs, and what makes a fit of its result. They hold the table, so only `--max-rules` keeps them.
-    trimming: tuple[Weighed, Callable[[Network], "Fit"]] | None = None
+    trimming: tuple[Weighed, Callable[[Task, Network], "Fit"]] | None = None
 
 
 @dataclass(frozen=True)
@@ -79,19 +89,27 @@ class Draft:
 @dataclass(frozen=True)
 class Pipeline:
     settings: Settings
-    #: For each set of barred predicates that a task has.
-    proposers: Mapping[frozenset[Predicate], Proposer]
+    proposer: Proposer
     targets: Collection[Predicate]
     clock: Clock
-    #: `map`, or its like on several cores. Joins take the most time, and one target may have most of them.
-    spread: Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Scored | None]]
+    spread: Spread
+    budget: Budget
+    #: The height of the exceptions that `shift` asks for.
+    shunned: float
 
     def improve(
-        self, task: Task, fixed: Fixed, draft: Draft, number: int, penalties: Sequence[Penalty], held_out: Ints
+        self,
+        task: Task,
+        fixed: Fixed,
+        draft: Draft,
+        number: int,
+        penalties: Sequence[Penalty],
+        held_out: Ints,
+        screen: Callable[[], Task | None],
     ) -> Draft:
         """Round `number`. The search follows the first penalty, and the others are fitted beside it."""
         self.clock.check()
-        settings, proposer = self.settings, self.proposers[task.barred]
+        settings, proposer = self.settings, self.proposer
         random = np.random.default_rng([settings.seed, number, zlib.crc32(repr(task.predicate).encode())])
         last, matrices = draft.fits[penalties[0]], draft.matrices if number else ()
         if self._wants_literal_matrix(task, number):
@@ -99,15 +117,21 @@ class Pipeline:
             matrices += (found,) if found else ()
         standing = proposer.standing(task)
         best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
+        new = proposer.new(task, number, draft.evidence or Evidence.none(task), best, random)
+        if new and (sample := screen()):
+            new = self._screened(sample, new, standing, last.network)
         bodies = [
             *(step.body for step in last.findings),
             *standing,
             *draft.spare,
-            *proposer.new(task, number, draft.evidence or Evidence.none(task), best, random),
+            *new,
             *(body for matrix in matrices for body in matrix.bodies),
         ]
-        columns, allowed, drops = self._filter(task, bodies, draft)
-        cover = crisp_cover(task, columns, self.targets, fixed.certain)
+        columns, allowed, drops = self._filter(task, self._scored(task, bodies, draft.scores), draft.drops)
+        links = [number for number, column in enumerate(columns) if self.shunned and is_link(column.body)]
+        allowed[links] = False
+        # What holds in a sample need not always hold.
+        cover = None if task.sample or links else crisp_cover(task, columns, self.targets, fixed.certain)
         # If nothing is missing from this target, weighing would only share out these rules among their likes.
         complete = number == ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out) and cover is not None
         if complete:
@@ -119,7 +143,7 @@ class Pipeline:
         seed = zlib.crc32(str(settings.seed).encode())
         table = tabulate(task, every, seed, self.clock, held_out)
         training = with_a_fact_missing(task, table, seed)
-        fit_of = partial(_fit, task, table, columns, fixed.network, held_out)
+        fit_of = partial(_fit, table, columns, fixed.network, held_out, [columns[n].body for n in links], self.shunned)
         peers = {} if complete else peers_of_newcomers(task)
         if peers:
             # From here on, proposals too are judged by what they add for newcomers.
@@ -133,7 +157,7 @@ class Pipeline:
             seen = training if strength > RIDGE_FROM or complete or peers else as_if_new(task, training, every, seed)
             rate, applied = task.base_rate, penalty._replace(strength=strength)
             network = weigh(seen, allowed, start.network, applied, rate, self.clock, fixed.network)
-            fits[penalty] = fit_of(network)
+            fits[penalty] = fit_of(task, network)
             if settings.max_rules:
                 weighed = Weighed(seen, allowed, network, applied, rate, fixed.network)
                 fits[penalty] = replace(fits[penalty], trimming=(weighed, fit_of))
@@ -152,9 +176,26 @@ class Pipeline:
         ]
         spare = [*(column.body for column in cover or []), *_runners_up(task, columns, last)]
         staying = {*spare, *standing, *(step.body for step in last.findings)}
-        scores = {c.body: c for c in columns if c.body in staying and (c.others is None or c.n_b[1] <= KEPT_CELLS)}
+        small = (c for c in columns if c.others is None or c.n_b[1] <= KEPT_CELLS)
+        scores = {} if self.budget.is_tight else {c.body: c for c in small if c.body in staying}
         evidence = Evidence.of(task, table, predicted, random)
         return Draft(fits, evidence, spare, matrices, None if cover is None else crisp, scores, drops)
+
+    def _screened(self, sample: Task, new: list[Body], standing: list[Body], network: Network) -> list[Body]:
+        """The new bodies, less the costly ones that get no weight on a sample."""
+
+        def is_general(body: Body) -> bool:
+            return body.origin is not Origin.CONSTANT
+
+        tried = [*(step.body for step in network.heights), *standing, *new]
+        scores = self._scored(sample, list(filter(is_general, tried)), {})
+        sizes = {body: column.n_b[1] for body, column in scores.items() if column}
+        columns, allowed, _ = self._filter(sample, scores, {})
+        table = tabulate(sample, columns, 0, self.clock, sample.examples.keys[:0])
+        weighed = weigh(table, allowed, network, SCREEN_PENALTY, sample.base_rate, self.clock)
+        passed = {step.body for step in weighed.heights}
+        cheap = CHEAP * len(sample.rows)
+        return [body for body in new if body in passed or not is_general(body) or sizes.get(body, math.inf) <= cheap]
 
     def _wants_literal_matrix(self, task: Task, number: int) -> bool:
         """Alone it starts afresh in each round. Beside proposals it runs once, if all literals fit in it."""
@@ -162,27 +203,51 @@ class Pipeline:
             return False
         return not self.settings.proposals or (number == 1 and len(literals_over(task)) <= MAX_COLUMNS)
 
-    def _filter(self, task: Task, bodies: list[Body], draft: Draft) -> tuple[list[Scored], Bools, Drops]:
+    def _scored(self, task: Task, bodies: list[Body], known: Mapping[Body, Scored]) -> dict[Body, Scored | None]:
+        """None for a body whose join is too large."""
+
         def scored(body: Body) -> Scored | None:
             self.clock.check()
             try:
-                return draft.scores.get(body) or score(task, body)
+                return known.get(body) or score(task, body)
             except TooLarge:
                 return None
 
         bodies = distinct(body for body in bodies if task.may_learn(body.conditions))
-        scores = list(self.spread(scored, bodies))
-        fitting = [c for c in scores if c and c.n_b[1]]
+        scores: list[Scored | None] = []
+        room = self.budget.cells
+        for start in range(0, len(bodies), BATCH):
+            for column in self.spread(scored, bodies[start : start + BATCH]):
+                cells = len(column.others[0]) if column and column.others else 0
+                fits = cells <= max(room, NARROW * self.budget.cells)
+                scores.append(column if fits else None)
+                room -= cells * fits
+        return dict(zip(bodies, scores, strict=True))
+
+    def _filter(
+        self, task: Task, scores: Mapping[Body, Scored | None], earlier: Drops
+    ) -> tuple[list[Scored], Bools, Drops]:
+        fitting = [c for c in scores.values() if c and c.n_b[1]]
         columns = best_forms(task, fitting)
-        heavy = (body for body, found in zip(bodies, scores, strict=True) if found is None)
+        heavy = (body for body, found in scores.items() if found is None)
         bar = task.base_rate if self.settings.soundness is None else self.settings.soundness
-        drops = record_drops(task, draft.drops, heavy, fitting, {c.body.conditions for c in columns}, bar)
+        drops = record_drops(task, earlier, heavy, fitting, {c.body.conditions for c in columns}, bar)
         allowed = allowed_steps(task, columns, self.settings)
         kept = allowed.any(axis=(1, 2))
         return [columns[i] for i in np.flatnonzero(kept)], allowed[kept], drops
 
 
-def _fit(task: Task, table: Table, columns: list[Scored], fixed: Network, held_out: Ints, network: Network) -> Fit:
+def _fit(
+    table: Table,
+    columns: list[Scored],
+    fixed: Network,
+    held_out: Ints,
+    links: Sequence[Body],
+    shunned: float,
+    task: Task,
+    learned: Network,
+) -> Fit:
+    network = learned | exceptions_for_links(table, links, learned(table), shunned) if links else learned
     findings = {}
     for step in by_usefulness(network, table, fixed):
         rule = Rule(task.head, step.conditions, clause_probability(network.heights[step]), step.exception)
@@ -190,11 +255,10 @@ def _fit(task: Task, table: Table, columns: list[Scored], fixed: Network, held_o
         proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
         findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
     if not len(held_out):
-        return Fit(network, findings)
+        return Fit(learned, findings)
     predicted = (network | fixed)(table)
-    return Fit(
-        network, findings, ranking_likelihoods(task, table, predicted, held_out), tally(table, predicted, held_out)
-    )
+    likelihoods = ranking_likelihoods(task, table, predicted, held_out)
+    return Fit(learned, findings, likelihoods, tally(table, predicted, held_out))
 
 
 def _merits(task: Task, columns: list[Scored]) -> Floats:

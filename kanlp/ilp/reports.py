@@ -131,6 +131,9 @@ class Summary:
     literals: int = 0
     #: None unless there were examples.
     training: Training | None = None
+    #: About how many facts of a target were learned from, if some had more.
+    sample: int | None = None
+    interrupted: bool = False
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
@@ -160,7 +163,11 @@ class Summary:
             )
         elif not self.out_of_time:
             yield "The targets have too few facts to hold any out, so the rules are untested."
-        if self.out_of_time:
+        if self.sample:
+            yield f"Targets of over {self.sample:,} facts were sampled, so their rules' counts are estimates."
+        if self.interrupted:
+            yield "The search was interrupted, and this is the best program so far."
+        elif self.out_of_time:
             yield "Time ran out before the search ended. A longer --time may give a better program."
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kanlp.fields import bounded, check_values
+from kanlp.fields import bounded, check_values, option
 
 RULE_FILTERS = tuple(tenth / 10 for tenth in range(1, 10))
 
@@ -12,6 +12,8 @@ class Settings:
     time: float | None = bounded(None, float, "Seconds on the clock. Without it, learning runs to its end.", low=0.001)
     seed: int = bounded(0, int, "One seed gives one program, unless time runs out.")
     jobs: int | None = bounded(None, int, "How many cores to use. All, unless given.", low=1)
+    memory: float | None = bounded(None, float, "GB that learning a graph may take. It samples to keep within them.")
+    scheduler: str | None = option(None, str, "The address of a Dask scheduler, whose workers then learn the targets.")
     max_length: int = bounded(5, int, "The longest chain of relations to propose.", low=1, high=5)
     rule_filter: tuple[float, ...] = bounded(
         RULE_FILTERS,

@@ -187,7 +187,7 @@ def legend(wording: Wording, clauses: Sequence[Clause]) -> str:
 
 
 def shown_rule(wording: Wording, rule: Rule, note: Note, legends: Mapping[str, str]) -> ShownRule:
-    fits, support, example = note.record or (None, None, None)
+    fits, support, example, _ = note.record or (None,) * 4
     return ShownRule(
         rule=wording.rule(rule),
         probability=1.0 if rule.probability is None else rule.probability,

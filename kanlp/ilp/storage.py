@@ -134,5 +134,5 @@ def _schema(file: Path, vocabulary: Vocabulary) -> Schema:
     return schema
 
 
-def _record(fits: int, support: int, example: list[str] | None) -> Record:
-    return Record(fits, support, None if example is None else tuple(example))
+def _record(fits: int, support: int, example: list[str] | None, estimated: bool) -> Record:
+    return Record(fits, support, None if example is None else tuple(example), estimated)

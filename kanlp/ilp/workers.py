@@ -1,50 +1,64 @@
 """The cores. Threads share the facts and their cached joins, and the kernels release Python's lock."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, TypeVar
+from contextlib import contextmanager
+from typing import Protocol, TypeVar
 
-from kanlp.cores import cores
-from kanlp.ilp.clock import Clock
+from kanlp.ilp.clock import Clock, OutOfTime
+from kanlp.ilp.pipeline import Spread
+from kanlp.ilp.study import Study
 
 T = TypeVar("T")
 R = TypeVar("R")
+#: Some work on one target. It can be pickled, and its result depends only on itself and the study.
+Job = Callable[[Study, Clock, Spread], R]
 
 
-class Workers:
-    """Results come in the order of their inputs, so they do not depend on the number of jobs."""
+class Workers(Protocol):
+    def run(self, jobs: Sequence[Job[R]], clock: Clock) -> Iterable[R | None]:
+        """The results in the order of the jobs, with None for those that the clock cut short."""
 
-    def __init__(self, jobs: int | None, clock: Clock) -> None:
-        self.jobs = jobs or cores()
-        self._clock = clock
-        # A target's thread waits while its parts run, so the parts need threads of their own.
-        self._targets, self._parts = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(self.jobs)
+
+@contextmanager
+def workers_for(study: Study, clock: Clock) -> Iterator[Workers]:
+    if study.settings.scheduler:
+        from kanlp.ilp.cluster import connected
+
+        with connected(study.settings.scheduler, study) as cluster:
+            yield cluster
+        return
+    # A target's thread waits while its parts run, so the parts need threads of their own.
+    with ThreadPoolExecutor(study.budget.jobs) as targets, ThreadPoolExecutor(study.budget.jobs) as parts:
+        try:
+            yield Threads(study, targets, parts)
+        except BaseException:
+            clock.stopped.set()  # The threads end at their next look at the clock.
+            raise
+
+
+class Threads:
+    def __init__(self, study: Study, targets: ThreadPoolExecutor, parts: ThreadPoolExecutor) -> None:
+        self._study, self._jobs, self._targets, self._parts = study, study.budget.jobs, targets, parts
         self._unfinished: list[None] = []
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is not None:  # After Ctrl-C, the threads end at their next look at the clock.
-            self._clock.stopped.set()
-        self._targets.shutdown(cancel_futures=True)
-        self._parts.shutdown(cancel_futures=True)
-
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> Iterable[R]:
-        def counted(item: T) -> R:
+    def run(self, jobs: Sequence[Job[R]], clock: Clock) -> Iterable[R | None]:
+        def counted(job: Job[R]) -> R | None:
             try:
-                return function(item)
+                return job(self._study, clock, self._spread)
+            except OutOfTime:
+                return None
             finally:
                 self._unfinished.pop()
 
-        self._unfinished += [None] * len(items)
-        return self._targets.map(counted, items) if self.jobs > 1 else map(counted, items)
+        self._unfinished += [None] * len(jobs)
+        return self._targets.map(counted, jobs) if self._jobs > 1 else map(counted, jobs)
 
-    def spread(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """`map` from inside one of its items. It takes more cores once there are too few items to fill them."""
+    def _spread(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """`map` from inside a job. It takes more cores once there are too few jobs to fill them."""
         results: list[R] = []
         for done, item in enumerate(items):
-            if 0 < len(self._unfinished) < self.jobs:
+            if 0 < len(self._unfinished) < self._jobs:
                 return results + list(self._parts.map(function, items[done:]))
             results.append(function(item))
         return results

@@ -6,7 +6,7 @@ import numpy as np
 
 from kanlp.kernels import Ints
 from kanlp.logic import join
-from kanlp.logic.clauses import Atom, Comparison, Literal, Predicate, Variable
+from kanlp.logic.clauses import Atom, Comparison, Literal, Predicate, Variable, variables
 from kanlp.logic.grid import Frame, Grid
 from kanlp.logic.keys import distinct_rows, rows_among
 from kanlp.logic.rules import Rule, head_variables, local_names, renamed
@@ -59,6 +59,11 @@ def _groundings(
 ) -> Iterator[Ints]:
     wanted = head_variables(len(head.args))
     if newest is None:
+        match literals:
+            # A type is some columns of all relations, which a join would have to index first.
+            case [Atom(_, args) as atom] if len({*variables([atom])}) == len(args) and {*wanted} <= {*args}:
+                yield store.rows(atom.predicate)[:, [args.index(variable) for variable in wanted]]
+                return
         yield join.groundings(store, literals, wanted, work=work)[1]
         return
     for place, atom in enumerate(literals):

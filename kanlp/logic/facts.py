@@ -123,6 +123,7 @@ def add_facts(
 ) -> bool:
     """Add facts to their relations, each of one arity. Returns whether there were any."""
     name = None
+    spellings: dict[str, str] = {}  # A name is held once, however many facts it stands in.
     for name, args, line in facts:
         rows = relations.get(name)
         if rows is None or len(args) != len(rows[0]):
@@ -130,7 +131,7 @@ def add_facts(
             if uses.setdefault(name, use)[0] != len(args):
                 raise arity_fault(name, use, uses[name])
             rows = relations[name] = []
-        rows.append(args)
+        rows.append(tuple(map(spellings.setdefault, args, args)))
     return name is not None
 
 

@@ -4,8 +4,9 @@ The learner's table and the evaluator's answers both come from here, so they can
 key is `row * width + name`. Nothing here is as large as the grid.
 """
 
+import copy
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,6 +32,9 @@ class Cells(NamedTuple):
     at: Ints
     counts: Ints
 
+    def take(self, kept: Bools) -> "Cells":
+        return Cells(self.reads, self.at[kept], self.counts[kept])
+
 
 class Grid:
     """With `rows=None`, the one bound argument takes every name. A join of more than `work` steps raises TooLarge."""
@@ -42,14 +46,32 @@ class Grid:
         rows: Ints | None,
         free: Variable | None,
         work: int = join.UNLIMITED,
+        cached: int = CACHED_CELLS,
     ) -> None:
         self.store, self.bound, self.free, self.work = store, tuple(bound), free, work
         self._every_name = rows is None
         self.rows = np.arange(len(store.names), dtype=np.int32)[:, None] if rows is None else rows
         self.width = 1 if free is None else len(store.names)
         self._cells: dict[tuple[Literal, ...], Cells] = {}
-        self._held = 0
+        self._held, self._cached = 0, cached
         self._lock = threading.Lock()
+        self._whole: Grid | None = None
+        self._kept: Mapping[int, Bools] = {}
+
+    def part(self, kept: Mapping[int, Bools], work: int) -> "Grid":
+        """The same grid with only some rows, or names, by side. Keys stay, and joins start from those rows alone."""
+        part = copy.copy(self)
+        part._whole, part._kept, part.work = self, kept, min(work, self.work)
+        part._cells, part._held, part._lock = {}, 0, threading.Lock()
+        vars(part).pop("_members", None)
+        return part
+
+    @cached_property
+    def _members(self) -> tuple[Ints, Ints]:
+        """The numbers of the rows, and the names."""
+        sizes = len(self.rows), self.width
+        rows, names = (np.flatnonzero(self._kept[s]) if s in self._kept else np.arange(n) for s, n in enumerate(sizes))
+        return rows, names
 
     def atoms(self, keys: Ints) -> Ints:
         """The arguments of some atoms [keys, arity], the free one last."""
@@ -67,8 +89,17 @@ class Grid:
             return cached
         reads, store, work = self.reads(literals), self.store, self.work
         if reads == BOTH:
-            rows, names, counts = join.tally(store, literals, self.bound, self.rows, self.free, work=work)
-            cells = Cells(reads, rows.astype(np.int64) * self.width + names, counts.copy())
+            numbers = self._members[BOUND]
+            seeds = self.rows[numbers] if self._kept else self.rows
+            rows, names, counts = join.tally(store, literals, self.bound, seeds, self.free, work=work)
+            cells = Cells(reads, numbers[rows] * self.width + names, counts.copy())
+            if FREE in self._kept:
+                cells = cells.take(self._kept[FREE][names])
+        elif self._whole:
+            cells = self._whole.cells(literals)
+            if reads not in self._kept:
+                return cells
+            cells = cells.take(self._kept[reads][cells.at])
         elif reads == FREE or (self._every_name and self.bound[0] in variables(literals)):
             by = self.free if reads == FREE else self.bound[0]
             _, names, counts = join.tally(store, literals, by=by, work=work)
@@ -80,7 +111,7 @@ class Grid:
             if literals not in self._cells:
                 self._cells[literals] = cells
                 self._held += len(cells.at)
-            while self._held > CACHED_CELLS:
+            while self._held > self._cached:
                 self._held -= len(self._cells.pop(next(iter(self._cells))).at)
         return cells
 
@@ -103,8 +134,9 @@ class Grid:
                 cells = self.cells(condition.literals)
                 members = cells.at[condition.holds(cells.counts)]
             else:
-                members = np.flatnonzero(condition.holds(self.counts(condition.literals)))
-        return np.arange(len(self.rows) if reads == BOUND else self.width) if members is None else members
+                members = self._members[reads]
+                members = members[condition.holds(self.counts(condition.literals)[members])]
+        return self._members[reads] if members is None else members
 
     def linking(self, conditions: Sequence[Condition]) -> Condition | None:
         """A condition that holds only where a join links both sides."""

@@ -56,6 +56,10 @@ def row_keys(rows: Ints) -> Ints:
 
 def distinct_rows(rows: Ints) -> Ints:
     """The rows in lexical order, each once."""
+    if rows.shape[1] == 1 and len(rows) and 0 <= rows.min() <= rows.max() < 8 * len(rows):
+        present = np.zeros(rows.max() + 1, dtype=np.bool_)
+        present[rows[:, 0]] = True
+        return np.flatnonzero(present).astype(rows.dtype)[:, None]
     keys = row_keys(rows)
     if (keys[1:] > keys[:-1]).all():
         return rows

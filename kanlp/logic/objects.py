@@ -1,6 +1,7 @@
 """Facts from Python objects: tuples, atoms, pandas frames, networkx graphs, and mappings of relations."""
 
 import os
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Integral
@@ -40,7 +41,7 @@ def object_facts(item: Any, source: str, reading: Reading) -> Iterable[Fact]:
         return _triples(frame_table(item, source, "the frame"), reading)
     raise KanlpError(
         f"{source}: expected a path, a (subject, relation, object) tuple, an Atom, a frame, a graph "
-        f"or a mapping of relations, not {item!r}."
+        f"or a mapping of relations, not {reprlib.repr(item)}."
     )
 
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +43,8 @@ class Store:
         self._indexes: dict[Predicate, dict[tuple[int, ...], Index]] = {}
         self._spreads: dict[Predicate, list[int]] = {}
         self._lock = threading.Lock()
+        #: Holds `codes` once they are asked for. Stores over the same names share it.
+        self._coding: list[dict[str, int]] = []
         for predicate, rows in (relations or {}).items():
             self.put(predicate, rows)
 
@@ -52,9 +54,11 @@ class Store:
     def __reduce__(self) -> tuple[type["Store"], tuple[Sequence[str], Mapping[Predicate, Ints]]]:
         return Store, (self.names, self.relations)
 
-    @cached_property
+    @property
     def codes(self) -> dict[str, int]:
-        return dict(zip(self.names, range(len(self.names)), strict=True))
+        if not self._coding:
+            self._coding.append(dict(zip(self.names, range(len(self.names)), strict=True)))
+        return self._coding[0]
 
     @cached_property
     def numbers(self) -> Floats:
@@ -63,16 +67,15 @@ class Store:
 
     def encode(self, facts: Sequence[tuple[str, ...]], arity: int) -> Ints:
         """Rows of codes [facts, arity], with -1 for a name that the store lacks."""
-        code = self.codes.get
-        flat = np.array([code(name, -1) for name in chain.from_iterable(facts)], dtype=np.int32)
-        return flat.reshape(len(facts), arity)
+        codes = map(self.codes.get, chain.from_iterable(facts), repeat(-1))
+        return np.fromiter(codes, np.int32, len(facts) * arity).reshape(len(facts), arity)
 
     def decode(self, row: Ints) -> tuple[str, ...]:
         return tuple([self.names[code] for code in row.tolist()])
 
     def with_facts(self, relations: TextRelations, names: Sequence[str] = ()) -> "Store":
         """A store that also holds these facts and names. Codes stay, and do not depend on the facts' order."""
-        mentioned = {name for facts in relations.values() for fact in facts for name in fact}.union(names)
+        mentioned = set(chain(names, chain.from_iterable(chain.from_iterable(relations.values()))))
         new = sorted(mentioned.difference(self.codes))
         store = Store([*self.names, *new], self.relations) if new else self.with_relations({})
         for name, facts in sorted(relations.items()):
@@ -81,14 +84,18 @@ class Store:
 
     def with_relations(self, relations: Mapping[Predicate, Ints]) -> "Store":
         """A store over the same names, with these relations added or in place of its own."""
-        store = Store(self.names, {**self.relations, **relations})
-        store.codes = self.codes
+        store = Store(self.names)
+        store.relations, store._coding = dict(self.relations), self._coding
+        for predicate, rows in relations.items():
+            store.put(predicate, rows)
         return store
 
     def occurrences(self) -> Ints:
         """How often each name stands in a fact."""
-        mentions = np.concatenate([rows.ravel() for rows in self.relations.values()])
-        return np.bincount(mentions, minlength=len(self.names))
+        counts = np.zeros(len(self.names), dtype=np.int64)
+        for rows in self.relations.values():
+            np.add.at(counts, rows.ravel(), 1)
+        return counts
 
     def rows(self, predicate: Predicate) -> Ints:
         """The facts of a predicate [facts, arity], in lexical order."""

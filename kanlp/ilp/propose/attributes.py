@@ -5,9 +5,8 @@ from scipy import sparse
 
 from kanlp.ilp.filters import MIN_SUPPORT
 from kanlp.ilp.propose.chains import Chains
-from kanlp.kernels import Bools, Ints
+from kanlp.kernels import Bools, Floats, Ints, kernel
 from kanlp.logic.clauses import Atom, Predicate, Variable
-from kanlp.logic.keys import KeyIndex
 from kanlp.logic.store import Store
 
 ANY = -1
@@ -19,36 +18,47 @@ class Attributes:
     def __init__(self, store: Store, chains: Chains, constants: bool) -> None:
         self.store, self.chains = store, chains
         self.unary = sorted(name for name, arity in store.relations if arity == 1)
-        graph, width = chains.graph, len(store.names) + 1
-        owners = [graph.sources, *(store.rows((name, 1))[:, 0] for name in self.unary)]
-        keys = [graph.labels.astype(np.int64) * width]
-        keys += [np.full(len(names), (chains.base + i) * width) for i, names in enumerate(owners[1:])]
-        if constants:
-            owners.append(graph.sources)
-            keys.append(keys[0] + graph.targets + 1)
-        index = KeyIndex(np.concatenate(keys))
-        cells = np.ones(len(index.positions), dtype=np.float32), (index.positions, np.concatenate(owners))
-        holders = sparse.csr_array(cells, shape=(len(index), len(store.names))).sign()
-        shared = np.flatnonzero(np.diff(holders.indptr) >= MIN_SUPPORT)
+        graph, size = chains.graph, len(store.names)
+        # The edges that leave a name under one label lead to those who have that name under the inverse label.
+        runs = np.flatnonzero(
+            np.append(len(graph.labels) > 0, np.diff(graph.labels).astype(bool) | (np.diff(graph.sources) > 0))
+        )
+        lengths, labels, sources = np.diff(runs, append=len(graph.labels)), graph.labels[runs], graph.sources[runs]
+        shared = (lengths >= MIN_SUPPORT) & constants
+        unary = [store.rows((name, 1))[:, 0] for name in self.unary]
+        owners = [sources[np.argsort(labels, kind="stable")], *unary, graph.targets[np.repeat(shared, lengths)]]
+        plain = np.concatenate([np.bincount(labels, minlength=chains.base), np.array(list(map(len, unary)), int)])
+        sizes, owned = np.concatenate([plain, lengths[shared]]), np.concatenate(owners)
+        kept = sizes >= MIN_SUPPORT
+        self.sizes: Ints = sizes[kept]
+        self.labels = np.concatenate([np.arange(len(plain), dtype=np.int32), labels[shared] ^ 1])[kept]
+        self.ends = np.concatenate([np.full(len(plain), ANY, dtype=np.int32), sources[shared]])[kept]
+        owned = owned[np.repeat(kept, sizes)]
+        cells = np.ones(len(owned), dtype=np.float32), owned, np.append(0, self.sizes.cumsum()).astype(np.int32)
         #: Which names have each attribute [attributes, names], and the same the other way round.
-        self.holders = holders[shared]
+        self.holders = sparse.csr_array(cells, shape=(len(self.sizes), size))
         self.held = self.holders.T.tocsr()
-        self.sizes: Ints = np.diff(self.holders.indptr)
-        self.labels, self.ends = np.divmod(index.keys[shared], width)
-        self.ends -= 1
-        self._pairs = KeyIndex(self._keys(np.repeat(np.arange(len(shared)), self.sizes), self.holders.indices))
-
-    def _keys(self, attributes: Ints, names: Ints) -> Ints:
-        return attributes.astype(np.int64) * len(self.store.names) + names
+        self.held.data = self.holders.data
+        #: How many attributes name no constant. They come first.
+        self.plain = int(np.count_nonzero(self.ends == ANY))
+        self.plain_holders = self.holders[: self.plain]
 
     def holds(self, attributes: Ints, names: Ints) -> Bools:
-        return self._pairs.holds(self._keys(attributes, names))
+        return _holds(self.held.indptr, self.held.indices, names.astype(np.int64), attributes.astype(np.int64))
 
-    def of(self, predicate: Predicate) -> Bools:
-        """Which attributes read a predicate."""
+    def tallies(self, names: Ints) -> tuple[Ints, Floats]:
+        """The attributes that some of these names have, and how many of them do."""
+        distinct, counts = np.unique(names, return_counts=True)
+        found = sparse.csr_array(counts[None].astype(np.float32)) @ self.held[distinct]
+        found.sort_indices()
+        return found.indices, found.data.astype(np.float64)
+
+    def read(self, attributes: Ints, predicate: Predicate) -> Bools:
+        """Which of some attributes read a predicate."""
+        labels = self.labels[attributes]
         if predicate[0] in self.unary:
-            return np.asarray(self.labels == self.chains.base + self.unary.index(predicate[0]))
-        return np.asarray(self.labels // 2 == self.chains.label(predicate, 0) // 2)
+            return np.asarray(labels == self.chains.base + self.unary.index(predicate[0]))
+        return np.asarray(labels // 2 == self.chains.label(predicate, 0) // 2)
 
     def atom(self, attribute: int, variable: Variable, other: Variable) -> Atom:
         """The attribute, said of a variable. `other` stands for "anything"."""
@@ -56,3 +66,15 @@ class Attributes:
         if label >= self.chains.base:
             return Atom(self.unary[label - self.chains.base], (variable,))
         return self.chains.edge(label, variable, other if end == ANY else self.store.names[end])
+
+
+@kernel
+def _holds(starts: Ints, columns: Ints, rows: Ints, wanted: Ints) -> Bools:
+    found = np.empty(len(rows), dtype=np.bool_)
+    for i in range(len(rows)):
+        low, high = starts[rows[i]], starts[rows[i] + 1]
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if columns[middle] < wanted[i] else (low, middle)
+        found[i] = low < starts[rows[i] + 1] and columns[low] == wanted[i]
+    return found

@@ -46,10 +46,11 @@ class Chains:
     @cached_property
     def neighbours(self) -> "sparse.csr_array":
         """The edges of all labels [names, names]."""
-        return self._matrix(np.arange(len(self.graph.labels)))
+        return self._matrix(slice(None))
 
-    def _matrix(self, edges: Ints) -> "sparse.csr_array":
-        cells = np.ones(len(edges), dtype=np.float32), (self.graph.sources[edges], self.graph.targets[edges])
+    def _matrix(self, edges: Ints | slice) -> "sparse.csr_array":
+        sources, targets = self.graph.sources[edges], self.graph.targets[edges]
+        cells = np.ones(len(sources), dtype=np.float32), (sources, targets)
         return sparse.csr_array(cells, shape=(len(self.graph.starts) - 1,) * 2)
 
     def label(self, predicate: Predicate, position: int) -> int:
@@ -57,8 +58,13 @@ class Chains:
         return 2 * (self.relations.index(predicate[0]) if predicate[0] in self.relations else -1) + position
 
     def single_literals(self, task: Task) -> list[Body]:
-        """Every relation between X and Y but the head itself, each as a rule and as an exception."""
-        atoms = (self.edge(label, X, Y) for label in range(self.base))
+        """Each relation that joins some subject of the target to some object, as a rule and as an exception."""
+        graph, objects = self.graph, np.zeros(len(task.store.names), dtype=np.bool_)
+        objects[task.world.facts.rows(task.predicate)[:, 1]] = True
+        edges = sparse.csr_array((graph.labels, graph.targets, graph.starts), shape=(len(objects),) * 2)
+        leaving = edges[np.unique(task.rows[:, 0])]
+        met = np.flatnonzero(np.bincount(leaving.data[objects[leaving.indices]]))
+        atoms = (self.edge(label, X, Y) for label in met.tolist())
         return [Body((Condition((atom,)),), Origin.CHAIN) for atom in atoms if atom != task.head]
 
     def rules(self, task: Task, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
@@ -71,7 +77,7 @@ class Chains:
             return []
         codes, paths, covered = codes[frequent], paths[frequent], covered[frequent]
         scale = len(task.rows) / len(tried)
-        groundings, work = walk_estimates(self.graph, codes, length, random.random((WALKS, length))).T
+        groundings, work = walk_estimates(self.graph, codes, length, random.random((WALKS, length))).T * task.share
         # Facts are taken to have as many groundings as other atoms do, which favours chains whose count tells.
         fits = np.maximum(groundings * covered / paths.sum(axis=1), scale * covered) + scale * DOUBT
         alone = merit(scale * covered, fits, task.base_rate)
@@ -94,7 +100,7 @@ class Chains:
         right = (right + 1) * len(facts) / len(facts_tried)
         gains = np.where(wrong > right, wrong - right - right * np.log(wrong / right), 0)
         best = best_of(gains, 4 * EXCEPTION_QUOTA)
-        work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1]
+        work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1] * task.share
         chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA)]
         return [self._body(code, length) for code in chosen.tolist()]
 

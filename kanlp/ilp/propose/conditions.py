@@ -22,10 +22,15 @@ JOIN_STEPS, SPARE_JOIN_STEPS = 50, 500_000
 def refinements(task: Task, attributes: Attributes, body: Body) -> list[Body]:
     literals = body.conditions[0].literals
     wanted = variables([task.head, *literals])
+    first = task.domains[2 - len(task.variables)]
+    seeds = (task.variables[:1], first[:, None]) if task.sample else ((), join.NO_SEEDS)
     try:
-        _, rows = join.groundings(task.store, literals, wanted, work=JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS)
+        _, rows = join.groundings(
+            task.store, literals, wanted, *seeds, work=JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS
+        )
     except join.TooLarge:
         return []
+    rows = task.within(rows)
     right = task.examples.index.holds(task.keys(rows[:, : len(task.variables)]))
     found = [
         body._replace(conditions=(Condition(literals + added),), origin=Origin.CONDITION)
@@ -50,22 +55,23 @@ def _conditions(
     beams: tuple[int, ...],
 ) -> list[tuple[Literal, ...]]:
     """Conditions that keep the right groundings and drop the wrong ones."""
-    if not beams or right.all():
+    if not beams or right.all() or not right.any():
         return []
-    unary = attributes.labels >= attributes.chains.base
-    usable = (unary | (attributes.ends != ANY)) & ~attributes.of(task.predicate)
-    gains = np.zeros((len(wanted), 2, len(unary)))  # [variables, held or not, attributes]
+    unary = np.flatnonzero(attributes.labels[: attributes.plain] >= attributes.chains.base)
+    trials, gains, total = [], [], int(right.sum())
     for place, column in enumerate(rows.T):
-        size, hits = (
-            attributes.holders @ np.bincount(c, minlength=len(task.store.names)) for c in (column, column[right])
-        )
-        gains[place, 0] = usable * _split_gains(hits, size, right)
-        gains[place, 1] = usable * unary * _split_gains(right.sum() - hits, len(right) - size, right)
-    # A condition that reads as a statement is preferred to the denial of its opposite.
-    gains[:, 1] *= 0.99
+        common, hits = attributes.tallies(column[right])
+        tried = np.union1d(unary, common[(4 * hits >= total) & (attributes.ends[common] != ANY)])
+        tried = tried[~attributes.read(tried, task.predicate)]
+        holders = attributes.holders[tried]
+        size, hits = (holders @ np.bincount(c, minlength=len(task.store.names)) for c in (column, column[right]))
+        # A condition that reads as a statement is preferred to the denial of its opposite.
+        denials = 0.99 * np.isin(tried, unary) * _split_gains(total - hits, len(right) - size, right)
+        gains += [_split_gains(hits, size, right), denials]
+        trials += [(place, denied, attribute) for denied in (False, True) for attribute in tried.tolist()]
     found: list[tuple[Literal, ...]] = []
-    for best in best_of(gains.ravel(), beams[0], MIN_CONDITION_GAIN).tolist():
-        place, denied, attribute = (int(i) for i in np.unravel_index(best, gains.shape))
+    for best in best_of(np.concatenate(gains), beams[0], MIN_CONDITION_GAIN).tolist():
+        place, denied, attribute = trials[best]
         atom = attributes.atom(attribute, wanted[place], A)
         literal: Literal = Negation(atom) if denied else atom
         kept = attributes.holds(np.full(len(rows), attribute), rows[:, place]) != denied

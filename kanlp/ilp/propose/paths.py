@@ -29,11 +29,12 @@ def graph_of(facts: Store, relations: list[str]) -> Graph:
     edges = np.concatenate([np.empty((0, 2), dtype=np.int32), *parts])
     sizes = [len(part) for part in parts]
     order = np.argsort(edges[:, 0], kind="stable")
-    by_label = np.empty(len(order), dtype=np.int64)
-    by_label[order] = np.arange(len(order))
+    by_label = np.empty(len(order), dtype=np.int32)
+    by_label[order] = np.arange(len(order), dtype=np.int32)
+    sources = edges[order, 0]
     return Graph(
-        np.searchsorted(edges[order, 0], np.arange(len(facts.names) + 1)),
-        edges[order, 0],
+        np.searchsorted(sources, np.arange(len(facts.names) + 1, dtype=np.int32)).astype(np.int32),
+        sources,
         np.repeat(np.arange(len(parts), dtype=np.int32), sizes)[order],
         edges[order, 1],
         np.cumsum([0, *sizes]),

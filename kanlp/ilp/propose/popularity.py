@@ -3,7 +3,7 @@
 import numpy as np
 
 from kanlp.ilp.bodies import THRESHOLDS, Body, Origin, Shape
-from kanlp.ilp.propose.attributes import ANY, Attributes
+from kanlp.ilp.propose.attributes import Attributes
 from kanlp.ilp.propose.evidence import best_of
 from kanlp.ilp.task import Task
 from kanlp.logic.clauses import Atom
@@ -30,23 +30,20 @@ def argument_exceptions(task: Task, attributes: Attributes) -> list[Body]:
 
     An exception scales a probability, so these sharpen every rule at once.
     """
-    plain = np.flatnonzero(attributes.ends == ANY)
-    holders = attributes.holders[plain]
+    plain, holders = np.arange(attributes.plain), attributes.plain_holders
     bodies = []
     for position, variable in enumerate(task.variables):
         domain = task.domains[position - len(task.variables)]
         in_facts = holders @ np.bincount(task.rows[:, position], minlength=holders.shape[1]) / len(task.rows)
         in_type = holders @ np.bincount(domain, minlength=holders.shape[1]) / len(domain)
-        atoms = [attributes.atom(attribute, variable, A) for attribute in plain.tolist()]
-        own = np.array(
-            [atom.predicate == task.predicate and atom.args[position] == variable for atom in atoms],
-            dtype=np.bool_,
-        )
-        usable = np.array([atom != task.head for atom in atoms], dtype=np.bool_)
+        own = attributes.read(plain, task.predicate)
+        usable = ~own | (len(task.variables) == 2)
+        own &= attributes.labels[plain] % 2 == position
         for shape, share in ((Shape.RISING, in_type + in_facts / 2), (Shape.FALLING, in_facts)):
             span = (1, None) if shape is Shape.RISING else (0, THRESHOLDS[-1])
             for i in best_of((share + 2 * own) * usable, QUOTA).tolist():
+                atom = attributes.atom(i, variable, A)
                 whole = shape is Shape.RISING and len(task.variables) == 1  # it binds the head, so may be a rule
                 origin = Origin.CONDITION if whole else Origin.EXCEPTION
-                bodies.append(Body((Condition((atoms[i],), *span),), origin, shape, as_rule=whole))
+                bodies.append(Body((Condition((atom,), *span),), origin, shape, as_rule=whole))
     return bodies
