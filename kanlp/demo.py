@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kanlp.errors import KanlpError
 from kanlp.files.folders import write_text
+from kanlp.files.notes import note
 from kanlp.files.text import read_text
 from kanlp.ilp.learn import learn
 from kanlp.ilp.program import Program
@@ -73,9 +74,10 @@ def _profiled(corpus: Path, model: Path) -> Iterator[str]:
 
 
 def _asked(facts: Path, questions: Path, profiles: Path, model: Path) -> Iterator[str]:
+    yield _command("qa", "train", facts, "--questions", questions, "--profiles", profiles, "-o", model)
+    note("Loading PyTorch, and training a KAN.")
     from kanlp.qa.train import train_questions  # The steps before need not wait for torch.
 
-    yield _command("qa", "train", facts, "--questions", questions, "--profiles", profiles, "-o", model)
     trained = train_questions(facts, questions, profiles=profiles)
     trained.save(model)
     yield str(trained.summary)

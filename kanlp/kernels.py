@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime.nrt import rtsys
+from numba.cpython import hashing  # noqa: F401  # Defines symbols that cached code may link to.
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
@@ -15,7 +17,7 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 
 F = TypeVar("F", bound=Callable[..., Any])
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: F) -> F:
@@ -24,12 +26,12 @@ def kernel(function: F) -> F:
     Numba notices a change only in a kernel's own file, so a kernel calls no kernel of another file.
     After changing a constant that a kernel imports, delete the `__pycache__` beside the kernel.
     """
-    return cast(F, numba.njit(**_OPTIONS)(function))
+    return _cached(function)
 
 
 def lean_kernel(function: F) -> F:
     """A kernel that allocates nothing, and so can do without reference counts in its loops."""
-    return cast(F, numba.njit(**_OPTIONS, _nrt=False)(function))  # type: ignore[call-overload]
+    return _cached(function, _nrt=False)
 
 
 def inlined(function: F) -> F:
@@ -37,29 +39,53 @@ def inlined(function: F) -> F:
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
 
 
+def _cached(function: F, **options: Any) -> F:
+    """The cache is in NUMBA_CACHE_DIR, beside the source or in the user's cache folder: the first that is writable."""
+    compiled = numba.njit(**_OPTIONS, **options)(function)
+    try:
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+    except RuntimeError:  # None is.
+        compilation.kept = False
+    return cast(F, compiled)
+
+
+class _Cache(caching.FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba's own would first import all that its compiler needs, which is a third of a query's time."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        """A full disk costs the next run some time, and need not end this one."""
+        with suppress(OSError):
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+
+
 class _Compilation(event.Listener):
     """Times Numba's compiler, which runs one job at a time, with jobs nested inside it."""
 
     def __init__(self) -> None:
         self.depth = 0
-        self._announce: Callable[[], None] | None = None
+        #: Whether what is compiled can be kept for the next run.
+        self.kept = True
+        self._announce: Callable[[str], None] | None = None
         self._started = self._finished = 0.0
 
     def on_start(self, event: event.Event) -> None:
         if not self.depth:
             self._started = time.monotonic()
         self.depth += 1
-        if announce := self._announce:
-            self._announce = None
-            announce()
+        if self.depth == 1 and self._announce:
+            self._announce(event.data["dispatcher"].py_func.__module__)
 
     def on_end(self, event: event.Event) -> None:
         self._finished = self.seconds if self.depth == 1 else self._finished
         self.depth -= 1
 
     @contextmanager
-    def announced(self, announce: Callable[[], None]) -> Iterator[None]:
-        """Call a function once, if compiling starts."""
+    def announced(self, announce: Callable[[str], None]) -> Iterator[None]:
+        """Call a function with the name of a kernel's module, whenever one starts to compile."""
         self._announce = announce
         try:
             yield

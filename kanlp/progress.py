@@ -8,14 +8,26 @@ from functools import partial
 import click
 
 COMPILING = "Compiling kanlp's inner loops. Only the first run does this, and it takes some seconds."
+UNCACHED = (
+    "Compiling kanlp's inner loops, which takes some seconds. "
+    "Every run does this, until NUMBA_CACHE_DIR names a folder that can be written."
+)
 
 
-def compiling_notice(
-    say: Callable[[str], None] | None = None,
-) -> AbstractContextManager[None]:
+def compiling_notice(say: Callable[[str], None] | None = None, each: bool = False) -> AbstractContextManager[None]:
+    """Says so once if compiling starts. With `each`, it also names each module as its turn comes."""
     from kanlp.kernels import compilation
 
-    return compilation.announced(partial(say or partial(click.echo, err=True), COMPILING))
+    tell, said = say or partial(click.echo, err=True), set[str]()
+
+    def announce(module: str) -> None:
+        if not said:
+            tell(COMPILING if compilation.kept else UNCACHED)
+        if each and module not in said:
+            tell(f"  compiling {module}")
+        said.add(module)
+
+    return compilation.announced(announce)
 
 
 @contextmanager

@@ -20,6 +20,6 @@ def demo(output: Path) -> None:
     """Learn, show, query and export two small examples, and build word profiles."""
     from kanlp.demo import tour
 
-    with compiling_notice():
+    with compiling_notice(each=True):
         for text in tour(output):
             click.echo(text)

@@ -12,10 +12,10 @@ from kanlp.files.text import read_bytes
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.logic.clauses import Atom, variables
-from kanlp.logic.dump import MARK, problog_lines, query
+from kanlp.logic.dump import MARK, formatted, problog_lines, query, spellings
 from kanlp.logic.prolog import prolog_lines
 from kanlp.logic.resolve import Goal
-from kanlp.logic.vocabulary import unused_name
+from kanlp.logic.vocabulary import Entry, unused_name
 from kanlp.models import check_outside
 
 
@@ -47,7 +47,7 @@ def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:
         else:
             queries.append(query(Atom(unused_name(f"goal_{number}", taken), tuple(variables(goal))), goal))
     lines = problog_lines(book.clauses, book.given, sorted(book.given.relations), queries, comments)
-    return "\n".join([MARK, *lines]) + "\n"
+    return "\n".join([MARK, *lines, ""])
 
 
 def prolog_text(book: Rulebook) -> str:
@@ -56,13 +56,16 @@ def prolog_text(book: Rulebook) -> str:
             "The program has weights, on its rules or its background, which plain Prolog lacks. "
             "Export it with --format problog."
         )
-    return "\n".join([MARK, *prolog_lines(book.clauses, book.given, book.vocabulary)]) + "\n"
+    return "\n".join([MARK, *prolog_lines(book.clauses, book.given, book.vocabulary), ""])
 
 
 def json_text(book: Rulebook, rules: Sequence[ShownRule]) -> str:
     store = book.theory([]).facts
-    facts = {
-        name: [store.decode(row) for row in store.rows((entry.stored, entry.arity))]
-        for name, entry in book.vocabulary.entries.items()
-    }
-    return json.dumps({"rules": [asdict(rule) for rule in rules], "facts": facts}) + "\n"
+    spelled = spellings(store, json.dumps)
+
+    def listed(entry: Entry) -> str:
+        form = f"[{', '.join(['%s'] * entry.arity)}]"
+        return ", ".join(formatted(form, store.rows((entry.stored, entry.arity)), spelled, ", "))
+
+    facts = ", ".join([f"{json.dumps(name)}: [{listed(entry)}]" for name, entry in book.vocabulary.entries.items()])
+    return f'{{"rules": {json.dumps([asdict(rule) for rule in rules])}, "facts": {{{facts}}}}}\n'

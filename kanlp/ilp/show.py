@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,8 @@ class _Shower:
     def rules(self, name: str, facts: bool = True) -> list[ShownRule]:
         entry = self.book.vocabulary.entries[name]
         predicate = entry.name, entry.arity
-        notes = self._notes(name, predicate)
+        edited = self.book.edited
+        notes: Mapping[Any, Note] = self._notes(name, predicate) if edited else self.book.listing.notes
         shown = []
         for clause in self.theory.clauses.get(predicate, []):
             if not (facts or clause.body):
@@ -81,18 +83,20 @@ class _Shower:
                     text.partition("::")[2] or text,
                     clause.probability or float(clause.probability is None),
                 )
-                origin = str(notes.get(clause._replace(line=None), Note(Origin.EDITED, None)).origin)
+                origin = str(
+                    notes.get(clause._replace(line=None) if edited else clause.line, Note(Origin.EDITED, None)).origin
+                )
                 shown.append(
                     ShownRule(text, probability, None, None, origin, None, clause.exception, clause.line, text)
                 )
                 continue
             if self.wording.restates_facts(rule):
                 continue
-            note = notes.get((rule.conditions, rule.exception), Note(Origin.EDITED, None))
+            note = notes.get((rule.conditions, rule.exception) if edited else clause.line, Note(Origin.EDITED, None))
             if (
                 note.record is None
                 or not self.same_facts
-                or (self.book.edited and not reads(rule).isdisjoint(self.theory.clauses))
+                or (edited and not reads(rule).isdisjoint(self.theory.clauses))
             ):
                 note = note._replace(record=self._record(rule, (entry.stored, entry.arity)))
             shown.append(shown_rule(self.wording, rule, note, self.legends))

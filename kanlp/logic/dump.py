@@ -1,8 +1,12 @@
 """Clauses, facts and queries as a program that stock ProbLog runs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
+import numpy as np
+from numpy.typing import NDArray
+
+from kanlp.kernels import Ints
 from kanlp.logic.clauses import Atom, Clause, Literal, Predicate, Variable, atoms_of, instance, substitute, variables
 from kanlp.logic.names import DIGITS, is_number, numeral, value_of
 from kanlp.logic.printer import Dialect, clause_text, literal_text
@@ -11,6 +15,10 @@ from kanlp.logic.values import Valued
 
 #: The first line of an export.
 MARK = "% Exported by kanlp."
+#: Facts that are formatted at once: few enough for the processor's cache.
+_BLOCK = 4096
+#: The text of each of a store's names, by its code.
+Spellings = NDArray[np.object_]
 
 
 def _exact(text: str) -> str:
@@ -26,15 +34,22 @@ def _exact(text: str) -> str:
 PROBLOG = Dialect(number=_exact)
 
 
-def facts_text(store: Store, predicates: Iterable[Predicate], dialect: Dialect = PROBLOG) -> Iterator[str]:
-    """One fact a line."""
-    spelled = list(map(dialect.constant, store.names))
-    for name, arity in predicates:
-        form = dialect.predicate((name, arity)).replace("%", "%%") + (
-            f"({','.join(['%s'] * arity)})." if arity else "."
-        )
-        for row in store.rows((name, arity)).tolist():
-            yield form % tuple([spelled[code] for code in row])
+def spellings(store: Store, spell: Callable[[str], str]) -> Spellings:
+    return np.array(list(map(spell, store.names)), dtype=object)
+
+
+def formatted(form: str, rows: Ints, spelled: Spellings, between: str) -> Iterator[str]:
+    """Each row in a form with a `%s` for each name. Rows come joined in blocks, as a string for each is slow."""
+    for start in range(0, len(rows), _BLOCK):
+        block = rows[start : start + _BLOCK]
+        yield between.join([form] * len(block)) % tuple(spelled[block.ravel()].tolist())
+
+
+def facts_text(store: Store, predicate: Predicate, spelled: Spellings, dialect: Dialect = PROBLOG) -> Iterator[str]:
+    """One fact a line, in blocks of lines."""
+    arity = predicate[1]
+    form = dialect.predicate(predicate).replace("%", "%%") + (f"({','.join(['%s'] * arity)})." if arity else ".")
+    return formatted(form, store.rows(predicate), spelled, "\n")
 
 
 def problog_lines(
@@ -50,7 +65,10 @@ def problog_lines(
     for number, clause in enumerate(clauses):
         yield from comments[number] if comments else ()
         yield clause_text(valued.clause(clause), PROBLOG)
-    yield from ("", "% the facts", *facts_text(store, predicates))
+    yield from ("", "% the facts")
+    spelled = spellings(store, PROBLOG.constant)
+    for predicate in predicates:
+        yield from facts_text(store, predicate, spelled)
     read = {atom.predicate for clause in everything for atom in atoms_of(clause.body)}
     read.update(clause.head.predicate for clause in queries)
     for name, arity in sorted(read.difference(clause.head.predicate for clause in everything)):

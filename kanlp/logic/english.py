@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
 
 from kanlp.files.terminal import visible
 from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, anonymous_singletons, is_numeric
@@ -96,14 +97,15 @@ def _term(term: Term) -> str:
     return visible(term)
 
 
-def _words(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def _words(name: str) -> tuple[str, ...]:
     """`bornIn`, `born_in` and `dbo:bornIn` all give born, in."""
     bare = re.sub(r"^\w+:(?=[^\W\d])", "", name)
     spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda match: f" {match[0].lower()}", bare)
-    return visible(spaced).replace("_", " ").split() or [visible(name)]
+    return tuple(visible(spaced).replace("_", " ").split() or [visible(name)])
 
 
-def _statement(words: list[str], args: list[str]) -> str:
+def _statement(words: Sequence[str], args: list[str]) -> str:
     phrase, lower = " ".join(words), [word.lower() for word in words]
     verbs = [word.isalpha() and word.endswith("s") and not word.endswith(("ss", "us", "sis")) for word in lower]
     has_verb = lower[0] in _AUXILIARIES or verbs[0] or (any(verbs) and lower[-1] in _PREPOSITIONS)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from kanlp.logic.clauses import (
@@ -42,7 +43,7 @@ class Dialect(NamedTuple):
 
 
 RULES = Dialect()
-_PLAIN = Dialect(quote_constant, number=str)
+_PLAIN = Dialect(lru_cache(maxsize=4096)(quote_constant), number=str)
 #: Before a comparison's sign, a bare compound term would be read as an atom.
 _COMPARED = Dialect(quote, number=str)
 
@@ -141,6 +142,7 @@ def _side(side: Side, dialect: Dialect) -> str:
     return text
 
 
+@lru_cache(maxsize=4096)
 def _factor(value: float) -> str:
     return numeral(value).removesuffix(".0")
 

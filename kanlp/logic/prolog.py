@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from kanlp.files.terminal import UNSEEN
 from kanlp.logic.clauses import Atom, Clause, Predicate, Variable, atoms_of
-from kanlp.logic.dump import facts_text
+from kanlp.logic.dump import facts_text, spellings
 from kanlp.logic.names import is_compound, is_word, numeral, spell_predicate, value_of
 from kanlp.logic.printer import Dialect, clause_text, literal_text
 from kanlp.logic.store import Store
@@ -71,7 +70,7 @@ def prolog_lines(clauses: Sequence[Clause], store: Store, vocabulary: Vocabulary
     # These come first, since a clause that is read before them keeps calling the built-in.
     for name, arity in (predicate for predicate in predicates if names[predicate] in _PROTECTED):
         yield f":- redefine_system_predicate({literal_text(Atom(name, (Variable('_'),) * arity), dialect)})."
-    facts = facts_text(store, predicates, dialect)
+    spelled = spellings(store, dialect.constant)
     for predicate in predicates:
         indicator = f"{dialect.predicate(predicate)}/{predicate[1]}"
         yield ""
@@ -82,7 +81,7 @@ def prolog_lines(clauses: Sequence[Clause], store: Store, vocabulary: Vocabulary
         elif not len(store.rows(predicate)):
             yield f":- dynamic {indicator}."
         yield from (clause_text(valued.clause(clause), dialect) for clause in own.get(predicate, []))
-        yield from islice(facts, len(store.rows(predicate)))
+        yield from facts_text(store, predicate, spelled, dialect)
     yield from valued.lines(dialect)
 
 

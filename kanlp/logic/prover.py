@@ -1,12 +1,14 @@
 """Find the rules and exceptions that fire on an atom, and the facts that they rest on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from kanlp.kernels import Ints
+from kanlp.kernels import Floats, Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import (
     Atom,
@@ -22,7 +24,7 @@ from kanlp.logic.clauses import (
 )
 from kanlp.logic.grid import Frame, Grid
 from kanlp.logic.proofs import Evidence, Proof, Reason
-from kanlp.logic.rules import Rule, head_variables, local_variables
+from kanlp.logic.rules import Condition, Rule, head_variables, local_variables
 from kanlp.logic.theory import Theory
 from kanlp.logic.wording import Wording
 
@@ -30,13 +32,25 @@ from kanlp.logic.wording import Wording
 SHOWN_GROUNDINGS, TRIED_GROUNDINGS = 3, 300
 #: How many derived atoms under one answer are explained in their turn.
 MAX_LEMMAS = 50
+#: How many atoms share a join. More would hold more groundings in memory, and save no time.
+BATCH = 1000
+
+#: Counting names reads every fact, so the provers of one theory do it once.
+_RARITIES = WeakKeyDictionary[Theory, Floats]()
+
+
+class _Ways(NamedTuple):
+    """How many groundings a condition has for one atom, and the values of its local variables in some of them."""
+
+    number: int
+    local: list[Variable]
+    values: Ints
 
 
 class Prover:
     def __init__(self, theory: Theory, wording: Wording) -> None:
         self.theory, self.store, self.wording, self.vocabulary = theory, theory.store, wording, wording.vocabulary
         self.silent = wording.types  # Their atoms need no proof of their own.
-        self._rarity = -np.log1p(theory.facts.occurrences())
         self._rounds: dict[Predicate, dict[tuple[int, ...], int]] = {}
 
     def proofs(self, predicate: Predicate, rows: Ints) -> list[Proof]:
@@ -58,80 +72,103 @@ class Prover:
         fact = Atom(self.vocabulary.stored.get(predicate, predicate[0]), head)
         stated = set(join.tally(self.theory.facts, [fact], head, rows).seeds.tolist())
         known: set[int] = set()
-        fired: list[list[Rule]] = [[] for _ in rows]
-        for rule in self.theory.rules(predicate):
-            states = self.wording.restates_facts(rule)
-            for row in frame.meeting(rule.conditions)[0].tolist() if rule.weight else ():
-                if not states:
-                    fired[row].append(rule)
-                elif row in stated:
-                    known.add(row)
+        fired: list[tuple[Rule, list[int]]] = []
+        for rule in (rule for rule in self.theory.rules(predicate) if rule.weight):
+            places = frame.meeting(rule.conditions)[0].tolist()
+            if self.wording.restates_facts(rule):
+                known |= stated.intersection(places)
+            else:
+                fired.append((rule, places))
+        atoms = [Atom(predicate[0], self.store.decode(row)) for row in rows]
+        found: list[list[tuple[bool, Reason, list[Atom]]]] = [[] for _ in atoms]
+        for rule, places in fired:
+            if places := [place for place in places if rule.exception or place not in known]:
+                for place, pair in zip(
+                    places, self._reasons(rule, [atoms[p] for p in places], rows[places]), strict=True
+                ):
+                    found[place] += [(rule.exception, *pair)] if pair else []
         results = []
-        for row, rules in enumerate(fired):
-            atom = Atom(predicate[0], self.store.decode(rows[row]))
-            found = [
-                (rule, self._reason(rule, atom, rows[row])) for rule in rules if rule.exception or row not in known
-            ]
-            reasons = [(rule.exception, *pair) for rule, pair in found if pair][: 1 if first_only else None]
-            reasons.sort(key=lambda entry: -entry[1].probability)
+        for place, atom in enumerate(atoms):
+            reasons = sorted(found[place][: 1 if first_only else None], key=lambda entry: -entry[1].probability)
             kinds = [tuple(reason for exception, reason, _ in reasons if exception == kind) for kind in (False, True)]
             derived = list(dict.fromkeys(atom for *_, atoms in reasons for atom in atoms))
-            results.append((Proof(self.wording.text([atom]), row in known, kinds[0], kinds[1]), derived))
+            results.append((Proof(self.wording.text([atom]), place in known, kinds[0], kinds[1]), derived))
         return results
 
-    def _reason(self, rule: Rule, atom: Atom, row: Ints) -> tuple[Reason, list[Atom]] | None:
-        """None if the rule fires only through atoms that were derived from this one."""
-        head = head_variables(len(row))
-        binding: dict[Variable, Term] = dict(zip(head, atom.args, strict=True))
+    def _reasons(self, rule: Rule, atoms: list[Atom], rows: Ints) -> Iterator[tuple[Reason, list[Atom]] | None]:
+        """A rule is joined and worded once for all atoms. None if it fires only through what an atom has led to."""
+        text, english = self.wording.rule(rule), self.wording.rule_sentence(rule)
+        joined = [self._joined(rule, condition, atoms, rows) for condition in rule.conditions]
+        for atom, *ways in zip(atoms, *joined, strict=True):
+            if (found := self._evidence(rule, atom, ways)) is None:
+                yield None
+                continue
+            coins = math.prod(
+                way.number for way, condition in zip(ways, rule.conditions, strict=True) if condition.each
+            )
+            chance = rule.probability if coins == 1 and rule.probability else -math.expm1(-rule.weight * coins)
+            yield Reason(text, rule.line, chance, found[0], english), found[1]
+
+    def _joined(self, rule: Rule, condition: Condition, atoms: list[Atom], rows: Ints) -> Iterator[_Ways]:
+        literals, head = condition.literals, head_variables(rows.shape[1])
+        local = local_variables(literals, rule.head)
+        for start in range(0, len(rows), BATCH):
+            seeds = rows[start : start + BATCH]
+            tally, counts = join.tally(self.store, literals, head, seeds), np.zeros(len(seeds), dtype=np.int64)
+            counts[tally.seeds] = tally.counts
+            owners, values = join.groundings(self.store, literals, local, head, seeds, most=TRIED_GROUNDINGS)
+            ends = np.searchsorted(owners, np.arange(len(seeds) + 1)).tolist()
+            for place, count in enumerate(counts.tolist()):
+                tried = values[ends[place] : ends[place + 1]]
+                if count > len(tried) and self._round(atoms[start + place]) >= 0:  # The first few may all be circular.
+                    tried = join.groundings(self.store, literals, local, head, seeds[place : place + 1])[1]
+                yield _Ways(count, local, tried)
+
+    def _evidence(self, rule: Rule, atom: Atom, found: list[_Ways]) -> tuple[tuple[Evidence, ...], list[Atom]] | None:
+        binding: dict[Variable, Term] = dict(zip(head_variables(len(atom.args)), atom.args, strict=True))
         fact = Atom(self.vocabulary.stored.get(atom.predicate, atom.name), atom.args)
-        guards = fact, Negation(fact)
-        evidence, derived, coins = [], [], 1
-        for condition in rule.conditions:
-            literals = [substitute(literal, binding) for literal in condition.literals]
-            ways = int(join.tally(self.store, literals).counts.sum())
-            coins *= ways if condition.each else 1
-            shown = [
-                x
-                for x in literals
-                if (is_numeric(x) or not isinstance(x, Comparison)) and not (rule.exception and x in guards)
-            ]
+        guards = (fact, Negation(fact)) if rule.exception else ()
+        evidence, derived = [], []
+        for condition, ways in zip(rule.conditions, found, strict=True):
+            told = (x for x in condition.literals if is_numeric(x) or not isinstance(x, Comparison))
+            shown = [x for x in (substitute(literal, binding) for literal in told) if x not in guards]
             if all(isinstance(x, Atom) and x.name in self.silent for x in shown):
                 continue
-            groundings = self._groundings(literals, shown, atom) if ways else []
-            if ways and not groundings:
+            groundings = self._best(ways, shown, atom)
+            if ways.number and not groundings:
                 return None
-            derived += [x for x in (groundings[0] if ways else []) if isinstance(x, Atom) and self._round(x) >= 0]
+            derived += [x for best in groundings[:1] for x in best if isinstance(x, Atom) and self._round(x) >= 0]
+            opened = anonymous_singletons(atom, shown)
             evidence.append(
                 Evidence(
-                    self.wording.text(anonymous_singletons(atom, shown)),
-                    ways,
+                    self.wording.text(opened),
+                    ways.number,
                     tuple(map(self.wording.worked, groundings)),
                     condition.low == 0,
-                    tuple(
-                        map(self.wording.sentence, groundings if condition.low else [anonymous_singletons(atom, shown)])
-                    ),
+                    tuple(map(self.wording.sentence, groundings if condition.low else [opened])),
                 )
             )
-        chance = rule.probability if coins == 1 and rule.probability else -math.expm1(-rule.weight * coins)
-        return Reason(
-            self.wording.rule(rule), rule.line, chance, tuple(evidence), self.wording.rule_sentence(rule)
-        ), derived
+        return tuple(evidence), derived
 
-    def _groundings(self, literals: list[Literal], shown: Sequence[Literal], atom: Atom) -> list[list[Literal]]:
-        local = local_variables(literals, atom)
-        before = self._round(atom) if self._round(atom) >= 0 else math.inf
-        _, values = join.groundings(
-            self.store, literals, local, most=TRIED_GROUNDINGS if before == math.inf else join.UNLIMITED
-        )
+    def _best(self, ways: _Ways, shown: Sequence[Literal], atom: Atom) -> list[list[Literal]]:
+        values, before = ways.values, self._round(atom) if self._round(atom) >= 0 else math.inf
+        if len(values) > 1:
+            values = values[np.argsort(-self._rarity[values].sum(axis=1), kind="stable")]
         best: list[list[Literal]] = []
-        for row in values[np.argsort(-self._rarity[values].sum(axis=1), kind="stable")]:
-            binding = dict(zip(local, self.store.decode(row), strict=True))
+        for row in values:
+            binding = dict(zip(ways.local, self.store.decode(row), strict=True))
             grounding = [substitute(literal, binding) for literal in shown]
             if all(self._round(x) < before for x in grounding if isinstance(x, Atom)):
                 best.append(grounding)
                 if len(best) == SHOWN_GROUNDINGS:
                     break
         return best
+
+    @property
+    def _rarity(self) -> Floats:
+        if self.theory not in _RARITIES:
+            _RARITIES[self.theory] = -np.log1p(self.theory.facts.occurrences())
+        return _RARITIES[self.theory]
 
     def _round(self, atom: Atom) -> int:
         """When forward chaining derived an atom, or -1. A proof rests only on earlier atoms, so it has no circles."""
