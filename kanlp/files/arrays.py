@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from kanlp.errors import KanlpError
 from kanlp.files.folders import writing
-from kanlp.files.text import read_bytes
+from kanlp.files.text import opening
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,9 +28,10 @@ def save_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 def load_arrays(path: Path) -> dict[str, np.ndarray]:
     """The arrays of a file, contiguous and writable."""
     from safetensors import SafetensorError
-    from safetensors.numpy import load
+    from safetensors.numpy import load_file
 
     try:
-        return load(read_bytes(path))
+        with opening(path):
+            return load_file(path)
     except (SafetensorError, KeyError) as error:  # KeyError: an element type that NumPy lacks.
         raise KanlpError(f"{path}: the file is damaged ({error}).") from None

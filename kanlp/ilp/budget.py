@@ -15,8 +15,14 @@ from kanlp.logic.store import Store
 
 #: The examples of all targets together, and the bounds for one. More would only sharpen the third digit.
 EXAMPLES, FEWEST_EXAMPLES, MOST_EXAMPLES = 300_000, 1000, 40_000
+#: Rough seconds of one core for the first two rounds, which give most of a program. With less time, the search is
+#: thinned, as stopping it would leave some targets without any rule. Few examples need no such care.
+EXAMPLE_SECONDS, TARGET_SECONDS = 3e-4, 0.15
+UNHURRIED, HURRIED_EXAMPLES = 20_000, 200
 #: The atoms that one target's bodies may fit in all.
 CELLS = 100_000_000
+#: Cells for each example that are kept between rounds, and that are worth sending to a cluster and back.
+KEPT, SENT = 250, 10
 #: A subject with more than this share of a sample's facts would rule it.
 HUB = 0.05
 # Peak bytes, as measured with a margin: of the process itself, and for each of these things.
@@ -32,19 +38,24 @@ class Budget(NamedTuple):
     cells: int
     #: The cells of joins that are kept for reuse.
     cached: int
+    #: For each example, the cells of scored bodies that one round hands to the next.
+    kept: int
     jobs: int
-
-    @property
-    def is_tight(self) -> bool:
-        return self.cells < CELLS
+    #: Below 1 if `--time` is too short for all examples and proposals: the share of them that is taken.
+    pace: float = 1.0
 
 
 def budget_of(facts: Store, targets: list[Predicate], settings: Settings) -> Budget:
     """Memory is shared out as if among two threads, so that the program does not depend on their number."""
     sizes = np.array([len(facts.rows(target)) for target in targets])
-    caps = np.arange(FEWEST_EXAMPLES, MOST_EXAMPLES + 1, 100)
-    examples = int(caps[np.minimum(sizes, caps[:, None]).sum(1) <= EXAMPLES].max(initial=FEWEST_EXAMPLES))
-    budget = Budget(examples, CELLS, CACHED_CELLS, settings.jobs or cores())
+    jobs, examples = settings.jobs or cores(), _cap(sizes, EXAMPLES, FEWEST_EXAMPLES)
+    total = int(np.minimum(sizes, examples).sum())
+    needed = EXAMPLE_SECONDS * total + TARGET_SECONDS * len(targets)
+    pace = min(settings.time * jobs / needed, 1.0) if settings.time and total > UNHURRIED else 1.0
+    if pace < 1:
+        examples = min(examples, _cap(sizes, pace * total, HURRIED_EXAMPLES))
+    kept = SENT if settings.scheduler else KEPT
+    budget = Budget(examples, CELLS, CACHED_CELLS, kept, jobs, pace)
     if settings.memory is None:
         return budget
     floor = BASE + PER_FACT * len(facts) + PER_NAME * len(facts.names) + PER_TARGET * len(targets)
@@ -58,7 +69,13 @@ def budget_of(facts: Store, targets: list[Predicate], settings: Settings) -> Bud
     share = min(max(spare / 2, LEAST_SHARE), 2 * CELLS * PER_CELL)
     cells = int(share / 2 / PER_CELL)
     examples = min(examples, int(share / 2 / PER_EXAMPLE))
-    return Budget(examples, cells, min(CACHED_CELLS, cells // 2), min(budget.jobs, int(spare / share)))
+    return Budget(examples, cells, min(CACHED_CELLS, cells // 2), 0, min(jobs, int(spare / share)), pace)
+
+
+def _cap(sizes: Ints, total: float, least: int) -> int:
+    """The most examples for one target that keep their sum within `total`."""
+    caps = np.arange(least, MOST_EXAMPLES + 1, 100)
+    return int(caps[np.minimum(sizes, caps[:, None]).sum(1) <= total].max(initial=least))
 
 
 def sample_of(rows: Ints, names: int, most: int, held: Ints, random: np.random.Generator) -> Mapping[int, Bools]:

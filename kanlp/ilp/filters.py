@@ -164,10 +164,9 @@ def _is_bound(task: Task, conditions: tuple[Condition, ...], side: int) -> bool:
 
 def _typed_sides(task: Task, conditions: tuple[Condition, ...]) -> list[Ints]:
     """The rows and the names that meet the conditions. An argument that they leave open ranges over its type."""
-    sides = [task.grid.side(conditions, side) for side in (BOUND, FREE)]
     return [
-        members if _is_bound(task, conditions, side) else members[np.isin(members, task.domains[side], kind="table")]
-        for side, members in zip((BOUND, FREE), sides, strict=True)
+        task.grid.side(conditions, side, None if _is_bound(task, conditions, side) else task.domains[side])
+        for side in (BOUND, FREE)
     ]
 
 

@@ -43,8 +43,6 @@ from kanlp.logic.rules import Rule
 ROUNDS = len(LENGTHS) + 1
 #: Bodies without weight get another chance in later rounds, while their cells number this many at most.
 SPARE_CELLS, SPARE_CELLS_PER_EXAMPLE = 300_000, 20
-#: A body's score is kept from round to round if it fits at most this many atoms.
-KEPT_CELLS = 4000
 #: From this many facts on, a crisp cover is taken for the truth about a target, and not for luck.
 COMPLETE = 20
 #: Screening weighs at this penalty, and passes any body that fits at most so many atoms for each example.
@@ -176,8 +174,7 @@ class Pipeline:
         ]
         spare = [*(column.body for column in cover or []), *_runners_up(task, columns, last)]
         staying = {*spare, *standing, *(step.body for step in last.findings)}
-        small = (c for c in columns if c.others is None or c.n_b[1] <= KEPT_CELLS)
-        scores = {} if self.budget.is_tight else {c.body: c for c in small if c.body in staying}
+        scores = _smallest([c for c in columns if c.body in staying], self.budget.kept * len(task.rows))
         evidence = Evidence.of(task, table, predicted, random)
         return Draft(fits, evidence, spare, matrices, None if cover is None else crisp, scores, drops)
 
@@ -259,6 +256,12 @@ def _fit(
     predicted = (network | fixed)(table)
     likelihoods = ranking_likelihoods(task, table, predicted, held_out)
     return Fit(learned, findings, likelihoods, tally(table, predicted, held_out))
+
+
+def _smallest(columns: list[Scored], room: int) -> dict[Body, Scored]:
+    sizes = np.array([len(c.examples[0]) + (len(c.others[0]) if c.others else 0) for c in columns], dtype=np.int64)
+    order = np.argsort(sizes, kind="stable")
+    return {columns[i].body: columns[i] for i in order[sizes[order].cumsum() <= room].tolist()}
 
 
 def _merits(task: Task, columns: list[Scored]) -> Floats:

@@ -31,6 +31,8 @@ from kanlp.logic.rules import Condition, Rule, head_of
 
 #: The search uses the first L1 penalty. Held-out facts then choose among all. The last keeps few constants.
 PENALTIES = (Penalty(2.0), Penalty(4.0), Penalty(1.0), Penalty(0.5), Penalty(2.0, 10.0))
+#: With more facts than this, a strength near the first gives nearly the same program, and is not worth its fit.
+LARGE, LARGE_PENALTIES = 20_000, (Penalty(2.0), Penalty(2.0, 10.0), Penalty(0.5))
 #: The penalty when there are too few facts to hold any out. A rule then has few examples to outweigh it.
 SMALL_PENALTY = Penalty(0.5)
 #: The lightest penalty is preferred for its short programs. With given rules, the whole must shrink to this share.
@@ -68,9 +70,12 @@ class Outcome:
 def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress) -> Outcome:
     study, room = _study(inputs, settings), inputs.steering.room(settings.max_rules)
     facts, held = study.facts, study.held
-    refit = study.borrowed
+    hurried = study.budget.pace < 1
+    refit = study.borrowed and not hurried
     clocks = {phase: clock.share(shares[refit]) for phase, shares in SHARES.items()}
     penalties = (Penalty(settings.penalty),) if settings.penalty else PENALTIES if held else (SMALL_PENALTY,)
+    if len(penalties) > 1 and sum(len(facts.rows(target)) for target in study.targets) > LARGE:
+        penalties = LARGE_PENALTIES
 
     with workers_for(study, clock) as workers:
         again = range(0 if len(facts) <= SMALL else ROUNDS - 1, ROUNDS if refit else 0)
@@ -85,14 +90,14 @@ def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
         findings = rounds.with_given({p: list(fit.findings.values()) for p, fit in fits.items()})
         names = (inputs.valid or facts).names
         evaluation = rank_held_out(study.site(False).world, findings, held, names, clocks["rank"])
-        if refit:
+        if study.borrowed:
             rounds.return_held_out()
         for number in again:
             rounds.run("again, with the held-out facts", number, (penalty,), clocks["refit"], judged=False)
         covers = {p: list(draft.crisp) for p, draft in rounds.drafts.items() if draft.crisp is not None}
         crisp = len(covers) == len(study.targets) and (room is None or sum(map(len, covers.values())) <= room)
         crisp = crisp and inputs.steering.allows_crisp(covers)
-        if refit and not crisp:
+        if study.borrowed and not crisp:
             fits = rounds.fits(room, clocks["tidy"])
         findings = covers if crisp else {p: list(fit.findings.values()) for p, fit in fits.items()}
         findings = rounds.tidied(findings, clocks["tidy"])
@@ -107,7 +112,7 @@ def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
         {predicate: draft.matrices for predicate, draft in rounds.drafts.items()},
         penalty.strength,
         evaluation,
-        rounds.out_of_time or clocks["tidy"].late,
+        hurried or rounds.out_of_time or clocks["tidy"].late,
         {} if crisp else calibration,
         dropped,
         sample=study.budget.examples if study.samples else None,
@@ -146,7 +151,9 @@ class _Rounds:
         self.whole, self.fixed, self.behind = True, {}, set(self.drafts)
         for predicate, draft in self.drafts.items():
             fits = {self.penalty: _stale(draft.fits[self.penalty])}
-            self.drafts[predicate] = Draft(fits, spare=draft.spare, matrices=draft.matrices, drops=draft.drops)
+            # Many facts hardly change with a few more, so no idle body would gain a weight. A crisp cover may be idle.
+            spare = draft.spare if draft.crisp is not None or len(self.study.facts) <= LARGE else ()
+            self.drafts[predicate] = Draft(fits, spare=spare, matrices=draft.matrices, drops=draft.drops)
 
     def run(self, name: str, number: int, penalties: Sequence[Penalty], clock: Clock, judged: bool) -> None:
         """The largest targets go first, so that they neither miss the deadline nor leave cores idle at the end."""

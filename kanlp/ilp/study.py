@@ -110,7 +110,9 @@ class Site:
             if barred not in self._proposers:
                 facts = self.world.facts
                 readable = {p: rows for p, rows in facts.relations.items() if p not in barred}
-                self._proposers[barred] = Proposer(Store(facts.names, readable) if barred else facts, self.settings)
+                self._proposers[barred] = Proposer(
+                    Store(facts.names, readable) if barred else facts, self.settings, self.budget.pace
+                )
             return self._proposers[barred]
 
 

@@ -16,6 +16,8 @@ from kanlp.logic.keys import KeyIndex
 
 #: Negatives drawn for each example that a body covers. More give steadier weights, and take longer.
 NEGATIVES_PER_EXAMPLE = 4
+#: Past so many examples the weights are steady anyway, and each further one gets a single negative.
+STEADY = 300
 #: Added to each body's draw, so that a rule of few examples is not judged on a handful of negatives.
 SPARE_NEGATIVES = 30
 #: The same for atoms drawn from the whole grid, which only broad rules fit.
@@ -97,10 +99,14 @@ def tabulate(task: Task, columns: Sequence[Scored], seed: int, clock: Clock, wat
     )
 
 
+def _negatives(examples: Ints | int) -> Ints:
+    return np.asarray(examples + (NEGATIVES_PER_EXAMPLE - 1) * np.minimum(examples, STEADY))
+
+
 def _chances(columns: Sequence[Scored]) -> Floats:
     """The chance that a negative at each level is drawn for each body [columns, LEVELS]."""
     n_r, n_b = counts_of(columns)
-    wanted = (NEGATIVES_PER_EXAMPLE * n_r + SPARE_NEGATIVES) * (n_r[:, 1:2] >= MIN_SUPPORT)
+    wanted = (_negatives(n_r) + SPARE_NEGATIVES) * (n_r[:, 1:2] >= MIN_SUPPORT)
     return np.maximum.accumulate(np.minimum(wanted / np.maximum(n_b - n_r, 1), 1), axis=1)
 
 
@@ -116,7 +122,7 @@ def _background(task: Task, random: np.random.Generator) -> tuple[Ints, list[Flo
         rate = np.bincount(side, minlength=size) / (2 * len(side))
         rate[domain] += 1 / (2 * len(domain))
         rates.append(rate)
-    expected = NEGATIVES_PER_EXAMPLE * len(task.examples) + SPARE_BACKGROUND
+    expected = int(_negatives(len(task.examples))) + SPARE_BACKGROUND
     count = random.poisson(expected)
     row, name = (random.choice(len(rate), count, p=rate) for rate in rates)
     keys = row * task.grid.width + name

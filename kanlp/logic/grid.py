@@ -122,9 +122,9 @@ class Grid:
         counts[cells.at] = cells.counts
         return counts
 
-    def side(self, conditions: Sequence[Condition], reads: int) -> Ints:
+    def side(self, conditions: Sequence[Condition], reads: int, among: Ints | None = None) -> Ints:
         """The rows, or the names, that meet all the conditions that read only them."""
-        members: Ints | None = None
+        members = among
         for condition in conditions:
             if self.reads(condition.literals) != reads:
                 continue

@@ -63,6 +63,10 @@ def distinct_rows(rows: Ints) -> Ints:
     keys = row_keys(rows)
     if (keys[1:] > keys[:-1]).all():
         return rows
+    if rows.shape[1] == 2 and keys.min() >= 0:  # The keys hold the rows, and sort several times as fast alone.
+        keys.sort()
+        keys = keys[np.append(True, keys[1:] > keys[:-1])]
+        return np.column_stack([(keys >> 31).astype(rows.dtype), (keys & (1 << 31) - 1).astype(rows.dtype)])
     order = np.argsort(keys)
     return rows[order[np.diff(keys[order], prepend=-1) > 0]]
 

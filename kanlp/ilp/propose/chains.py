@@ -26,13 +26,16 @@ SEARCH_STEPS, SPARE_SEARCH_STEPS, STEPS_PER_PAIR = 300, 300_000, 30_000
 #: The joins of one length's chains take this many steps for each example, plus the spare ones.
 JOIN_STEPS, SPARE_JOIN_STEPS = 2_000, 2_000_000
 WALKS = 64
+USUAL_RELATIONS, MOST_EFFORT = 50, 3
 
 
 class Chains:
-    def __init__(self, facts: Store) -> None:
+    def __init__(self, facts: Store, pace: float = 1.0) -> None:
         self.relations = sorted(name for name, arity in facts.relations if arity == 2)
         self.graph = graph_of(facts, self.relations)
         self.base = 2 * len(self.relations)
+        #: What multiplies the quotas and the steps. Many relations make many more chains worth finding.
+        self.effort = pace if pace < 1 else min(max(len(self.relations) / USUAL_RELATIONS, 1), MOST_EFFORT)
         self._bodies: dict[tuple[int, int], Body] = {}
 
     def edge(self, label: int, source: Term, target: Term) -> Atom:
@@ -82,7 +85,9 @@ class Chains:
         fits = np.maximum(groundings * covered / paths.sum(axis=1), scale * covered) + scale * DOUBT
         alone = merit(scale * covered, fits, task.base_rate)
         added = evidence.gains(paths.sign(), order[tried], fits, scale)
-        chosen = _affordable(task, [added, alone], work, QUOTAS[length])
+        chosen = _affordable(
+            task, [added, alone], work, QUOTAS[length], self.effort if length <= 3 else min(self.effort, 1)
+        )
         return [self._body(code, length) for code in codes[chosen].tolist()]
 
     def exceptions(self, task: Task, length: int, evidence: Evidence, random: np.random.Generator) -> list[Body]:
@@ -101,12 +106,13 @@ class Chains:
         gains = np.where(wrong > right, wrong - right - right * np.log(wrong / right), 0)
         best = best_of(gains, 4 * EXCEPTION_QUOTA)
         work = walk_estimates(self.graph, codes[best], length, random.random((WALKS, length)))[:, 1] * task.share
-        chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA)]
+        chosen = codes[best][_affordable(task, [gains[best]], work, EXCEPTION_QUOTA, min(self.effort, 1))]
         return [self._body(code, length) for code in chosen.tolist()]
 
     def _search(self, task: Task, pairs: Ints, length: int) -> tuple[Ints, "sparse.csr_array", Ints]:
         """The chains that join some of the pairs, their numbers of paths [chains, tried], and the pairs tried."""
-        steps = SEARCH_STEPS * len(task.rows) + SPARE_SEARCH_STEPS if self.base**length < 1 << 63 else 0
+        steps = int((SEARCH_STEPS * len(task.rows) + SPARE_SEARCH_STEPS) * max(self.effort, 1) ** 2)
+        steps *= self.base**length < 1 << 63
         codes, ends = paths_between(
             self.graph, np.ascontiguousarray(pairs, dtype=np.int32), length, STEPS_PER_PAIR, steps
         )
@@ -129,9 +135,9 @@ class Chains:
         return self._bodies[code, length]
 
 
-def _affordable(task: Task, rankings: list[Floats], work: Floats, quota: int) -> list[int]:
+def _affordable(task: Task, rankings: list[Floats], work: Floats, quota: int, effort: float) -> list[int]:
     """The best of each ranking in turn, while their joins stay within the target's share of work."""
-    budget = float(JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS)
+    budget, quota = effort * (JOIN_STEPS * len(task.rows) + SPARE_JOIN_STEPS), round(quota * min(effort, effort**0.5))
     # A chain that takes several times its share of the budget must be as many times better.
     dearness = np.maximum(work * quota / (4 * budget), 1)
     ranks = np.full((len(rankings), len(work)), np.inf)

@@ -23,9 +23,9 @@ REFINED = 4
 
 
 class Proposer:
-    def __init__(self, facts: Store, settings: Settings) -> None:
+    def __init__(self, facts: Store, settings: Settings, pace: float = 1.0) -> None:
         self.settings = settings
-        self.chains = Chains(facts)
+        self.chains = Chains(facts, pace)
         self.attributes = Attributes(facts, self.chains, settings.constants)
 
     def standing(self, task: Task) -> list[Body]:
