@@ -10,25 +10,30 @@ from kanlp.files.terminal import visible
 class Estimate:
     #: Its place among the rows, from 1.
     row: int
-    prediction: float | str
+    #: None where a formula is undefined.
+    prediction: float | str | None
     #: The columns in which the row is unlike all that the model was fitted to.
     outside: tuple[str, ...] = ()
     probabilities: dict[str, float] | None = None
 
     def __str__(self) -> str:
         found = self.prediction
-        text = f"{found:.6g}" if self.probabilities is None else f"{found}  {self.probabilities[str(found)]:.3g}"
+        if self.probabilities is None:
+            text = "no value" if found is None else f"{found:.6g}"
+        else:
+            text = f"{found}  {self.probabilities[str(found)]:.3g}"
         flag = f"  outside the training range: {', '.join(self.outside)}" if self.outside else ""
         return visible(f"{self.row}  {text}{flag}")
 
     def as_dict(self) -> dict[str, object]:
         """The form that `--json` prints."""
-        return {name: value for name, value in vars(self).items() if value is not None}
+        return {name: value for name, value in vars(self).items() if value is not None or name == "prediction"}
 
     def as_row(self) -> dict[str, str | float]:
         """The form that `--csv` prints."""
         chances = {f"probability of {name}": p for name, p in (self.probabilities or {}).items()}
-        return {"row": self.row, "prediction": self.prediction, **chances, "outside": ", ".join(self.outside)}
+        found = "" if self.prediction is None else self.prediction
+        return {"row": self.row, "prediction": found, **chances, "outside": ", ".join(self.outside)}
 
 
 @dataclass(frozen=True)

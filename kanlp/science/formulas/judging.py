@@ -13,6 +13,7 @@ from scipy.spatial import KDTree
 from kanlp.kan.splines import Vector
 from kanlp.kernels import Bools
 from kanlp.science.formulas.candidates import Formula
+from kanlp.science.formulas.disguises import fits_any_levels, hides_a_sum
 from kanlp.science.formulas.fitting import Flat, Sample, fit, is_tame, refit
 from kanlp.science.formulas.growth import Entry
 from kanlp.science.formulas.precision import FLOAT64, Precision
@@ -97,6 +98,8 @@ class Judge:
         numbers, few = Flat.of(tree), self.sample.head(400)
         odd = numbers.free(few, "odd") & ~numbers.coefficients
         loose = odd | (numbers.coefficients & _loose(numbers.numbers))
+        if hides_a_sum(tree, few, error) or fits_any_levels(numbers, loose, few):
+            return False
         if loose.any():
             slopes = refit(numbers, numbers.numbers, loose, few, 0).jacobian
             slopes = np.nan_to_num(slopes / np.linalg.norm(slopes, axis=1, keepdims=True))

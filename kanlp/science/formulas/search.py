@@ -38,7 +38,7 @@ def find_formulas(
 
     def say(text: str) -> None:
         if report:
-            report(text, min((time.monotonic() - start) / seconds, 1.0))
+            report(text, min((time.monotonic() - start) / (seconds or 1), 1.0))
 
     with np.errstate(all="ignore"):
         judge = Judge(columns[kept], target, [sympy.Symbol(f"x{i}") for i in kept])
@@ -55,9 +55,11 @@ def find_formulas(
 
 def _distinct(columns: Vector) -> list[int]:
     """The columns that vary, and are no multiples of earlier ones."""
-    kept: dict[int, Vector] = {}
+    kept: list[int] = []
+    units = np.empty_like(columns)
     for i in np.flatnonzero(np.ptp(columns, axis=1)).tolist():
-        unit = columns[i] / columns[i, abs(columns[i]).argmax()]
-        if not any(all(np.allclose(unit[:n], other[:n], 1e-15, 0) for n in (9, None)) for other in kept.values()):
-            kept[i] = unit
-    return list(kept)
+        units[i] = columns[i] / columns[i, abs(columns[i]).argmax()]
+        alike = np.flatnonzero(np.isclose(units[i, :9], units[kept, :9], 1e-15, 0).all(1))
+        if not any(np.allclose(units[i], units[kept[k]], 1e-15, 0) for k in alike):
+            kept.append(i)
+    return kept

@@ -58,7 +58,7 @@ class Notation:
         """A number, or text that may use all the names."""
         if isinstance(given, bool) or not isinstance(given, str | int | float):
             raise KanlpError(f"{where}: expected a number or a formula in quotes, not {given!r}.")
-        text = str(given)
+        text = plain_primes(str(given))
         if len(self.variables) == 1:
             primed = re.compile(rf"(?<!\w){re.escape(self.function)}('+)")
             text = primed.sub(lambda found: self.name((0,) * len(found[1])), text)
@@ -118,8 +118,28 @@ class Notation:
                 if len(order) == 2:
                     raise KanlpError(f"{where}: derivatives go up to the second order, and this is past it.")
                 total += expression.diff(symbol) * self.symbol(Term(tuple(sorted((*order, i))), site))
+            if total.has(sympy.Derivative) or any(_is_spike(total, delta) for delta in total.atoms(sympy.DiracDelta)):
+                raise KanlpError(
+                    f"{where}: diff is taken of a formula that jumps, which has no derivative there. "
+                    "Smooth the step, as (1 + tanh(z/0.01))/2 does for heaviside(z)."
+                )
             expression = total
         return expression
 
     def _laplacian(self, where: str, expression: sympy.Expr) -> sympy.Expr:
         return sum(self._diff(where, expression, x, x) for i, x in enumerate(self.symbols) if i != self.time)
+
+
+def plain_primes(text: str) -> str:
+    """As they were before a word processor or a typesetter curled them."""
+    return re.sub("[\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}]", "'", text).replace("\N{DOUBLE PRIME}", "''")
+
+
+def _is_spike(derivative: sympy.Expr, delta: sympy.Expr) -> bool:
+    """Whether a step's infinite slope counts. Collocation points would miss it, and solve another equation.
+
+    It does not count in z*heaviside(z), whose derivative has it times z.
+    """
+    mark = sympy.Dummy()
+    height, place = derivative.xreplace({delta: mark}).diff(mark), delta.args[0]
+    return bool(sympy.denom(sympy.cancel(height / place)).free_symbols & place.free_symbols)

@@ -20,7 +20,7 @@ from kanlp.files.reading import Reading
 from kanlp.files.text import composed, read_text
 from kanlp.kan.splines import Vector
 from kanlp.science.pde.conditions import Relation, missing, read_conditions, relation
-from kanlp.science.pde.notation import Notation
+from kanlp.science.pde.notation import Notation, plain_primes
 from kanlp.science.pde.settings import Settings
 from kanlp.science.rows import numbers, read_rows
 
@@ -136,7 +136,7 @@ def _check_keys(stated: Mapping[str, Any], source: str) -> None:
 def _notation(stated: Mapping[str, Any], source: str) -> tuple[Notation, dict[str, float]]:
     variables, constants, guesses = (stated.get(table, {}) for table in ("domain", "constants", "unknowns"))
     names = [*variables, *constants, *guesses]
-    function = stated.get("function") or _function(stated["equation"], list(map(str, variables)), names)
+    function = stated.get("function") or _function(plain_primes(stated["equation"]), list(map(str, variables)), names)
     for name in (*names, function):
         if not (isinstance(name, str) and NAME.fullmatch(name)):
             raise KanlpError(f"{source}: {name!r} cannot be a name. Use letters, digits and _, with a letter first.")

@@ -1,9 +1,10 @@
 """The search for a solution: several ladders of ever larger networks, of which the most promising is climbed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kanlp.science.pde.doubt import Attempt, estimated_error
 from kanlp.science.pde.residuals import Guess
 from kanlp.science.pde.settings import Settings
 from kanlp.science.pde.training import MEASUREMENT_WEIGHT, Trainer, Verdict, count_parameters
@@ -26,6 +27,15 @@ class Search:
     report: Callable[[str, float], None]
     best: Guess | None = None
     settled: bool = False
+    attempts: list[Attempt] = field(default_factory=list)  # The best comes first.
+
+    @property
+    def doubt(self) -> float | None:
+        """The best guess's estimated error. Measurements are a better check, and attempts differ by their noise."""
+        if self.trainer.known is not None:
+            return None
+        best, *others = self.attempts
+        return estimated_error(best, others, self.trainer.scales.spread, self.settings.tolerance)
 
     def score(self, guess: Guess) -> float:
         return self.trainer.judge(guess).score
@@ -47,9 +57,12 @@ class Search:
                 self._consider(stage, verdict)
             if stage is None and not opens:
                 del tops[ladder]
-                self.settled = scores[ladder] <= NEAR_AIM * self.settings.aim
+                self.settled = self._suffices(scores[ladder] / NEAR_AIM)
         assert self.best is not None
         return self.best
+
+    def _suffices(self, score: float) -> bool:
+        return score <= self.settings.aim and (self.doubt or 0) <= self.settings.tolerance
 
     def _is_outrun(self, score: float) -> bool:
         assert self.best is not None
@@ -59,13 +72,15 @@ class Search:
     def _consider(self, stage: Stage, verdict: Verdict) -> None:
         before = None if self.best is None else self.score(self.best)
         larger = self.best and count_parameters(stage.guess.network) > count_parameters(self.best.network)
+        own = self.trainer.judge(stage.guess, own_scales=True).score
+        self.attempts.append(Attempt(stage.guess.network.derivatives(self.trainer.probes, [()])[:, 0, 0], own))
         if before is None or verdict.score < before:
+            self.attempts.insert(0, self.attempts.pop())
             self.best = stage.guess
             self.trainer.rescale(stage.guess)
-            self.settled = self.score(stage.guess) <= self.settings.aim
+            self.settled = self._suffices(self.score(stage.guess))
         if before and larger and verdict.misfit and verdict.misfit <= self.settings.noise:
             lawful = verdict.worst <= min(self.settings.tolerance, MEASUREMENT_WEIGHT**2 * verdict.misfit)
             self.settled |= lawful and AT_NOISE < verdict.score / before < 1 / AT_NOISE
-        own = self.trainer.judge(stage.guess, own_scales=True).score
         spent = 1 - self.trainer.seconds_left / (self.settings.time or 1)
         self.report(f"{stage.name}: residual {own:.1e}", min(max(spent, 0), 1))

@@ -9,7 +9,9 @@ from kanlp.fields import check_values, option
 class Settings:
     time: float = option(40.0, float, "The most seconds to search for.", low=0, high=float("inf"))
     aim: float = option(1e-6, float, "Stop at this relative residual.", low=0, high=1)
-    tolerance: float = option(1e-2, float, "The largest relative residual that counts as converged.", low=0, high=1)
+    tolerance: float = option(
+        1e-2, float, "The largest residual and estimated error of a converged run.", low=0, high=1
+    )
     noise: float = option(
         0.3,
         float,

@@ -59,7 +59,7 @@ def _solved(problem: Problem, settings: Settings, report: Report) -> Solution:
     free = settings.rotate and not (settings.hidden or settings.grid or settings.degree)
     ladders = [ripples(search)] * (not settings.grid) + [fans(search)] * free + [layers(search)]
     guess = search.climb(ladders)
-    summary = summarise(trainer, guess, settings, time.monotonic() - start)
+    summary = summarise(trainer, guess, settings, search.doubt, time.monotonic() - start)
     return Solution(guess.network, summary, view_of(trainer, guess))
 
 

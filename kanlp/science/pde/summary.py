@@ -19,6 +19,7 @@ class Summary:
     residual: float  # The largest of `residuals`.
     residuals: dict[str, float]  # Of the equation and each condition, relative to the size of its terms.
     absolute_residual: float  # The equation's root mean square, in its own units.
+    estimated_error: float | None  # From the search's other attempts, relative to the solution's spread.
     misfit: float | None  # Of the measurements, relative to the solution's spread.
     held_out: int  # Measurements on which the misfit was taken. With none, it is on those that were fitted.
     jumps: list[str]  # Corners where conditions disagree.
@@ -43,6 +44,8 @@ class Summary:
             ),
             *(f"Inferred {name} = {value:.6g}" for name, value in self.unknowns.items()),
         ]
+        if self.estimated_error is not None:
+            lines.append(f"Estimated error: {self.estimated_error:.0e} of the solution's spread")
         if self.misfit is not None:
             which = f"{self.held_out:,} held-out" if self.held_out else "the fitted"
             lines.append(f"Misfit of {which} measurements: {self.misfit:.2g} of the solution's spread")
@@ -51,7 +54,7 @@ class Summary:
         return "\n".join(map(visible, [*lines, self.failure or "Converged."]))
 
 
-def summarise(trainer: Trainer, guess: Guess, settings: Settings, seconds: float) -> Summary:
+def summarise(trainer: Trainer, guess: Guess, settings: Settings, doubt: float | None, seconds: float) -> Summary:
     """The points that chose among the stages are replaced first."""
     trainer.renew_fresh()
     problem, network, inside = trainer.problem, guess.network, trainer.fresh[0]
@@ -64,6 +67,8 @@ def summarise(trainer: Trainer, guess: Guess, settings: Settings, seconds: float
         name = max(verdict.residuals, key=lambda each: verdict.residuals[each])
         what = "the equation" if name == inside.name else name
         failure = f"the residual of {what} is {verdict.worst:.1e}, over the tolerance of {settings.tolerance:g}"
+    elif doubt is not None and doubt > settings.tolerance:
+        failure = f"the estimated error is {doubt:.1e}, over the tolerance of {settings.tolerance:g}"
     elif verdict.misfit is not None and not verdict.misfit <= settings.noise:
         failure = f"the measurements are missed by {verdict.misfit:.2g} spreads, and noise allows {settings.noise:g}"
     advice = (
@@ -76,6 +81,7 @@ def summarise(trainer: Trainer, guess: Guess, settings: Settings, seconds: float
         verdict.worst,
         verdict.residuals,
         rms(inside.residuals(inside.derivatives(network), guess.constants)),
+        doubt,
         verdict.misfit,
         0 if trainer.tested is None or trainer.tested is trainer.known else len(trainer.tested.values),
         [problem.notation.place(corner) for corner in trainer.scales.jumps.corners],

@@ -51,6 +51,7 @@ class Trainer:
         self.filling, self.first_guesses = filling(problem.box), np.array([*problem.unknowns.values()])
         self.known, self.tested = self._split(problem.measurements)
         self.renew_fresh()
+        self.probes = self.fresh[0].points[0, : FEWEST[0]]  # Where two guesses are compared.
         self.scales = Scales.suggested(problem.box, self._rows(*FEWEST, self.known, None), self.first_guesses)
         for rows in self.fresh:
             near = (self.scales.level + self.scales.spread * share for share in (0, 0.37, -0.37))

@@ -9,6 +9,7 @@ import numpy as np
 
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
+from kanlp.files.frames import is_frame
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.science.rows import read_rows
@@ -34,6 +35,8 @@ def fit(table: Any, target: str | int, *, progress: Report | None = None, **sett
     reading = Reading.take(settings)
     check_known(settings, Settings)
     chosen = Settings(**settings)
+    if is_frame(table) and isinstance(target, int | np.integer) and target in list(table.columns):
+        table = table.rename(columns=str)  # The target is its own label, which counts from 0 where our numbers do not.
     problem = read_problem(read_rows(table, reading), target, reading, chosen)
     if chosen.formula:
         return _by_formula(_complete(problem), chosen, started, report)
@@ -58,7 +61,7 @@ def _by_formula(problem: Problem, settings: Settings, started: float, report: Re
     formulas = find_formulas(problem.x, problem.y, seconds=seconds, seed=settings.seed, report=report)
     best, names = next(formula for formula in formulas if formula.chosen), problem.names
     offers = [
-        Offer(sympy_text(f.expression, names), plain_text(f.expression, names), f.rmse, f.route, f is best)
+        Offer(sympy_text(f.expression, names), plain_text(f, names, problem.x), f.rmse, f.route, f is best)
         for f in formulas
     ]
     expression = str(best.expression)

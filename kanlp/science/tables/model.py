@@ -1,5 +1,6 @@
 """A fitted table, as users see it."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -59,7 +60,7 @@ class TableModel:
         return [name for column in self.columns for name in column.names]
 
     def predict(self, table: Any, **reading: Any) -> np.ndarray:
-        """Each row's number or class."""
+        """Each row's number or class, or NaN where a formula is undefined."""
         found = self._outputs(*self._read(table, Reading.of(**reading)))
         return np.array(self.classes)[found.argmax(1)] if self.classes else found[:, 0]
 
@@ -74,7 +75,7 @@ class TableModel:
                 outside[row] += (column.heading,)
         rows = enumerate(zip(self._outputs(records, cells).tolist(), outside, strict=True), 1)
         if not self.classes:
-            return [Estimate(n, value, flags) for n, ((value,), flags) in rows]
+            return [Estimate(n, None if math.isnan(value) else value, flags) for n, ((value,), flags) in rows]
         return [
             Estimate(n, self.classes[p.index(max(p))], flags, dict(zip(self.classes, p, strict=True)))
             for n, (p, flags) in rows
@@ -90,7 +91,10 @@ class TableModel:
             raise KanlpError(f"{records.table.source}: no row has a value of {self.summary.target!r}.")
         places = {label: n for n, label in enumerate(self.classes)}
         y = np.array([places.get(label, -1) for label in labels_of(y)]) if places else y
-        return Scores.of(self._outputs(records, cells)[kept], y[kept])
+        found = self._outputs(records, cells)
+        for row in np.flatnonzero(kept & np.isnan(found).any(1))[:1]:
+            raise KanlpError(f"{records.table.place(records.numbers[row])}: the formula has no value for this row.")
+        return Scores.of(found[kept], y[kept])
 
     def show(self, predicate: str | None = None) -> list[Line]:
         if predicate is not None:
@@ -168,6 +172,4 @@ class TableModel:
         if not len(records):
             return np.empty((0, len(self.classes) or 1))
         found = self._function(inputs_of(self.columns, cells))
-        for row in np.flatnonzero(~np.isfinite(found).all(1))[:1]:
-            raise KanlpError(f"{records.table.place(records.numbers[row])}: the formula has no value for this row.")
-        return found
+        return np.where(np.isfinite(found), found, np.nan)

@@ -14,13 +14,12 @@ from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.files.records import Records, is_missing
 from kanlp.kan.splines import Vector
+from kanlp.science.tables.codes import may_be_codes, name_classes
 from kanlp.science.tables.columns import CATEGORIES, Cells, Column, gaps_of, inputs_of, read_cells
 from kanlp.science.tables.settings import CLASSIFICATION, REGRESSION, Settings
 
 FEWEST_ROWS = 10
 MOST_CLASSES, MOST_INPUTS = 100, 2000
-#: Whole numbers that count up from 0 or 1 are classes, if they are at most so many and each has so many rows.
-NUMBERED_CLASSES, CLASS_ROWS = 10, 5
 _ROW_NUMBER = re.compile(r"(.*[\W_])?(id|index|idx|row|rowid|no|nr|#)\.?|unnamed: 0|run|sample", re.I)
 
 
@@ -52,7 +51,6 @@ def read_problem(records: Records, target: str | int, reading: Reading, settings
         note(f"{first}: left out the rows that have no {target!r}, {int((~kept).sum()):,} in all.")
     if kept.sum() < FEWEST_ROWS:
         raise KanlpError(f"{source}: a fit needs {FEWEST_ROWS} rows with a value of {target!r}, not {kept.sum()}.")
-    classes, y = _targets(source, target, kind, values[kept], settings)
     columns, cells = [], []
     for heading in _input_headings(records, target, reading, settings):
         found = column_type(records, heading, reading)
@@ -68,7 +66,9 @@ def read_problem(records: Records, target: str | int, reading: Reading, settings
         raise KanlpError(f"{source}: no column is left from which to predict {target!r}.")
     if (count := sum(len(column.names) for column in columns)) > MOST_INPUTS:
         raise KanlpError(f"{source}: the columns make {count:,} inputs, over the limit of {MOST_INPUTS:,}.")
-    return Problem(target, kind, classes, columns, list(records.columns), inputs_of(columns, cells), y)
+    x = inputs_of(columns, cells)
+    classes, y = _targets(source, target, kind, x, values[kept], settings)
+    return Problem(target, kind, classes, columns, list(records.columns), x, y)
 
 
 def read_target(records: Records, heading: str, kind: ColumnType, reading: Reading) -> Cells:
@@ -83,7 +83,7 @@ def labels_of(values: Cells) -> list[str]:
 
 
 def _targets(
-    source: str, target: str, kind: ColumnType, values: Cells, settings: Settings
+    source: str, target: str, kind: ColumnType, x: Vector, values: Cells, settings: Settings
 ) -> tuple[tuple[str, ...], Vector]:
     distinct, places, counts = np.unique(values, return_inverse=True, return_counts=True)
     if len(distinct) == 1:
@@ -95,8 +95,10 @@ def _targets(
             f"{source}: column {target!r} holds text, such as {distinct[-1]!r}, and a formula needs numbers."
         )
     if kind.kind != TEXT and settings.task != CLASSIFICATION:
-        numbered = distinct[0] in (0, 1) and (np.diff(distinct) == 1).all() and len(distinct) <= NUMBERED_CLASSES
-        if settings.task or settings.formula or not (len(distinct) == 2 or (numbered and counts.min() >= CLASS_ROWS)):
+        if settings.task or settings.formula or not (len(distinct) == 2 or may_be_codes(distinct, counts)):
+            return (), values
+        if not name_classes(target, x, values):
+            note(f"{source}: took the numbers in {target!r} for amounts. For classes, give --task classification.")
             return (), values
         if len(distinct) > 2:
             note(f"{source}: took the numbers in {target!r} for classes. If they are amounts, give --task regression.")

@@ -13,7 +13,8 @@ def losses(predicted: Vector, y: Vector) -> Vector:
     """Each row's squared error, or minus the log of its class's probability. A class of -1 is unknown."""
     if predicted.shape[1] == 1:
         return np.asarray((predicted[:, 0] - y) ** 2)
-    return -np.log(np.maximum(predicted[np.arange(len(y)), y.astype(int)] * (y >= 0), LEAST_PROBABILITY))
+    chances = predicted[np.arange(len(y)), y.astype(int)] * (y >= 0)
+    return np.asarray(-np.log(np.maximum(chances, LEAST_PROBABILITY)))
 
 
 @dataclass(frozen=True)

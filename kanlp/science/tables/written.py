@@ -10,6 +10,11 @@ from sympy.printing.str import StrPrinter
 
 from kanlp.kan.splines import Vector
 from kanlp.science.expressions import compiled, parse
+from kanlp.science.formulas.candidates import Formula
+
+DIGITS = 6, 8, 10, 12
+ROWS = 500  # On which shortened numbers are tried.
+UNSEEN = 1e-5  # A change by this share of the formula's range goes unnoticed.
 
 
 def symbols_of(count: int) -> list[Any]:
@@ -52,9 +57,19 @@ def sympy_text(expression: Any, names: Sequence[str]) -> str:
     return str(_Printer(names, expression).doprint(expression))
 
 
-def plain_text(expression: Any, names: Sequence[str]) -> str:
+def plain_text(formula: Formula, names: Sequence[str], x: Vector) -> str:
     """With short numbers, and a name of several words in brackets."""
     labels = [sympy.Symbol(name if name.isidentifier() else f"[{name}]") for name in names]
-    short = {number: sympy.Float(f"{float(number):.6g}") for number in expression.atoms(sympy.Float)}
-    renamed = expression.xreplace(short | dict(zip(symbols_of(len(names)), labels, strict=True)))
+    renamed = _shortened(formula, x[:ROWS]).xreplace(dict(zip(symbols_of(len(names)), labels, strict=True)))
     return str(sympy.sstr(renamed, full_prec=False))
+
+
+def _shortened(formula: Formula, x: Vector) -> Any:
+    """Terms that nearly cancel, as powers of a year do, need more digits if a copy is to give the same values."""
+    expression, symbols = formula.expression, symbols_of(x.shape[1])
+    values = compiled(expression, symbols)(*x.T)
+    for digits in DIGITS:
+        short = expression.xreplace({n: sympy.Float(f"{float(n):.{digits}g}") for n in expression.atoms(sympy.Float)})
+        if np.abs(compiled(short, symbols)(*x.T) - values).max() <= max(formula.rmse, UNSEEN * np.ptp(values)):
+            return short
+    return expression

@@ -112,3 +112,25 @@ def test_a_constant_is_its_own_formula():
 def test_no_time_still_gives_a_formula():
     x = rows(200, 3)
     assert chosen(find_formulas(x, x[:, 0] ** 3 + np.sin(x[:, 1] * x[:, 2]), seconds=1e-6)).rmse < 3
+
+
+@pytest.mark.parametrize("heights", [[3.1, 7.7], [3.1, 7.7, 2.2, 9.4]])
+def test_a_curve_through_a_few_levels_is_no_law(heights):
+    x = rows(300, 2)
+    x[:, 0] = 1 + (level := np.arange(300) % len(heights))
+    found = chosen(find_formulas(x, np.array(heights)[level] * x[:, 1], seconds=1))
+    # Two levels lie on a straight line, which claims no more than the rows do.
+    assert not found.exact or (len(heights) == 2 and found.expression.is_polynomial())
+
+
+def test_a_law_over_a_few_levels_is_exact():
+    x = rows(300, 2)
+    x[:, 0] = 1 + np.arange(300) % 3
+    (found,) = find_formulas(x, 3.1 * x[:, 0] ** 1.37 * x[:, 1], seconds=AMPLE)
+    assert found.exact and str(found.expression) == "3.1*x0**1.37*x1"
+
+
+def test_a_sum_is_not_passed_off_as_a_product_of_factors_near_one():
+    x = rows(400, 1)
+    found = chosen(find_formulas(x, saved(1e6 + np.sin(x[:, 0]) + 3e-4 * x[:, 0] ** 2, "%.4f"), seconds=1))
+    assert not (found.exact and found.expression.has(sympy.exp))

@@ -72,6 +72,11 @@ def test_a_jump_at_a_corner_is_solved_and_reported():
     assert solution.summary.jumps == ["x = 0, y = 1", "x = 1, y = 1"]
 
 
+def test_typeset_primes_are_derivatives():
+    solution = solve("y\N{DOUBLE PRIME} = 2", LINE, ["y(0) = 0", "y\N{RIGHT SINGLE QUOTATION MARK}(0) = 1"])
+    assert solution.predict([1]) == pytest.approx([2])
+
+
 def test_the_exact_solution_only_measures():
     right, wrong = (solve("u' = u", LINE, ["u(0) = 1"], exact=exact) for exact in ("exp(x)", "2*exp(x)"))
     assert np.array_equal(right.predict([0.3]), wrong.predict([0.3])) and wrong.summary.converged
@@ -104,6 +109,14 @@ def test_many_periods_are_rebuilt_from_measurements_alone():
 def test_a_problem_with_no_solution_does_not_converge(equation, conditions):
     summary = solve(equation, LINE, conditions, solver={"time": 0.5}).summary
     assert not summary.converged and "over the tolerance" in summary.failure
+
+
+def test_a_small_residual_does_not_excuse_a_large_error():
+    """The finest grid lets a hundred periods die away slowly, which hardly shows in the residual."""
+    given = {"exact": "cos(t)", "solver": {"time": 600}}
+    summary = solve("y'' + y = 0", {"t": [0, 850]}, ["y(0) = 1", "y'(0) = 0"], **given).summary
+    assert summary.residual < 1e-2 < summary.relative_error
+    assert not summary.converged and "estimated error" in summary.failure
 
 
 def test_measurements_that_contradict_the_equation_do_not_converge():

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ import sympy
 
 import kanlp
 from kanlp import KanlpError
+from kanlp.science.formulas.candidates import Formula
 from kanlp.science.tables import designs, search
 from kanlp.science.tables.designs import Design
+from kanlp.science.tables.written import plain_text
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -169,3 +172,40 @@ def test_dates_count_as_days():
 def test_bad_input_is_named(change, settings, message):
     with pytest.raises(KanlpError, match=message):
         kanlp.fit(yields(30, 0).assign(**change), **{"target": "crop", **settings})
+
+
+def test_whole_numbers_are_classes_only_if_their_order_means_nothing():
+    x = np.random.default_rng(0).uniform(0, 1, (300, 2))
+    stars = 1 + (5 * x[:, 0] + x[:, 1] - 0.5).clip(0, 4).astype(int)
+    codes = np.array([0, 3, 1, 5, 2, 4])[stars]
+    assert kanlp.fit({"a": x[:, 0], "b": x[:, 1], "y": stars}, "y", time=0).classes == ()
+    assert kanlp.fit({"a": x[:, 0], "b": x[:, 1], "y": codes}, "y", time=0).classes == tuple("12345")
+    assert kanlp.fit({"a": x[:, 0], "b": x[:, 1], "class": stars}, "class", time=0).classes == tuple("12345")
+
+
+def test_a_frames_numbered_column_is_found_by_its_label():
+    x = np.random.default_rng(0).uniform(1, 2, (60, 2))
+    frame = pd.DataFrame(np.c_[x, x[:, 0] * x[:, 1]])
+    assert kanlp.fit(frame, 2, formula=True).predict(frame) == pytest.approx(frame[2])
+
+
+def test_a_row_where_the_formula_is_undefined_does_not_stop_the_others():
+    a = np.linspace(1, 3, 60)
+    model = kanlp.fit({"a": a, "y": np.log(a)}, "y", formula=True)
+    bad, good = (row.as_dict() for row in model.predict_table({"a": [-1, 2]}))
+    assert (bad["prediction"], bad["outside"], good["prediction"]) == (None, ("a",), pytest.approx(np.log(2)))
+    with pytest.raises(KanlpError, match="row 1: the formula has no value"):
+        model.evaluate({"a": [-1, 2], "y": [0, 0]})
+
+
+def test_a_formula_is_offered_with_no_time_at_all():
+    assert kanlp.fit(yields(60, 0), "crop", formula=True, time=0).summary.formulas
+
+
+def test_a_printed_formula_keeps_the_digits_that_it_needs():
+    year, x0 = np.arange(1990.0, 2030)[:, None], sympy.Symbol("x0")
+    formula = Formula(0.123456789 * (x0 - 2010.123456) ** 2, 0, True, True, "")
+    formula = replace(formula, expression=formula.expression.expand())
+    printed = sympy.sympify(plain_text(formula, ["year"], year))
+    assert float(printed.subs("year", 2020)) == pytest.approx(0.123456789 * 9.876544**2, rel=1e-4)
+    assert plain_text(replace(formula, expression=0.123456789 * x0), ["year"], year - 1990) == "0.123457*year"
