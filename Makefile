@@ -5,7 +5,7 @@ READY := .venv/.ready
 DATA ?= ../shared/data
 GRAPHS ?= $(DATA)/graphs
 
-.PHONY: demo test lint bench bench-examples bench-words bench-questions bench-neural bench-kan bench-science install
+.PHONY: demo test lint bench bench-graphs bench-scale bench-examples bench-words bench-questions bench-neural bench-kan bench-science install
 
 demo: $(READY)
 	$(BIN)/kanlp demo
@@ -20,7 +20,13 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
+	$(BIN)/python benchmarks/features.py
+
+bench-graphs: $(READY)
 	$(BIN)/python benchmarks/graphs.py $(GRAPHS)
+
+bench-scale: $(READY)
+	$(BIN)/python benchmarks/scale.py $(GRAPHS)
 
 bench-examples: $(READY)
 	$(BIN)/python benchmarks/examples.py $(DATA)/ilp

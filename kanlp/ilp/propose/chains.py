@@ -26,7 +26,7 @@ SEARCH_STEPS, SPARE_SEARCH_STEPS, STEPS_PER_PAIR = 300, 300_000, 30_000
 #: The joins of one length's chains take this many steps for each example, plus the spare ones.
 JOIN_STEPS, SPARE_JOIN_STEPS = 2_000, 2_000_000
 WALKS = 64
-USUAL_RELATIONS, MOST_EFFORT = 50, 3
+USUAL_RELATIONS, MOST_EFFORT = 50, 2
 
 
 class Chains:
