@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import planted
-import uneach
+import unseen
 
 #: No other benchmark and no test draws from this seed.
 SEED = 2027
@@ -40,9 +40,9 @@ def graph(facts):
 
 
 def examples(count):
-    task = replace(uneach.TASKS["zendo_noisy"], scales={"train": count, "test": count})
-    uneach.world(task, SEED).write(Path("train"))
-    uneach.world(task, SEED, "test", "t").write(Path("test"))
+    task = replace(unseen.TASKS["zendo_noisy"], scales={"train": count, "test": count})
+    unseen.world(task, SEED).write(Path("train"))
+    unseen.world(task, SEED, "test", "t").write(Path("test"))
 
 
 def table(rows):
