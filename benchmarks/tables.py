@@ -29,7 +29,7 @@ def columns(path):
 def fitters(seed):
     mlp = make_pipeline(StandardScaler(), MLPRegressor((100, 100), max_iter=2000, random_state=seed))
     return {
-        "kanlp": lambda x, y: kanlp.fit(np.c_[x, y], x.shape[1] + 1, seed=seed),
+        "kanlp": lambda x, y: kanlp.fit(np.c_[x, y], x.shape[1] + 1, seed=seed, jobs=1),
         "boosting": HistGradientBoostingRegressor(random_state=seed).fit,
         "scaled MLP": TransformedTargetRegressor(mlp, transformer=StandardScaler()).fit,
     }
@@ -42,9 +42,9 @@ def cross_validate(path, seeds):
         for name, fit in fitters(seed).items():
             folds = []
             for train, test in KFold(5, shuffle=True, random_state=seed).split(x):
-                start = time.perf_counter()
+                start = time.process_time()
                 model = fit(x[train], y[train])
-                seconds.setdefault(name, []).append(time.perf_counter() - start)
+                seconds.setdefault(name, []).append(time.process_time() - start)
                 folds.append(np.sqrt(np.mean((model.predict(x[test]) - y[test]) ** 2)))
             errors.setdefault(name, []).append(np.mean(folds))
     row(path.stem, *(f"{median(errors[name]):.2f}; {median(seconds[name]):.1f}" for name in errors))
@@ -57,9 +57,9 @@ def lift(path, seeds):
     true = np.linalg.svd(gradients, full_matrices=False)[2][0]
     angles, seconds = [], []
     for seed in seeds:
-        start = time.perf_counter()
-        leading = kanlp.fit(path, "Lift", columns=inputs, seed=seed).summary.effects.directions[0]
-        seconds.append(time.perf_counter() - start)
+        start = time.process_time()
+        leading = kanlp.fit(path, "Lift", columns=inputs, seed=seed, jobs=1).summary.effects.directions[0]
+        seconds.append(time.process_time() - start)
         angles.append(np.degrees(np.arccos(abs(true @ [leading[heading] for heading in inputs]))))
     row(f"{median(angles):.2f}", f"{max(angles):.2f}", f"{median(seconds):.1f}")
 
@@ -71,8 +71,8 @@ if __name__ == "__main__":
     given = parser.parse_args()
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
-    table("RMSE over five folds; seconds for one fit", "table", *fitters(0))
+    table("RMSE over five folds; CPU seconds for one fit", "table", *fitters(0))
     for name in ("airfoil.dat", "concrete.xls"):
         cross_validate(given.folder / name, range(given.seeds))
-    table("Degrees from the true leading direction", "median", "most", "seconds")
+    table("Degrees from the true leading direction", "median", "most", "CPU s")
     lift(given.folder / "naca0012.csv.gz", range(given.seeds))
