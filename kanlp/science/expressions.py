@@ -26,7 +26,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ln": sympy.log,
     "log10": lambda x: sympy.log(x, 10),
 }
-CONSTANTS = {"pi": sympy.pi, "\N{GREEK SMALL LETTER PI}": sympy.pi, "E": sympy.E, "e": sympy.E}
+CONSTANTS = {"pi": sympy.pi, "\N{GREEK SMALL LETTER PI}": sympy.pi, "e": sympy.E}
 
 _TYPOGRAPHY = {
     "\N{MINUS SIGN}": "-",
@@ -76,6 +76,8 @@ def compiled(expression: sympy.Expr, symbols: Sequence[sympy.Symbol]) -> Callabl
     for stranger in sorted(map(str, plain.free_symbols - set(stand_ins))):
         raise KanlpError(f"The formula needs a value for {stranger!r}.")
     plain = plain.replace(sympy.DiracDelta, lambda *_: sympy.S.Zero)  # Derivatives of steps.
+    for slope in plain.atoms(sympy.Derivative):
+        raise KanlpError(f"The formula needs a derivative of {slope.expr.func}, and none is known.")
     # NumPy takes no whole number past 64 bits, and SymPy would print a float with too few digits.
     awkward = [n for n in plain.atoms(sympy.Number) if n.is_Float or (n.is_Integer and abs(n) >= 2**63)]
     plain = plain.xreplace({number: sympy.Float(number, 20) for number in awkward})

@@ -48,7 +48,7 @@ def surrogate(sample: Sample, seed: int, check_time: Callable[[], None]) -> tupl
     """The network's values and slopes [columns, probes] on the first rows, and its error as a share of y's spread."""
     import torch
 
-    from kanlp import KAN
+    from kanlp.kan import KAN
 
     # A log scale makes sums of products, but would crush a column that comes near zero.
     logged = sample.positive & (sample.centres - sample.logs.min(1) < 3 * sample.logs.std(1))

@@ -6,6 +6,7 @@ import numpy as np
 
 from kanlp.files.terminal import visible
 from kanlp.science.expressions import compiled
+from kanlp.science.pde.doubt import interchangeable
 from kanlp.science.pde.residuals import Guess, rms
 from kanlp.science.pde.settings import Settings
 from kanlp.science.pde.training import Trainer, count_parameters
@@ -74,10 +75,14 @@ def summarise(trainer: Trainer, guess: Guess, settings: Settings, doubt: float |
     advice = (
         "It may need more time" if trainer.seconds_left <= 0 else "The solution may be too rough for these networks"
     )
+    if failure:
+        failure = f"Not converged: {failure}. {advice}, or the problem may have no solution."
+    elif loose := interchangeable(trainer, guess, verdict.worst):
+        failure = f"Not converged: other values of {' and '.join(loose)} fit as well. Make one a known constant."
     return Summary(
         "asKAN" if settings.rotate else "KAN",
         failure is None,
-        failure and f"Not converged: {failure}. {advice}, or the problem may have no solution.",
+        failure,
         verdict.worst,
         verdict.residuals,
         rms(inside.residuals(inside.derivatives(network), guess.constants)),

@@ -9,7 +9,8 @@ from kanlp.kan.splines import Vector
 from kanlp.science.tables.columns import spans_of
 from kanlp.science.tables.problem import Problem
 
-ROWS = 500  # On which the function is probed.
+ROWS, FEWEST_ROWS = 500, 50  # On which the function is probed.
+WORK = 5e6  # Rows times columns times inputs. Each column is probed alone, so a wide table gets fewer rows.
 STEP = 1e-4  # Of a column's standard deviation, for derivatives.
 QUIET = 0.05  # Directions that together hold less than this share of the squared gradient are not active.
 
@@ -30,7 +31,8 @@ def effects_of(function: Callable[[Vector], Vector], problem: Problem, seed: int
     """`function` takes inputs [rows, in] to outputs [rows, out]."""
     rng = np.random.default_rng(seed)
     rows = rng.permutation(len(problem.y))[:ROWS]
-    x, spans = problem.x[rows], spans_of(problem.columns)
+    spans = spans_of(problem.columns)
+    x = problem.x[rows[: max(int(WORK / (len(spans) * problem.x.shape[1])), FEWEST_ROWS)]]
     usual = function(x)
 
     def change(span: slice, values: Vector) -> Vector:
@@ -55,5 +57,5 @@ def effects_of(function: Callable[[Vector], Vector], problem: Problem, seed: int
         order = np.argsort(-np.abs(vector), kind="stable")
         weights = vector / spreads * np.sign(vector[order[0]])
         directions.append({list(numeric)[n]: float(weights[n] / np.linalg.norm(weights)) for n in order})
-    along = x[:, places] @ np.array([directions[0][heading] for heading in numeric])
+    along = problem.x[rows][:, places] @ np.array([directions[0][heading] for heading in numeric])
     return Effects(importances, values.tolist(), directions, sorted(np.c_[along, problem.y[rows]].tolist()))

@@ -24,7 +24,8 @@ def symbols_of(count: int) -> list[Any]:
 def as_function(text: str, inputs: int) -> Callable[[Vector], Vector]:
     """`text` is over x0, x1 and so on. The function gives [rows, 1], with NaN where it is undefined."""
     symbols = symbols_of(inputs)
-    compute = compiled(parse(text, {symbol.name: symbol for symbol in symbols}, "The model's formula"), symbols)
+    names = {"E": sympy.E} | {symbol.name: symbol for symbol in symbols}
+    compute = compiled(parse(text, names, "The model's formula"), symbols)
 
     def function(x: Vector) -> Vector:
         with np.errstate(all="ignore"):

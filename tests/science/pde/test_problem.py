@@ -60,6 +60,8 @@ def test_a_file_from_windows_is_read(tmp_path):
         ({"equation": "u_t = u_xxx"}, "u_xxx is past it"),
         ({"equation": "u_t = diff((1 + heaviside(x - 0.5))*u_x, x)"}, "a formula that jumps"),
         ({"equation": "u_t = diff((1 + floor(3*x))*u_x, x)"}, "a formula that jumps"),
+        ({"equation": "u_t = E*u_xx"}, "unknown symbol 'E'"),
+        ({"equation": "u_t = u_xx + floor(u)"}, "needs a derivative of floor"),
         ({"equation": "x = t"}, "says nothing about u"),
         ({"equation": "u_t = u_xx + log(x - 0.5)"}, "the equation has no real, finite value at x = 0."),
         ({"equation": "u_tt = u_xx"}, "such as one for u_t at t = 0"),

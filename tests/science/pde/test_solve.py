@@ -92,6 +92,15 @@ def test_a_constant_is_inferred_from_noisy_measurements():
     assert solution.summary.converged and solution.summary.unknowns == pytest.approx({"D": 0.2}, rel=0.01)
 
 
+@pytest.mark.parametrize(("equation", "settled"), [("u' = -a/b*u + 1", False), ("u' = -a*u + b", True)])
+def test_constants_that_make_up_for_each_other_are_not_inferred(equation, settled):
+    x = np.linspace(0, 1, 30)
+    given = {"unknowns": {"a": 1, "b": 2}, "measurements": {"x": x, "u": (1 - np.exp(-3 * x)) / 3}}
+    summary = solve(equation, LINE, ["u(0) = 0"], **given).summary
+    assert summary.converged == settled
+    assert summary.unknowns == pytest.approx({"a": 3, "b": 1}, rel=1e-3) if settled else "a and b" in summary.failure
+
+
 def test_many_periods_are_rebuilt_from_measurements_alone():
     def wave(x, t):
         return np.sin(40 * (x - t)) + 0.5 * np.cos(25 * (x + t))
