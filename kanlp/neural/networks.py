@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from kanlp.kan.model import KANLayer
+from kanlp.kan.layer import Layer
 from kanlp.neural.outline import Learnable
 
 GRID, MOST_HIDDEN = 4, 48
@@ -30,8 +30,8 @@ class Classifier(nn.Module):
         self.register_buffer("centre", (low + high) / 2)
         self.register_buffer("radius", torch.where(low < high, (high - low) / 2, torch.inf))
         hidden = min(2 * inputs + outputs, MOST_HIDDEN)
-        self.first = KANLayer(inputs, hidden, GRID, generator=generator)
-        self.second = KANLayer(hidden, outputs, GRID, grid_range=(-3, 3), generator=generator)
+        self.first = Layer(inputs, hidden, GRID, generator=generator)
+        self.second = Layer(hidden, outputs, GRID, grid_range=(-3, 3), generator=generator)
         self.generator, self.noise = generator, NOISE * (inputs > FEW)
 
     def forward(self, *parts: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kanlp.kan.model import KANLayer
+from kanlp.kan.layer import Layer
 from kanlp.qa.knowledge import Chain
 from kanlp.qa.lessons import Mode
 from kanlp.qa.lexicon import BLANK
@@ -18,7 +18,7 @@ Layers = Callable[[int, int, torch.Generator], nn.Module]
 
 
 def kan_layer(inputs: int, outputs: int, generator: torch.Generator) -> nn.Module:
-    return KANLayer(inputs, outputs, GRID, 2, grid_range=(-REACH, REACH), generator=generator)
+    return Layer(inputs, outputs, GRID, 2, grid_range=(-REACH, REACH), generator=generator)
 
 
 class Chooser(nn.Module):

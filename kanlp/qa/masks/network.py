@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kanlp.kan.model import KANLayer
+from kanlp.kan.layer import Layer
 from kanlp.qa.masks.windows import EDGE, OFFSETS, UNKNOWN
 from kanlp.qa.network import REACH, Layers
 from kanlp.words.profiles import Profiles
@@ -28,7 +28,7 @@ class Makers(NamedTuple):
 
 
 def _splines(grid: int, degree: int) -> Layers:
-    return lambda inputs, outputs, generator: KANLayer(
+    return lambda inputs, outputs, generator: Layer(
         inputs, outputs, grid, degree, grid_range=(-REACH, REACH), generator=generator
     )
 
