@@ -22,7 +22,6 @@ class Peer(NamedTuple):
     name: str
     #: Python that runs as a whole process.
     script: str
-    sizes: tuple[str, ...] = SIZES
 
 
 class Step(NamedTuple):
@@ -41,9 +40,9 @@ class Part(NamedTuple):
     steps: list[Step]
 
 
-def problog(file, sizes=SIZES):
+def problog(file):
     imports = "from problog import get_evaluatable; from problog.program import PrologFile"
-    return Peer("ProbLog", f"{imports}; print(get_evaluatable().create_from(PrologFile({file!r})).evaluate())", sizes)
+    return Peer("ProbLog", f"{imports}; print(get_evaluatable().create_from(PrologFile({file!r})).evaluate())")
 
 
 def trained(module, name, settings=""):
@@ -86,11 +85,13 @@ PARTS = {
             *KEPT,
             SHOW,
             Step("query, one goal", "query m 't1(e1, X)'", "m.query('t1(e1, X)')"),
+            Step("query, 200 goals", "query m --file goals.txt", "m.query_all(lines('goals.txt'))"),
             Step(
-                "query, 200 goals",
+                "query --top 0, 200 goals",
                 "query m --file goals.txt --top 0",
                 "m.query_all(lines('goals.txt'), top=0)",
-                problog("asked.pl", ("small",)),
+                problog("asked.pl"),
+                sizes=("small",),
             ),
             Step(
                 "query --why, 200 goals", "query m --file goals.txt --why", "m.query_all(lines('goals.txt'), why=True)"
@@ -102,7 +103,7 @@ PARTS = {
     ),
     "examples": Part(
         "examples",
-        (200, 3_000),
+        (200, 2_000),
         [
             Step(
                 "learn",
@@ -178,7 +179,7 @@ PARTS = {
     ),
     "neural": Part(
         "examples",
-        (400, 20_000),
+        (400, 8_000),
         [
             Step(
                 "train",
@@ -203,7 +204,20 @@ PARTS = {
             Step("fit --formula", "fit law.csv --target y --formula -o law", "kanlp.fit('law.csv', 'y', formula=True)"),
         ],
     ),
-    "pde": Part("dimensions", (2, 3), [Step("pde", "pde problem.toml -o m", "kanlp.solve_pde('problem.toml')")]),
+    "pde": Part(
+        "dimensions",
+        (2, 3),
+        [
+            Step("pde", "pde problem.toml -o m", "kanlp.solve_pde('problem.toml')", sizes=("small",)),
+            # A run that has not converged is an error, which must not depend on the machine's speed.
+            Step(
+                "pde --time 6",
+                "pde problem.toml --time 6 --tolerance 1 -o m",
+                "kanlp.solve_pde('problem.toml', time=6)",
+                sizes=("large",),
+            ),
+        ],
+    ),
     "kan": Part(
         "rows",
         (500, 20_000),
@@ -269,7 +283,7 @@ def measure(name, size):
     for step in steps:
         command = step.command and kanlp(*shlex.split(step.command))
         call = (f"{costs[step.call][0]:.3f}", f"{costs[step.call][1]:.2f}") if step.call else ("", "")
-        peer = step.peer and size in step.peer.sizes and run(sys.executable, "-c", step.peer.script)
+        peer = step.peer and run(sys.executable, "-c", step.peer.script)
         wall, _, memory = cells(peer)
         row(
             name,
