@@ -8,6 +8,7 @@ from kanlp.science.formulas.trees import Tree, terms, used_columns
 
 NUDGE = 1e-6  # The share by which a column's levels are moved, up and down in turn.
 LEFT = 1e-3  # If the numbers can undo all but this share of the effect, they can follow any levels.
+BEND = 1 / 16  # Over a range r of z, exp(z) leaves the nearest straight line by this share of r**2.
 
 
 def fits_any_levels(flat: Flat, loose: Bools, sample: Sample) -> bool:
@@ -32,4 +33,4 @@ def hides_a_sum(tree: Tree, sample: Sample, error: float) -> bool:
     for term in terms(tree):
         swings += [abs(a) * np.ptp(logs) for a, logs in zip(term.exponents, sample.logs, strict=True) if a * 12 % 1]
         swings += [np.ptp(sample.values(factor.inner)) for factor in term.factors if factor.function == "exp"]
-    return any(swing**2 < error * sample.spread for swing in swings)
+    return any(BEND * swing**2 < error * sample.spread for swing in swings)
