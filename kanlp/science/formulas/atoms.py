@@ -122,9 +122,11 @@ def _waves(inner: Tree, span: float, rates: tuple[float, ...]) -> Iterator[Term]
 
 
 def _nested(sample: Sample) -> Iterator[Term]:
+    if sample.width >= 4:
+        return
     one = constant(1.0, sample.width)
     arguments = ((1,), (2,), (-1,), (0.5,)) if sample.width == 1 else ((1,), (1, 1), (1, -1), (-1, 1))
-    for term in (term for exponents in arguments for term in _placed(exponents, sample) if sample.width < 4):
+    for term in (term for exponents in arguments for term in _placed(exponents, sample)):
         reach = float(np.quantile(abs(sample.values((term,))), 0.98)) or 1.0
         for scale in (0.7, -0.7, 3, -3, 12, -12) if sample.width < 3 else (0.7, -0.7, 4, -4):
             u = term.scaled(scale / reach)
