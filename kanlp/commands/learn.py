@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,7 @@ def learn(
     needs no --examples. A table is learned from by naming one of its columns as the --target. With --examples
     and --profiles, FACTS may be left out.
     """
+    from kanlp.ilp.clock import Clock
     from kanlp.models import check_destination, vacant
 
     if not facts and not (examples and settings["profiles"]):
@@ -81,7 +83,9 @@ def learn(
         )
     interrupted = program.summary.interrupted
     output = vacant(output) if interrupted else output  # A finished model is not lost to half of one.
-    program.save(output, force)
+    # A first Ctrl-C that comes too late to end the search must not lose its result.
+    with nullcontext() if interrupted else Clock().stopped_by_interrupt():
+        program.save(output, force)
     if as_json:
         options.print_json([program.summary])
     else:

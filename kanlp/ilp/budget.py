@@ -25,6 +25,9 @@ CELLS = 100_000_000
 KEPT, SENT = 250, 10
 #: A subject with more than this share of a sample's facts would rule it.
 HUB = 0.05
+#: Subjects are added for their held-out facts until those, or their known facts, are these shares of the sample.
+#: Held-out facts count against the rules that predict them, so more of them would lower the probabilities.
+ADDED_HELD, ADDED_KNOWN = 0.025, 0.25
 # Peak bytes, as measured with a margin: of the process itself, and for each of these things.
 BASE, PER_FACT, PER_NAME, PER_TARGET = 450e6, 140, 250, 1e6
 PER_EXAMPLE, PER_CELL = 40_000, 40
@@ -82,7 +85,7 @@ def sample_of(rows: Ints, names: int, most: int, held: Ints, random: np.random.G
     """For a target of more than `most` facts: the names that are looked at, by the position of the argument.
 
     All facts of a chosen subject stay, so a body's precision among these atoms estimates that among all.
-    The subjects of `held` facts come first, as those must be judged.
+    Some subjects of `held` facts are added, so that enough of those can be judged.
     """
     if len(rows) <= most:
         return {}
@@ -94,11 +97,10 @@ def sample_of(rows: Ints, names: int, most: int, held: Ints, random: np.random.G
     order = np.argsort(lots)
     last = int(np.searchsorted(degrees[order].cumsum(), most))
     subjects = lots <= min(float(lots[order[min(last, names - 1)]]), 1)
-    if rows.shape[1] == 1:
-        subjects[held[:, 0]] = True
-        return {0: subjects}
-    asked = np.unique(held[:, 0])
-    subjects[asked[degrees[asked].cumsum() <= most / 4]] = True
+    asked = np.bincount(held[:, 0], minlength=names)
+    added = order[((asked > 0) & ~subjects & ~hubs)[order]]
+    fitting = (asked[added].cumsum() <= ADDED_HELD * most) & (degrees[added].cumsum() <= ADDED_KNOWN * most)
+    subjects[added[fitting]] = True
     # Where a few subjects have all the facts, their objects are thinned too.
     if (kept := degrees[subjects].sum()) > 1.5 * most:
         return {0: subjects, 1: random.random(names) < most / kept}

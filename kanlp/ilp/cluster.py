@@ -1,5 +1,6 @@
 """Dask's workers in the place of local threads."""
 
+import logging
 import time
 import uuid
 from collections.abc import Iterator, Sequence
@@ -68,11 +69,11 @@ class Cluster:
                 raise ConnectionError(f"it has had no worker for {DESERTED} seconds")
         return None
 
-    def check_workers(self) -> None:
-        try:
-            self._client.wait_for_workers(1, timeout=DESERTED)
-        except TimeoutError:
-            raise KanlpError(f"The cluster at {self._address} has no worker. Start one with `dask worker`.") from None
+    def check_workers(self, clock: Clock) -> None:
+        deadline = time.monotonic() + DESERTED
+        while not self._client.nthreads() and not clock.stopped.wait(POLL):
+            if time.monotonic() > deadline:
+                raise KanlpError(f"The cluster at {self._address} has no worker. Start one with `dask worker`.")
         ours = metadata.version("kanlp")
         for worker, theirs in self._client.run(metadata.version, "kanlp", on_error="return").items():
             if theirs != ours:
@@ -81,22 +82,36 @@ class Cluster:
 
 
 @contextmanager
-def connected(address: str, study: Study) -> Iterator[Cluster]:
+def _unlogged() -> Iterator[None]:
+    """Dask logs pages of tracebacks when it loses a scheduler, which would bury the error that says so."""
+    log = logging.getLogger("distributed.client")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
+@contextmanager
+def connected(address: str, study: Study, clock: Clock) -> Iterator[Cluster]:
     try:
         client = distributed.Client(address, timeout=CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
         raise KanlpError(f"No Dask scheduler answers at {address!r}: {error}") from None
     cluster = Cluster(client, address)
-    with client:
-        cluster.check_workers()
+    with _unlogged(), client:
         try:
+            cluster.check_workers(clock)
             client.register_plugin(_Holder(study), cluster.holder)
             yield cluster
         except distributed.KilledWorker:
             raise KanlpError(
                 "One target kept ending the cluster's workers. If they lack memory, give --memory."
             ) from None
-        except (OSError, distributed.CancelledError) as error:
+        except distributed.CancelledError:
+            raise KanlpError(f"The cluster at {address} was lost: its scheduler ended or dropped the jobs.") from None
+        except OSError as error:
             raise KanlpError(f"The cluster at {address} was lost: {error}.") from None
         finally:
             with suppress(Exception):  # The cluster may be gone.

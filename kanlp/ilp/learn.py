@@ -66,9 +66,9 @@ def learn(
         raise KanlpError("--scheduler and --memory are for facts that are their own examples, not for labelled ones.")
     with clock.stopped_by_interrupt():
         outcome = (induce if inputs.examples else search)(inputs, chosen, clock, progress or (lambda name, share: None))
-    outcome = replace(outcome, interrupted=clock.stopped.is_set())
-    chosen = replace(chosen, scheduler=None)  # A model is passed on, and should not tell where the cluster is.
-    program = assemble(inputs, outcome, asdict(chosen))
+        outcome = replace(outcome, interrupted=clock.stopped.is_set())
+        chosen = replace(chosen, scheduler=None)  # A model is passed on, and should not tell where the cluster is.
+        program = assemble(inputs, outcome, asdict(chosen))
     if valid is None or outcome.training is None:
         return program
     accuracy = getattr(program.evaluate(valid, **asdict(reading)), "accuracy", None)

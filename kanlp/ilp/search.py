@@ -73,6 +73,7 @@ def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
     hurried = study.budget.pace < 1
     refit = study.borrowed and not hurried
     clocks = {phase: clock.share(shares[refit]) for phase, shares in SHARES.items()}
+    penalties: Sequence[Penalty]
     penalties = (Penalty(settings.penalty),) if settings.penalty else PENALTIES if held else (SMALL_PENALTY,)
     if len(penalties) > 1 and sum(len(facts.rows(target)) for target in study.targets) > LARGE:
         penalties = LARGE_PENALTIES
@@ -128,7 +129,7 @@ def _study(inputs: Inputs, settings: Settings) -> Study:
     held = without({p: valid.rows(p) for p in targets}, {p: facts.rows(p) for p in targets})
     if not held:
         raise KanlpError("The validation facts are of no use: none is both new and of a predicate to learn.")
-    shunned = shunning(facts, held) if settings.exceptions and not settings.max_rules else 0.0
+    shunned = shunning(facts, held, targets) if settings.exceptions and not settings.max_rules else {}
     if shunned:
         note("Unlike known facts, validation facts hardly ever join names that a fact links. Exceptions will say so.")
     return Study(*given, held, borrowed=False, shunned=shunned)
@@ -157,6 +158,9 @@ class _Rounds:
 
     def run(self, name: str, number: int, penalties: Sequence[Penalty], clock: Clock, judged: bool) -> None:
         """The largest targets go first, so that they neither miss the deadline nor leave cores idle at the end."""
+        if clock.late:
+            self.done, self.out_of_time = self.done + 1, True
+            return
         sizes = {predicate: len(self.study.facts.rows(predicate)) for predicate in self.drafts}
         order = sorted(sizes, key=lambda predicate: -sizes[predicate])
         jobs = [Round(self.whole, number, penalties, judged, p, self.drafts[p], self.fixed.get(p)) for p in order]

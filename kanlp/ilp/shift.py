@@ -9,11 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from kanlp.ilp.bodies import Body, Origin, Shape, Step
+from kanlp.ilp.filters import MIN_SUPPORT
 from kanlp.ilp.holdout import Relations
 from kanlp.ilp.tabulate import Table
 from kanlp.ilp.weigh import Network
 from kanlp.kernels import Floats, Ints
-from kanlp.logic.clauses import Atom
+from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.keys import KeyIndex, row_keys
 from kanlp.logic.rules import Condition, X, Y
 from kanlp.logic.store import Store
@@ -24,20 +25,27 @@ EXPECTED, FOUND = 50, 0.1
 ANSWERS = 0.05
 
 
-def shunning(facts: Store, valid: Relations) -> float:
-    """The height of an exception that makes linked pairs as rare as they are in `valid`, or 0 for no such lack."""
+def shunning(facts: Store, valid: Relations, targets: Sequence[Predicate]) -> dict[Predicate, float]:
+    """The height of an exception that makes linked pairs as rare as they are in `valid`, for the targets that need it.
+
+    The targets are judged together, as most have too few validation facts. One whose own say otherwise is spared.
+    """
     binary = {predicate: rows for predicate, rows in valid.items() if predicate[1] == 2}
     if not binary:
-        return 0.0
+        return {}
 
     def pairs(rows: Ints) -> Ints:
         return row_keys(np.sort(rows, axis=1))
 
     known = KeyIndex(np.concatenate([pairs(rows) for (_, arity), rows in facts.relations.items() if arity == 2]))
     links = np.bincount(known.positions)
-    expected = sum(len(rows) * np.mean(links[known.find(pairs(facts.rows(p)))] > 1) for p, rows in binary.items())
-    found = sum(int(known.holds(pairs(rows)).sum()) for rows in binary.values())
-    return math.log(expected / (found + 1)) if expected >= EXPECTED and found <= FOUND * expected else 0.0
+    expected = {p: len(rows) * np.mean(links[known.find(pairs(facts.rows(p)))] > 1) for p, rows in binary.items()}
+    found = {p: int(known.holds(pairs(rows)).sum()) for p, rows in binary.items()}
+    all_expected, all_found = sum(expected.values()), sum(found.values())
+    if all_expected < EXPECTED or all_found > FOUND * all_expected:
+        return {}
+    spared = {p for p in binary if found[p] >= MIN_SUPPORT and found[p] > FOUND * expected[p]}
+    return {p: math.log(all_expected / (all_found + 1)) for p in targets if p not in spared}
 
 
 def is_link(body: Body) -> bool:

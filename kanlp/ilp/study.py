@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 from kanlp.ilp.budget import Budget, sample_of
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.findings import Finding
-from kanlp.ilp.fixed import Fixed, fix
+from kanlp.ilp.fixed import Fixed, fix, sparing
 from kanlp.ilp.holdout import Relations, without
 from kanlp.ilp.pipeline import Draft, Pipeline, Spread
 from kanlp.ilp.propose.stages import Proposer
@@ -43,8 +43,8 @@ class Study:
     held: Relations
     #: Whether the held-out facts are among `facts`, and so must be taken out at first.
     borrowed: bool
-    #: The height of an exception for pairs that a fact links already, if validation facts ask for one.
-    shunned: float = 0.0
+    #: The height of a target's exceptions for pairs that a fact links already, if validation facts ask for them.
+    shunned: Mapping[Predicate, float] = field(default_factory=dict)
     _site: "Site | None" = field(default=None, init=False, repr=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 
@@ -144,7 +144,8 @@ class Round:
             clock,
             spread,
             study.budget,
-            study.shunned,
+            # A certain given rule is never contradicted, so exceptions that cannot spare it are not written.
+            0.0 if sparing(finding.rule for finding in given) is None else study.shunned.get(predicate, 0.0),
         )
         return pipeline.improve(
             task, fixed, self.draft, self.number, self.penalties, watched, partial(site.screen, task)

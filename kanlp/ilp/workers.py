@@ -25,7 +25,7 @@ def workers_for(study: Study, clock: Clock) -> Iterator[Workers]:
     if study.settings.scheduler:
         from kanlp.ilp.cluster import connected
 
-        with connected(study.settings.scheduler, study) as cluster:
+        with connected(study.settings.scheduler, study, clock) as cluster:
             yield cluster
         return
     # A target's thread waits while its parts run, so the parts need threads of their own.

@@ -1,6 +1,7 @@
 """A real scheduler and real workers on loopback."""
 
 import json
+import logging
 import subprocess
 import sys
 import time
@@ -20,7 +21,7 @@ DASK = Path(sys.executable).with_name("dask")
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """Its address, and the workers' processes."""
+    """Its address, the workers' processes, and the scheduler's."""
     folder = tmp_path_factory.mktemp("dask")
     file = folder / "scheduler.json"
     with ExitStack() as stack:
@@ -40,12 +41,12 @@ def cluster(tmp_path_factory):
         address = json.loads(file.read_text())["address"]
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, workers
+        yield address, workers, scheduler
 
 
 @pytest.mark.parametrize("settings", [{}, {"max_rules": 6}])
 def test_the_program_equals_the_local_one_and_the_facts_are_gone_afterwards(cluster, noisy_facts, settings):
-    facts, (address, _) = worlds.atoms(**noisy_facts), cluster
+    facts, (address, *_) = worlds.atoms(**noisy_facts), cluster
     with Client(address, set_as_default=False) as client:
         holders = []
 
@@ -64,7 +65,7 @@ def test_the_program_equals_the_local_one_and_the_facts_are_gone_afterwards(clus
 
 
 def test_a_worker_may_be_killed_midway(cluster, noisy_facts):
-    facts, (address, workers), seen = worlds.atoms(**noisy_facts), cluster, []
+    facts, (address, workers, _), seen = worlds.atoms(**noisy_facts), cluster, []
 
     def kill(name, share):
         if name.startswith("constants"):
@@ -77,7 +78,7 @@ def test_a_worker_may_be_killed_midway(cluster, noisy_facts):
 
 
 def test_a_cluster_without_workers_is_named(cluster, noisy_facts, monkeypatch):
-    address, workers = cluster
+    address, workers, _ = cluster
     monkeypatch.setattr(module, "DESERTED", 0.5)
 
     def kill(name, share):
@@ -88,6 +89,16 @@ def test_a_cluster_without_workers_is_named(cluster, noisy_facts, monkeypatch):
         kanlp.learn(worlds.atoms(**noisy_facts), scheduler=address, progress=kill)
     with pytest.raises(KanlpError, match="has no worker"):
         kanlp.learn(worlds.atoms(**noisy_facts), scheduler=address)
+
+
+def test_a_lost_scheduler_gives_one_error_and_no_log(cluster, noisy_facts, monkeypatch, caplog):
+    address, _, scheduler = cluster
+    monkeypatch.setattr(module, "CONNECTING", 1)
+    monkeypatch.setattr(module.Cluster, "check_workers", lambda *_: None)  # They may be gone.
+    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
+    with pytest.raises(KanlpError, match="was lost"):
+        kanlp.learn(worlds.atoms(**noisy_facts), scheduler=address, progress=lambda name, share: scheduler.kill())
+    assert not [record for record in caplog.records if record.levelno >= logging.ERROR]
 
 
 def test_a_bad_address_is_named(cli, examples):

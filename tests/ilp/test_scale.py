@@ -2,7 +2,7 @@
 
 import random
 import signal
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
@@ -12,6 +12,7 @@ from benchmarks import planted
 from kanlp import KanlpError
 from kanlp.ilp import budget
 from kanlp.ilp.filters import score
+from kanlp.ilp.program import Program
 from kanlp.ilp.propose.evidence import Evidence
 from kanlp.ilp.propose.stages import Proposer
 from kanlp.ilp.settings import Settings
@@ -20,7 +21,7 @@ from kanlp.ilp.types import infer_types
 from kanlp.logic.facts import read_facts
 from kanlp.logic.grid import Frame
 from kanlp.logic.store import Store
-from tests import worlds
+from tests import oracles, worlds
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,32 @@ def test_a_few_subjects_with_all_the_facts_are_thinned_by_their_objects():
     assert 800 < (sample[0][rows[:, 0]] & sample[1][rows[:, 1]]).sum() < 1200
 
 
+@pytest.mark.parametrize("arity", [1, 2])
+def test_validation_facts_weigh_no_more_in_a_sample_than_among_all(arity, monkeypatch):
+    monkeypatch.setattr(budget, "MOST_EXAMPLES", 1000)
+    rows = [(f"x{i}", f"y{i}")[:arity] for i in range(8000)]
+    true = random.Random(0).sample(rows, 7200)
+    facts = worlds.atoms(a=rows, b=[(f"z{i}",) for i in range(8000)], t=true[800:])
+    best = kanlp.learn(facts, "t", valid=worlds.atoms(t=true[:800]), max_length=2).show()[0]
+    assert best.probability == pytest.approx(0.8, abs=0.05)
+    assert best.fits == pytest.approx(8000, rel=0.07)
+
+
+def test_a_program_from_a_sample_has_problogs_probabilities(monkeypatch):
+    monkeypatch.setattr(budget, "FEWEST_EXAMPLES", 200)
+    monkeypatch.setattr(budget, "MOST_EXAMPLES", 200)
+    program = kanlp.learn(worlds.atoms(**linked_world(False)[0]), "t", max_length=2)
+    asked = {x.args: x.probability for x in program.query("t(X, Y)", new=True, top=5)}
+    theirs = oracles.problog(program.export(queries=[f"t({x}, {y})" for x, y in asked]))
+    assert (program.summary.sample, len(asked)) == (200, 5)
+    assert {args: p for (_, args), p in theirs.items()} == pytest.approx(asked)
+
+
+def test_a_hub_stays_out_of_a_sample_though_it_has_a_held_out_fact():
+    rows = np.array([(0, y) for y in range(1, 200)] + [(x, x) for x in range(1, 5000)])
+    assert not budget.sample_of(rows, 5000, 1000, np.array([[0, 300]]), np.random.default_rng(0))[0][0]
+
+
 def test_too_little_memory_is_refused_with_an_amount_that_works(graph):
     with pytest.raises(KanlpError, match=r"too little for [\d,]+ facts.*at least") as refusal:
         kanlp.learn(graph, "t1", memory=0.1)
@@ -107,8 +134,21 @@ def test_an_interrupted_command_saves_beside_a_finished_model(cli, examples, mon
     assert kanlp.load("m-2").summary.rules
 
 
-@pytest.mark.parametrize("shifted", [True, False])
-def test_linked_pairs_lose_their_probability_only_if_validation_facts_lack_them(shifted):
+def test_a_first_ctrl_c_while_saving_loses_nothing(cli, examples, monkeypatch):
+    save = Program.save
+
+    def saving(*args):
+        assert signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+        signal.raise_signal(signal.SIGINT)
+        return save(*args)
+
+    monkeypatch.setattr(Program, "save", saving)
+    cli("learn", examples / "mutations.tsv", "--target", "predisposes_to", "-o", "m")
+    assert kanlp.load("m").summary.rules
+
+
+def linked_world(shifted):
+    """Relations, validation facts of `t`, and the linked and the other pairs that its rule fits."""
     rng = random.Random(0)
     people = worlds.names("p", 300)
     a, b = worlds.edges(rng, people, people, 600), worlds.edges(rng, people, people, 600)
@@ -116,8 +156,37 @@ def test_linked_pairs_lose_their_probability_only_if_validation_facts_lack_them(
     rng.shuffle(pairs)
     linked, true = set(pairs[::2]), set(rng.sample(pairs, int(0.8 * len(pairs))))
     valid = rng.sample(sorted(true - linked if shifted else true), 200)
-    facts = worlds.atoms(a=a, b=b, link=linked, t=true - set(valid))
-    program = kanlp.learn(facts, "t", valid=worlds.atoms(t=valid), max_length=2)
+    return {"a": a, "b": b, "link": linked, "t": true - set(valid)}, valid, linked, set(pairs) - linked
+
+
+@pytest.mark.parametrize("shifted", [True, False])
+def test_linked_pairs_lose_their_probability_only_if_validation_facts_lack_them(shifted):
+    relations, valid, *pools = linked_world(shifted)
+    program = kanlp.learn(worlds.atoms(**relations), "t", valid=worlds.atoms(t=valid), max_length=2)
     answers = program.query("t(X, Y)", new=True, top=0)
-    ours, others = ([x.probability for x in answers if x.args in pool] for pool in (linked, set(pairs) - linked))
-    assert (np.mean(ours) < 0.2 * np.mean(others)) == shifted
+    ours, others = ([x for x in answers if x.args in pool] for pool in pools)
+    assert (np.mean([x.probability for x in ours]) < 0.2 * np.mean([x.probability for x in others])) == shifted
+    asked = {x.args: x.probability for x in (*ours[:3], *others[:3])}
+    theirs = oracles.problog(program.export(queries=[f"t({x}, {y})" for x, y in asked]))
+    assert {args: p for (_, args), p in theirs.items()} == pytest.approx(asked)
+
+
+def test_a_target_whose_validation_facts_are_linked_keeps_its_rule():
+    relations, valid, *_ = linked_world(True)
+    taken = {frozenset(pair) for pairs in relations.values() for pair in pairs}
+    valid = [pair for pair in valid if frozenset(pair) not in taken]  # Some are linked by chance.
+    owns = [(f"p{i}", f"thing{i}") for i in range(60)]
+    back = [(y, x) for x, y in owns]
+    facts = worlds.atoms(**relations, owns=owns, owned_by=back[4:])
+    program = kanlp.learn(facts, ["t", "owned_by"], valid=worlds.atoms(t=valid, owned_by=back[:4]), max_length=2)
+    assert [x.probability > 0.5 for x in program.query("owned_by(thing0, Y)", top=1)] == [True]
+    assert all(x.probability < 0.2 for x in program.query("t(X, Y)", new=True, top=0) if x.args in relations["link"])
+
+
+def test_exceptions_for_links_leave_a_certain_given_rule_alone():
+    relations, valid, *_ = linked_world(True)
+    prior = "t(X, Y) :- link(X, Y), findall(A, a(X, A), L), sort(L, S), length(S, N), N >= 5."
+    program = kanlp.learn(worlds.atoms(**relations), "t", valid=worlds.atoms(t=valid), prior=prior, max_length=2)
+    degrees = Counter(x for x, _ in set(relations["a"]))
+    certain = {pair for pair in relations["link"] if degrees[pair[0]] >= 5}
+    assert {x.probability for x in program.query("t(X, Y)", new=True, top=0) if x.args in certain} == {1}
