@@ -50,7 +50,7 @@ bench-kan: $(READY)
 bench-science: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
 	$(BIN)/python benchmarks/tables.py $(DATA)/tables
-	$(BIN)/python benchmarks/formulas.py $(DATA)/tables
+	$(BIN)/python benchmarks/formulas.py $(DATA)
 	$(BIN)/python benchmarks/pde.py
 
 install: $(READY)

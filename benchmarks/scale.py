@@ -62,7 +62,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder with one folder for each graph")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=[100_000, 1_000_000, 10_000_000])
-    parser.add_argument("--memory", type=float, default=2.5, help="GB for a second run on the largest generated graph")
+    parser.add_argument("--memory", type=float, default=3.2, help="GB for a second run on the largest generated graph")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:

@@ -27,7 +27,7 @@ def columns(path):
 
 
 def fitters(seed):
-    mlp = make_pipeline(StandardScaler(), MLPRegressor((100, 100), max_iter=2000, random_state=seed))
+    mlp = make_pipeline(StandardScaler(), MLPRegressor(hidden_layer_sizes=(100, 100), max_iter=2000, random_state=seed))
     return {
         "kanlp": lambda x, y: kanlp.fit(np.c_[x, y], x.shape[1] + 1, seed=seed, jobs=1),
         "boosting": HistGradientBoostingRegressor(random_state=seed).fit,

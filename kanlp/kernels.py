@@ -2,14 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching, event
-from numba.core.runtime.nrt import rtsys
-from numba.cpython import hashing  # noqa: F401  # Defines symbols that cached code may link to.
+from numba.core import event
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
@@ -41,25 +39,11 @@ def inlined(function: F) -> F:
 
 def _cached(function: F, **options: Any) -> F:
     """The cache is in NUMBA_CACHE_DIR, beside the source or in the user's cache folder: the first that is writable."""
-    compiled = numba.njit(**_OPTIONS, **options)(function)
     try:
-        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # None is.
         compilation.kept = False
-    return cast(F, compiled)
-
-
-class _Cache(caching.FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba's own would first import all that its compiler needs, which is a third of a query's time."""
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        """A full disk costs the next run some time, and need not end this one."""
-        with suppress(OSError):
-            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+        return cast(F, numba.njit(**_OPTIONS, **options)(function))
 
 
 class _Compilation(event.Listener):

@@ -74,7 +74,7 @@ def test_the_python_example_of_neural_programs_runs(checkout, capsys):
     assert float(capsys.readouterr().out) > 0.9
 
 
-@pytest.mark.parametrize("page", ["kan", "fit"])
+@pytest.mark.parametrize("page", ["kan", "fit", "pde"])
 def test_the_examples_print_what_they_say(checkout, capsys, page):
     code = "\n".join(blocks(f"docs/{page}.md", "python"))
     exec(code, {})

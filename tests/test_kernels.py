@@ -7,7 +7,6 @@ import pytest
 from kanlp.progress import COMPILING, UNCACHED
 
 LOOPS = """
-import sys
 import numpy as np
 from kanlp.kernels import kernel
 from kanlp.progress import compiling_notice
@@ -21,7 +20,6 @@ def squares(count):
 
 with compiling_notice(print, each=True):
     print(squares(4).tolist())
-print("numba.np.linalg" in sys.modules)
 """
 
 
@@ -39,11 +37,11 @@ def run(tmp_path):
     return lines
 
 
-def test_a_read_only_install_caches_in_the_home_folder_and_then_needs_no_compiler(run):
-    assert run() == [COMPILING, "  compiling __main__", "[0, 1, 4, 9]", "True"]
-    assert run() == ["[0, 1, 4, 9]", "False"]
+def test_a_read_only_install_caches_in_the_home_folder(run):
+    assert run() == [COMPILING, "  compiling __main__", "[0, 1, 4, 9]"]
+    assert run() == ["[0, 1, 4, 9]"]
 
 
 def test_with_no_folder_to_write_it_compiles_and_says_what_would_help(run, tmp_path):
     (tmp_path / "home").touch()
-    assert run()[:3] == [UNCACHED, "  compiling __main__", "[0, 1, 4, 9]"]
+    assert run() == [UNCACHED, "  compiling __main__", "[0, 1, 4, 9]"]

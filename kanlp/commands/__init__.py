@@ -1,5 +1,7 @@
 """The command line. Each command is a plugin, and imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 import time
@@ -37,5 +39,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="kanlp")
 def main() -> None:
     """Learn logic programs from facts, read them, and ask them questions."""
+    # A command keeps nearly all that it imports and reads, so looking for garbage took a third of a short one.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that lacks a letter of a name should not end the run.
         sys.stdout.reconfigure(errors="backslashreplace")

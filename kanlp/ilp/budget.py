@@ -29,7 +29,7 @@ HUB = 0.05
 #: Held-out facts count against the rules that predict them, so more of them would lower the probabilities.
 ADDED_HELD, ADDED_KNOWN = 0.025, 0.25
 # Peak bytes, as measured with a margin: of the process itself, and for each of these things.
-BASE, PER_FACT, PER_NAME, PER_TARGET = 450e6, 140, 250, 1e6
+BASE, PER_FACT, PER_NAME, PER_TARGET = 450e6, 220, 250, 1e6
 PER_EXAMPLE, PER_CELL = 40_000, 40
 #: What one thread needs for the fewest examples and a few cells.
 LEAST_SHARE = 120e6

@@ -81,7 +81,7 @@ def test_a_whole_network_has_second_derivatives(motley):
         )
 
     assert gradcheck(call, (scaled, *values), fast_mode=True)
-    assert gradgradcheck(call, (scaled, *values), fast_mode=True)
+    assert gradgradcheck(call, (scaled, *values), eps=1e-7, fast_mode=True)  # A fixed edge may be near its pole.
 
 
 def test_torch_func_gives_the_same_hessian_as_autograd():

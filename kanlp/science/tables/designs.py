@@ -19,6 +19,7 @@ LBFGS_WORK = 2e6
 #: A fit that leaves less than this share of the variance may be of exact data, which repays more steps.
 CLOSE = 1e-3
 CLOSE_STEPS = 100
+FEW_ROWS, FEW_NODES = 300, 8
 
 
 class Design(NamedTuple):
@@ -28,6 +29,11 @@ class Design(NamedTuple):
 
     def widths(self, inputs: int, outputs: int) -> list[int]:
         return [inputs, *self.hidden, outputs]
+
+    def suits(self, rows: int, inputs: int) -> bool:
+        """One input has no other direction to turn to. On few rows, large networks take long and seldom win."""
+        large = sum(self.hidden) > FEW_NODES
+        return not (self.rotates and inputs == 1) and not (large and rows < FEW_ROWS)
 
 
 #: In the order in which they are tried. The first is additive.

@@ -137,8 +137,7 @@ class Search:
                 return None
             return network, outputs(network, self.x[held], bool(self.classes))
 
-        # One input has no other direction to turn to.
-        designs = [design for design in designs if not (design.rotates and self.x.shape[1] == 1)]
+        designs = [design for design in designs if design.suits(*self.x.shape)]
         jobs = [(design, fold) for design in designs for fold in folds if (design, fold) not in self.runs]
         with _pool(self.jobs) as pool:
             results = list(pool.map(run, jobs))
