@@ -33,7 +33,7 @@ def freebase(folder, parts, work):
 
 
 def errors(model):
-    """How far each planted rule's probability is from that of the clause with its atoms, which is 0 if there is none."""
+    """How far each planted rule's probability is from that of the clause with its atoms, or from 0 without one."""
     shown = kanlp("show", model, "--json").objects()
     learned = {re.sub(r", \w \\= \w", "", rule["rule"]): rule["probability"] for rule in shown if not rule["exception"]}
     for target, rules in planted.RULES.items():

@@ -61,8 +61,8 @@ def _groundings(
     if newest is None:
         match literals:
             # A type is some columns of all relations, which a join would have to index first.
-            case [Atom(_, args) as atom] if len({*variables([atom])}) == len(args) and {*wanted} <= {*args}:
-                yield store.rows(atom.predicate)[:, [args.index(variable) for variable in wanted]]
+            case [Atom(_, args) as only] if len({*variables([only])}) == len(args) and {*wanted} <= {*args}:
+                yield store.rows(only.predicate)[:, [args.index(variable) for variable in wanted]]
                 return
         yield join.groundings(store, literals, wanted, work=work)[1]
         return
