@@ -5,7 +5,7 @@ READY := .venv/.ready
 DATA ?= ../shared/data
 GRAPHS ?= $(DATA)/graphs
 
-.PHONY: demo test lint bench bench-graphs bench-scale bench-examples bench-words bench-questions bench-neural bench-kan bench-science install
+.PHONY: demo test lint wheel bench bench-graphs bench-scale bench-examples bench-words bench-questions bench-neural bench-kan bench-science install
 
 demo: $(READY)
 	$(BIN)/kanlp demo
@@ -18,6 +18,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel:
+	PYTHON=$(PYTHON) .ci/wheel
 
 bench: $(READY)
 	$(BIN)/python benchmarks/features.py

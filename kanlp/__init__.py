@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kanlp.logic.clauses import Atom
     from kanlp.models import load
     from kanlp.neural.program import NeuralProgram, train
+    from kanlp.pages.report import report
     from kanlp.qa.masks.model import MaskModel
     from kanlp.qa.masks.train import train_masks
     from kanlp.qa.model import QuestionModel
@@ -44,6 +45,7 @@ __all__ = [
     "fit",
     "learn",
     "load",
+    "report",
     "solve_pde",
     "train",
     "train_masks",
@@ -67,6 +69,7 @@ __getattr__, __dir__ = lazy_names(
     Program="ilp.program",
     learn="ilp.learn",
     load="models",
+    report="pages.report",
     fit="science.tables.fit",
     TableModel="science.tables.model",
     solve_pde="science.pde.solve",

@@ -5,14 +5,14 @@ import itertools
 import json
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from kanlp.errors import KanlpError, near_match
-from kanlp.files.folders import replacing_folder
-from kanlp.files.text import ending, read_text
+from kanlp.files.folders import replacing_folder, write_text
+from kanlp.files.text import ending, read_bytes, read_text
 from kanlp.plugins import registered
 
 if TYPE_CHECKING:
@@ -148,6 +148,15 @@ def check_outside(file: Path) -> None:
     target = file.resolve()
     if target.name in (_manifest(target.parent) or {}).get("files", []):
         raise KanlpError(f"{file}: this file is part of a model. Choose another name.")
+
+
+def write_output(file: Path, text: str, force: bool, what: str, marks: Sequence[str]) -> None:
+    """Without `force`, replace only a file that starts with one of the marks, and so is `what` is being written."""
+    check_outside(file)
+    ours = tuple(mark.encode() for mark in marks)
+    if not force and file.is_file() and file.stat().st_size and not read_bytes(file).startswith(ours):
+        raise KanlpError(f"{file}: this exists and is not {what}. Choose another name, or use --force.")
+    write_text(file, text)
 
 
 def save_picture(picture: "Picture", path: PathLike | None) -> "Picture":

@@ -70,7 +70,7 @@ def all_atoms(names, arity):
 def swipl(text, goal, folder):
     """What SWI-Prolog prints for a goal after loading a program. A warning or an error fails the test."""
     if not shutil.which("swipl"):
-        assert not os.environ.get("KANLP_REQUIRE_SWIPL"), "swipl is required, and is not installed"
+        assert not os.environ.get("KANLP_REQUIRE_TOOLS"), "swipl is required, and is not installed"
         pytest.skip("swipl is not installed")
     (folder / "export.pl").write_text(text, encoding="utf-8")
     (folder / "ask.pl").write_text(_ASKING + f"main :- {goal}.\n", encoding="utf-8")

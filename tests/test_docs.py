@@ -52,6 +52,34 @@ def test_the_pages_on_examples_show_what_their_commands_print(cli, checkout, pag
     replay(cli, f"docs/{page}.md")
 
 
+def test_the_tutorial_ends_where_it_says(cli, checkout):
+    commands = "".join(blocks("docs/tutorial.md", "sh")).splitlines()
+    printed = [cli(*shlex.split(command)[1:]).stdout for command in commands]
+    assert "swim" in printed[1].splitlines()[1]
+    assert "profile at" in printed[4]
+    assert "swimmer(otter)" in printed[5].splitlines()[1]
+    assert "lives_in(mouse, fields)" in printed[7] and "(a guess)" in printed[7]
+    assert (checkout / "swimmers.html").exists()
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for link in re.findall(r"\]\((?!http)([^)#\s]+\.\w+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+def test_the_table_of_the_papers_names_real_files():
+    named = re.findall(r"`([\w/-]+\.(?:py|toml))`", (ROOT / "docs" / "papers.md").read_text(encoding="utf-8"))
+    assert named and not [name for name in named if not ((ROOT / "kanlp" / name).exists() or (ROOT / name).exists())]
+
+
+def test_results_print_well_at_a_prompt(mutations):
+    answers = mutations.query("predisposes_to(tp53_r273h, X)")
+    assert repr(answers).splitlines()[1] == "0.877     predisposes_to(tp53_r273h, sarcoma)"
+    assert repr(mutations.show()).startswith("p         precision")
+    assert repr(mutations.query("predisposes_to(X, Y)", top=0)).endswith(" more")
+
+
 def test_the_python_example_runs(checkout, capsys):
     (code,) = blocks("docs/python.md", "python")
     exec(code, {})

@@ -11,6 +11,7 @@ from operator import methodcaller
 from kanlp.errors import KanlpError, place
 from kanlp.files.cells import SAMPLE, Row
 from kanlp.files.notes import note
+from kanlp.files.text import check_lines
 
 # On a tie the earlier one wins, as it is the less likely to be part of a name.
 _SEPARATORS = "\t|;,"
@@ -24,6 +25,7 @@ _BARE_COMMA = re.compile(r"(?<!\d),(?! )|,(?![\d ])")
 
 def split_rows(text: str, source: str, separator: str | None) -> tuple[Iterator[Row], str]:
     """Every line's cells, without the spaces around them, and the separator."""
+    check_lines(text, source)
     later = chain.from_iterable(map(methodcaller("split", "\n"), _blocks(text)))
     lines = list(later if '"' in text else islice(later, _FIRST_LINES))
     if stated := _STATED_SEPARATOR.fullmatch(lines[0]):

@@ -6,7 +6,7 @@ from typing import Any
 from kanlp.errors import KanlpError
 from kanlp.files.cells import Table, column_table
 from kanlp.files.notes import listed, note
-from kanlp.files.text import stem
+from kanlp.files.text import check_unpacked, stem
 
 
 def read_parquet(data: bytes | None, path: Path) -> Table:
@@ -26,11 +26,15 @@ def read_parquet(data: bytes | None, path: Path) -> Table:
 
     try:
         with pyarrow.parquet.ParquetFile(path if data is None else pyarrow.BufferReader(data)) as file:
+            if data is not None:  # Each cell will take eight bytes at least.
+                check_unpacked(8 * file.metadata.num_rows * file.metadata.num_columns, len(data), path)
             table = file.schema_arrow.empty_table() if data is None else file.read(use_threads=False)
         nested = [field.name for field in table.schema if pyarrow.types.is_nested(field.type)]
         # pandas saves the row numbers of a filtered frame under this name.
         kept = [i for i, name in enumerate(table.column_names) if name not in (*nested, "__index_level_0__")]
         columns = [values(table.column(index)) for index in kept]
+    except KanlpError:
+        raise
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise KanlpError(f"{path}: cannot read this Parquet file ({error}).") from None
     if nested:

@@ -15,13 +15,14 @@ class Picture(Figure):
         """The name's ending gives the format."""
         if (ending := file.suffix[1:].lower()) not in FigureCanvasBase.get_supported_filetypes():
             raise KanlpError(f"{file}: the name must end in a picture's format, such as .png, .svg or .pdf.")
-        write_bytes(file, self._encoded(ending))
+        write_bytes(file, encoded(self, ending))
 
     def _repr_png_(self) -> bytes:
         """Notebooks show it, whether or not pyplot has been imported."""
-        return self._encoded("png")
+        return encoded(self, "png")
 
-    def _encoded(self, ending: str) -> bytes:
-        data = BytesIO()
-        self.savefig(data, format=ending, dpi=130, bbox_inches="tight")
-        return data.getvalue()
+
+def encoded(figure: Figure, ending: str) -> bytes:
+    data = BytesIO()
+    figure.savefig(data, format=ending, dpi=130, bbox_inches="tight")
+    return data.getvalue()

@@ -4,7 +4,9 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-_STARTS_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+from kanlp.files.terminal import visible_in_cell
+
+_STARTS_FORMULA = ("=", "+", "-", "@", "\t")
 
 
 def csv_bytes(rows: Iterable[Sequence[str | float]]) -> bytes:
@@ -16,6 +18,6 @@ def csv_bytes(rows: Iterable[Sequence[str | float]]) -> bytes:
 
 
 def _inert(cell: str | float) -> str | float:
-    if not isinstance(cell, str) or not cell.lstrip(" ").startswith(_STARTS_FORMULA):
+    if not isinstance(cell, str) or not (cell := visible_in_cell(cell)).lstrip(" ").startswith(_STARTS_FORMULA):
         return cell
     return cell if cell.removeprefix("-").replace(".", "", 1).isdecimal() else f"'{cell}"

@@ -3,12 +3,13 @@
 import codecs
 import csv
 import io
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
 from kanlp.errors import KanlpError
-from kanlp.files.text import NotText, opening, text_of, unknown_encoding, unpacked
+from kanlp.files.text import NotText, limited_blocks, opening, text_of, unknown_encoding, unpacked
 
 BLOCK = 1 << 21
 _MARKS = {
@@ -60,7 +61,8 @@ def byte_blocks(path: Path) -> Iterator[bytes]:
     with opening(path):
         file = path.open("rb")
     with file, unpacked(file, path) as stream:
-        yield from iter(lambda: stream.read(BLOCK), b"")
+        # A pipe has no size to judge by.
+        yield from limited_blocks(stream, path, path.stat().st_size if path.is_file() else sys.maxsize, BLOCK)
 
 
 def _in_utf8(contents: Iterator[bytes], encoding: str, path: Path) -> Iterator[bytes]:

@@ -8,10 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from kanlp import limits
 from kanlp.errors import KanlpError, near_match, place
 from kanlp.files.notes import note
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_BLOCK = 1 << 22
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -47,7 +49,46 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def read_content(path: Path, most: int = -1) -> bytes:
     """The bytes of a file, less any compression. With `most`, only that many are read."""
-    return _decompress(io.BytesIO(read_bytes(path)) if most < 0 else path, path, most)
+    if most >= 0:
+        with unpacked(path, path) as stream:
+            return stream.read(most)
+    data = read_bytes(path)
+    with unpacked(io.BytesIO(data), path) as stream:
+        if len(content := stream.read(limits.UNPACKED)) < limits.UNPACKED:
+            return content
+    del content
+    # Anything larger is measured before it is held.
+    with unpacked(io.BytesIO(data), path) as stream:
+        size = sum(map(len, limited_blocks(stream, path, len(data), _BLOCK)))
+    with unpacked(io.BytesIO(data), path) as stream:
+        return stream.read(size)
+
+
+def limited_blocks(stream: IO[bytes], path: Path, size: int, block: int) -> Iterator[bytes]:
+    """The content of a file of `size` bytes, unless it unpacks to too much."""
+    total = 0
+    while data := stream.read(block):
+        check_unpacked(total := total + len(data), size, path)
+        yield data
+
+
+def check_unpacked(unpacked: int, size: int, path: Path) -> None:
+    if unpacked > limits.most_unpacked(size):
+        raise KanlpError(
+            f"{path}: this unpacks to over {limits.UNPACKED // 10**6} MB and over {limits.RATIO} times its size, "
+            "which is the limit. If it is real data, unpack it or save it as plain text."
+        )
+
+
+def check_lines(text: str, source: str) -> None:
+    """Refuse a line that is over the limit, in one step for each stretch of that length."""
+    start = 0
+    while len(text) - start > limits.LINE:
+        end = text.rfind("\n", start, start + limits.LINE + 1)
+        if end < 0:
+            where = place(source, text.count("\n", 0, start) + 1)
+            raise KanlpError(f"{where}: the line has over {limits.LINE:,} characters, which is the limit.")
+        start = end + 1
 
 
 def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
@@ -81,11 +122,6 @@ def opening(path: Path) -> Iterator[None]:
         raise KanlpError(f"{path}: this is a folder, not a file.") from None
     except OSError as error:
         raise KanlpError(f"{path}: cannot read it: {error.strerror}.") from None
-
-
-def _decompress(file: io.BytesIO | Path, path: Path, most: int) -> bytes:
-    with unpacked(file, path) as stream:
-        return stream.read(most)
 
 
 @contextmanager
@@ -135,7 +171,8 @@ def unknown_encoding(encoding: str) -> KanlpError:
 
 def read_lines(path: Path, encoding: str | None = None) -> dict[int, str]:
     """The items of a file with one a line, by line number. Empty lines and `%` comments are skipped."""
-    stripped = (line.strip() for line in composed(read_text(path, encoding), str(path)).split("\n"))
+    check_lines(text := read_text(path, encoding), str(path))
+    stripped = (line.strip() for line in composed(text, str(path)).split("\n"))
     lines = {number: line for number, line in enumerate(stripped, 1) if line and not line.startswith("%")}
     if not lines:
         raise KanlpError(f"{path}: the file is empty.")

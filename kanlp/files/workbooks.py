@@ -3,7 +3,9 @@
 import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import (
     CalamineError,
@@ -20,7 +22,7 @@ from python_calamine import (
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.cells import Table, cell_text
 from kanlp.files.notes import listed, note
-from kanlp.files.text import composed, stem
+from kanlp.files.text import check_unpacked, composed, stem
 
 # The names that programs give a sheet, which say less than the file's name.
 _UNNAMED = re.compile(
@@ -33,6 +35,8 @@ _DIGITS = 15
 
 def read_sheets(data: bytes, path: Path, wanted: list[str]) -> list[Table]:
     """The sheets that are wanted, or else those that are visible and hold a table."""
+    with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:  # The older .xls is no archive.
+        check_unpacked(sum(part.file_size for part in archive.infolist()), len(data), path)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]

@@ -17,7 +17,7 @@ from kanlp.ilp.workers import Job
 try:
     import distributed
 except ImportError:
-    raise KanlpError('--scheduler needs Dask. In kanlp\'s folder, run: pip install ".[dask]"') from None
+    raise KanlpError("--scheduler needs Dask: pip install 'kanlp[dask]'.") from None
 
 R = TypeVar("R")
 #: Seconds to wait for the scheduler, for a cluster that has no worker, and between two looks at the clock.

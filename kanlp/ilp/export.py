@@ -7,8 +7,6 @@ from itertools import takewhile
 from pathlib import Path
 
 from kanlp.errors import KanlpError
-from kanlp.files.folders import write_text
-from kanlp.files.text import read_bytes
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.logic.clauses import Atom, variables
@@ -16,16 +14,12 @@ from kanlp.logic.dump import MARK, formatted, problog_lines, query, spellings
 from kanlp.logic.prolog import prolog_lines
 from kanlp.logic.resolve import Goal
 from kanlp.logic.vocabulary import Entry, unused_name
-from kanlp.models import check_outside
+from kanlp.models import write_output
 
 
 def write_export(file: Path, text: str, force: bool) -> None:
     """An export has the ending of a file of facts, and often its name, so it replaces only another export."""
-    check_outside(file)
-    marks = (MARK.encode(), b'{"rules":')
-    if not force and file.is_file() and file.stat().st_size and not read_bytes(file).startswith(marks):
-        raise KanlpError(f"{file}: this exists and is not an export. Choose another name, or use --force.")
-    write_text(file, text)
+    write_output(file, text, force, "an export", [MARK, '{"rules":'])
 
 
 def problog_text(book: Rulebook, goals: Sequence[Goal]) -> str:

@@ -22,9 +22,12 @@ class Finding(NamedTuple):
 
 def record_of(task: Task, scored: Scored, level: int, exception: bool) -> Record:
     fits, facts = round(int(scored.n_b[level]) / task.share), round(int(scored.n_r[level]) / task.share)
-    key = witness(task, scored, level, exception)
-    example = None if key is None else task.store.decode(task.grid.atoms(np.array([key]))[0])
-    return Record(fits, fits - facts if exception else facts, example, bool(task.sample))
+
+    def atom(is_fact: bool) -> tuple[str, ...] | None:
+        key = witness(task, scored, level, not is_fact)
+        return None if key is None else task.store.decode(task.grid.atoms(np.array([key]))[0])
+
+    return Record(fits, fits - facts if exception else facts, atom(not exception), bool(task.sample), atom(exception))
 
 
 def by_usefulness(network: Network, table: Table, fixed: Network = NO_STEPS) -> list[Step]:

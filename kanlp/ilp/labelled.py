@@ -22,5 +22,6 @@ class Labelled(NamedTuple):
 
     def record(self, store: Store, rule: Rule) -> Record:
         fits = np.sort(self.meeting(store, rule))
-        support = fits[self.labels[fits] != rule.exception]
-        return Record(len(fits), len(support), store.decode(self.rows[support[0]]) if len(support) else None)
+        agrees = self.labels[fits] != rule.exception
+        example, against = (store.decode(self.rows[s[0]]) if len(s) else None for s in (fits[agrees], fits[~agrees]))
+        return Record(len(fits), int(agrees.sum()), example, counterexample=against)

@@ -12,6 +12,8 @@ class Record(NamedTuple):
     example: tuple[str, ...] | None
     #: Whether the counts were scaled up from a sample.
     estimated: bool = False
+    #: An atom that the body fits, and that speaks against the clause.
+    counterexample: tuple[str, ...] | None = None
 
 
 class Note(NamedTuple):

@@ -35,6 +35,8 @@ from kanlp.logic.results import Answer, Result, TrackRecord
 from kanlp.logic.rules import head_of
 from kanlp.logic.store import Store
 from kanlp.logic.wording import Wording
+from kanlp.printing import Lines
+from kanlp.sections import Section
 
 
 class Program:
@@ -48,7 +50,7 @@ class Program:
         self._book = Rulebook(contents.text, source, contents.listing, contents.facts, contents.vocabulary)
 
     def __repr__(self) -> str:
-        return f"<Program: {self.summary}>" if not self._book.edited else f"<Program, edited since: {self.summary}>"
+        return f"{self.summary}\n" + ("It has been edited since. " * self._book.edited) + "`.show()` lists the rules."
 
     @property
     def text(self) -> str:
@@ -70,7 +72,7 @@ class Program:
 
     def query(self, goal: str, **asking: Any) -> list[Answer]:
         """The best answers. The settings are `top`, `each`, `min_probability`, `new` and `why`."""
-        return self.query_all([goal], strict=True, **asking)[0].answers
+        return Lines(self.query_all([goal], strict=True, **asking)[0].answers)
 
     def query_all(
         self, goals: Iterable[str], *, strict: bool = False, places: Sequence[str] | None = None, **asking: Any
@@ -92,7 +94,7 @@ class Program:
                 results[number] = Result(text, [], message)
         found = self._answerer(parsed.values()).results([texts[n] for n in parsed], list(parsed.values()), settings)
         results |= dict(zip(parsed, found, strict=True))
-        return [results[number] for number in range(len(texts))]
+        return Lines(results[number] for number in range(len(texts)))
 
     def score(self, candidates: Table, goal: str | None = None, **settings: Any) -> Result:
         """Rank given values for a goal's variables, also those that no rule derives.
@@ -112,7 +114,7 @@ class Program:
 
     def predict(self, tables: Source, *, why: bool = False, **reading: Any) -> list[Prediction]:
         """A class for each row of a new table, with reasons. `why` adds whole proofs."""
-        return predict_rows(self._book, self._contents.schema, tables, Reading.of(**reading), why)
+        return Lines(predict_rows(self._book, self._contents.schema, tables, Reading.of(**reading), why))
 
     #: What the command asks for, since the `predict` of a KAN takes arrays.
     predict_table = predict
@@ -137,7 +139,13 @@ class Program:
         from kanlp.ilp.show import shown_rules  # loads the learner, which a query does without
 
         hidden = uncertain_names(self._contents) if predicate is None else ()
-        return shown_rules(self._book, self._names(predicate), self._as_learned(), self._contents, hidden)
+        rules = shown_rules(self._book, self._names(predicate), self._as_learned(), self._contents, hidden)
+        return Lines(rules, ShownRule.HEADING)
+
+    def sections(self) -> Iterable[Section]:
+        from kanlp.ilp.sections import program_sections
+
+        return program_sections(self, self._book, self._contents.schema is not None)
 
     def score_rule(self, rule: str) -> ShownRule:
         """Count how often a rule of the user's holds, and say which filter would drop it, if any."""

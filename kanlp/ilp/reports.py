@@ -36,6 +36,10 @@ class ShownRule:
     verdict: str | None = None
     #: What each inferred type in its body stands for.
     types: list[str] = field(default_factory=list)
+    #: An atom that it fits and that is no fact, or for an exception one that is.
+    counterexample: str | None = None
+    #: The example and the counter-example in English.
+    cases: tuple[str | None, str | None] = (None, None)
 
     HEADING = f"{'p':<9} {'precision':>9} {'support':>9}  {'origin':<10}  rule"
 

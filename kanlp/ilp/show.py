@@ -191,7 +191,8 @@ def legend(wording: Wording, clauses: Sequence[Clause]) -> str:
 
 
 def shown_rule(wording: Wording, rule: Rule, note: Note, legends: Mapping[str, str]) -> ShownRule:
-    fits, support, example, _ = note.record or (None,) * 4
+    fits, support, example, _, against = note.record or (None,) * 5
+    told, denied = (wording.sentence([Atom(rule.head.name, args)]) if args else None for args in (example, against))
     return ShownRule(
         rule=wording.rule(rule),
         probability=1.0 if rule.probability is None else rule.probability,
@@ -203,5 +204,7 @@ def shown_rule(wording: Wording, rule: Rule, note: Note, legends: Mapping[str, s
         line=rule.line,
         english=wording.rule_sentence(rule),
         fits=fits,
+        cases=(told, denied),
+        counterexample=wording.text([Atom(rule.head.name, against)]) if against else None,
         types=[text for name, text in legends.items() if (name, 1) in reads(rule)],
     )

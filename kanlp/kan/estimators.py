@@ -20,6 +20,7 @@ from kanlp.kan.losses import logits
 from kanlp.kan.model import KAN
 from kanlp.kan.splines import Vector
 from kanlp.kan.steps import Optimizer
+from kanlp.sections import Section
 
 ROWS_PER_NODE = 500  # By default a hidden node is added for each so many rows, within these bounds.
 NODES = 5, 32
@@ -99,6 +100,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _outputs(self, X: Any) -> Vector:
         check_is_fitted(self)
         return np.asarray(self.model_.predict(self._inputs(X, reset=False)))
+
+    def sections(self) -> list[Section]:
+        check_is_fitted(self)
+        return self.model_.sections()
 
     def save(self, path: models.PathLike) -> None:
         """Write a model folder, which `kanlp.load` opens. Unlike a pickle, it holds no code and no training rows."""

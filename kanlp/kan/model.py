@@ -24,6 +24,7 @@ from kanlp.kan import (
 )
 from kanlp.kan.layer import Layer
 from kanlp.kan.network import Network
+from kanlp.sections import Section, overview, picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -95,6 +96,18 @@ class KAN(Network):
         from kanlp.kan.plots import plot_network
 
         return plot_network(self, path, x, names)
+
+    def sections(self) -> list[Section]:
+        sizes = {
+            "inputs": self.in_features,
+            "outputs": self.out_features,
+            "curves": sum(int(layer.live().sum()) for layer in self.layers),
+        }
+        about = "Inputs are at the bottom. Each box is a learned curve, and faint ones matter little."
+        return [
+            overview({name: f"{size:,}" for name, size in sizes.items()}),
+            picture("The network", about, self.plot()),
+        ]
 
     def save(self, path: models.PathLike) -> None:
         """Write a model folder, which `kanlp.load` opens."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kanlp import limits
 from kanlp.errors import KanlpError, place
 from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
@@ -128,6 +129,8 @@ def add_facts(
         rows = relations.get(name)
         if rows is None or len(args) != len(rows[0]):
             use = len(args), place(source, line)
+            if len(args) > limits.ARITY:
+                raise KanlpError(f"{use[1]}: {name!r} has over {limits.ARITY} arguments, which is the limit.")
             if uses.setdefault(name, use)[0] != len(args):
                 raise arity_fault(name, use, uses[name])
             rows = relations[name] = []

@@ -1,8 +1,10 @@
 """Prolog text cut into statements of tokens, for programs and for files of facts."""
 
+import math
 import re
 from collections.abc import Iterator
 
+from kanlp import limits
 from kanlp.errors import KanlpError, place
 
 _NUMBER = r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?"
@@ -38,10 +40,26 @@ def statements(text: str, source: str, first_line: int = 1) -> Iterator[tuple[in
         else:
             tokens.append(token)
             if token == ".":
+                check_size(tokens, place(source, start))
                 yield start, tokens
                 start, tokens = line, []
     if tokens:
         raise KanlpError(f"{place(source, start)}: {unbalanced(tokens) or 'the full stop is missing.'}")
+
+
+def check_size(tokens: list[str], where: str) -> None:
+    """Refuse terms that nest too deeply or have too many arguments. Lists may be long."""
+    commas: list[float] = [-math.inf]
+    for token in tokens if len(tokens) > limits.NESTING else ():
+        if token in ("(", "[", "{"):
+            commas.append(0 if token == "(" else -math.inf)
+        elif token in (")", "]", "}") and len(commas) > 1:
+            commas.pop()
+        commas[-1] += token == ","
+        if len(commas) - 1 > limits.NESTING:
+            raise KanlpError(f"{where}: brackets nest over {limits.NESTING} deep, which is the limit.")
+        if commas[-1] >= limits.ARITY:
+            raise KanlpError(f"{where}: a term has over {limits.ARITY} arguments, which is the limit.")
 
 
 def tokens_of(text: str) -> list[str]:

@@ -33,6 +33,7 @@ from kanlp.neural.module import Inference
 from kanlp.neural.networks import Classifier
 from kanlp.neural.settings import Settings
 from kanlp.neural.sources import ProgramSource, program_text
+from kanlp.sections import Section, overview, picture, table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -159,6 +160,16 @@ class NeuralProgram(Inference):
         if path is not None:
             write_export(Path(path), text, force)
         return text
+
+    def sections(self) -> Iterable[Section]:
+        from kanlp.neural.plots import plot_curves
+
+        items = self.show(formulas=False)
+        yield overview({}, self.summary or "")
+        rows = ([item.rule, f"{item.probability:.1%}"] for item in items)
+        yield table("What it learned", "A network's figure is its mean over the rows.", ["clause", "probability"], rows)
+        if any(item.curves for item in items):
+            yield picture("Curves", "How each probability follows one input.", plot_curves(items))
 
     def save(self, path: models.PathLike, force: bool = False) -> None:
         for name in (name for name in self.names if not isinstance(self.network(name), Classifier)):

@@ -31,6 +31,7 @@ from kanlp.qa.readings import Names, Wording
 from kanlp.qa.reports import Reply, Scores, Summary
 from kanlp.qa.scoring import scores_of
 from kanlp.qa.understand import Understanding
+from kanlp.sections import Section, overview
 from kanlp.words.profiles import Profiles, open_profiles
 
 _WORDINGS, _NETWORK, _FACTS, _RULES, _PROFILES = (
@@ -76,6 +77,9 @@ class QuestionModel:
             note("--filter is for ranking facts, and has no effect on questions.")
         pairs = read_pairs(test, Reading.of(**reading).encoding)
         return scores_of(pairs, self.ask_all([pair.question for pair in pairs], 0, why=False), self._names)
+
+    def sections(self) -> Iterable[Section]:
+        yield overview({}, self.summary)
 
     def save(self, path: models.PathLike, force: bool = False) -> None:
         models.save(self, path, force)

@@ -16,6 +16,7 @@ from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.folders import write_text
 from kanlp.files.notes import note
 from kanlp.files.text import read_text
+from kanlp.sections import Section
 from kanlp.words import compare
 from kanlp.words.bases import DESCRIBED, basis_kind, choose_bases
 from kanlp.words.blends import Blend, value_at
@@ -127,6 +128,11 @@ class Profiles:
         return profile_facts(
             self.vocabulary(kind) if listed is None else listed, self.basis(kind), self.array(listed, kind)
         )
+
+    def sections(self) -> Iterable[Section]:
+        from kanlp.words.sections import profile_sections
+
+        return profile_sections(self)
 
     def save(self, path: models.PathLike) -> None:
         models.save(self, path)

@@ -5,7 +5,7 @@ from tests.conftest import ROOT
 
 
 def test_science_imports_only_what_the_manual_offers_to_plugins():
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
     offered = set(re.findall(r"`(kanlp[\w.]*)`", page.partition("A plugin may import")[2].partition("\n\n")[0]))
     imported = {
         node.module

@@ -19,6 +19,7 @@ from kanlp.qa.masks.network import Filler
 from kanlp.qa.masks.reports import Candidate, Filling, Share, Summary
 from kanlp.qa.masks.shares import shared_out
 from kanlp.qa.masks.windows import OFFSETS, tagger_of
+from kanlp.sections import Section, overview
 from kanlp.words.profiles import Profiles, open_profiles
 from kanlp.words.tagging import Tagger
 
@@ -59,6 +60,10 @@ class MaskModel:
         gap = self._gap(text)
         best, answers = self._ranked(gap, DRAWN)
         return models.save_picture(plot_gap(self.profiles, self.network, gap, self._traits[best], answers), path)
+
+    def sections(self) -> Iterable[Section]:
+        yield overview({}, self.summary)
+        yield from list(self.profiles.sections())[1:]
 
     def save(self, path: models.PathLike, force: bool = False) -> None:
         models.save(self, path, force)

@@ -1,6 +1,6 @@
 """A solved problem: the model of kind `solution`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -18,6 +18,7 @@ from kanlp.science.pde.summary import Summary
 from kanlp.science.pde.views import View
 from kanlp.science.predictions import Estimate, Line
 from kanlp.science.rows import numbers, read_rows
+from kanlp.sections import Section, overview, picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,6 +75,11 @@ class Solution:
         from kanlp.science.pde.plots import draw
 
         return models.save_picture(draw({each.summary.model: each.view for each in (self, self.plain) if each}), path)
+
+    def sections(self) -> Iterable[Section]:
+        yield overview({}, self.show()[0])
+        yield picture("Solution and errors", "The residual is how far the equation is from holding.", self.plot())
+        yield from self.network.sections()[1:]
 
     def save(self, path: models.PathLike) -> None:
         """Write a model folder, which `kanlp.load` opens."""

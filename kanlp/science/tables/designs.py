@@ -36,6 +36,8 @@ class Design(NamedTuple):
         return not (self.rotates and inputs == 1) and not (large and rows < FEW_ROWS)
 
 
+#: A race judges single networks, and so underrates this one, whose errors cancel most when it is averaged.
+SUPPLE = Design((16,), 10)
 #: In the order in which they are tried. The first is additive.
 FIRST = (
     Design((), 5),
@@ -44,6 +46,7 @@ FIRST = (
     Design((3,), 5, rotates=True),
     Design((8,), 3),
     Design((12, 6), 3),
+    SUPPLE,
 )
 FINEST, WIDEST = 40, 64
 

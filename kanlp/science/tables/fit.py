@@ -14,7 +14,7 @@ from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.science.rows import read_rows
 from kanlp.science.tables.columns import spans_of
-from kanlp.science.tables.effects import effects_of
+from kanlp.science.tables.effects import ROWS, effects_of
 from kanlp.science.tables.model import TableModel
 from kanlp.science.tables.problem import FEWEST_ROWS, Problem, read_problem
 from kanlp.science.tables.scores import Scores
@@ -89,6 +89,17 @@ def _model(problem: Problem, summary: Summary, found: "Chosen | None", expressio
         ends = problem.x.shape[1], found.blend.networks[0].out_features
         shapes = [Shape(d.widths(*ends), d.grid, d.rotates, share) for d, share in found.shares.items()]
         summary = replace(summary, held_out=Scores.of(found.predicted, problem.y[found.held]), networks=shapes)
+    rows = np.random.default_rng(0).permutation(len(found.held) if found else len(problem.y))[:ROWS]
+    y = problem.y[found.held[rows] if found else rows]
+    if found and expression is None:
+        predicted = found.predicted[rows].argmax(1) if problem.classes else found.predicted[rows, 0]
+    else:
+        from kanlp.science.tables.written import as_function
+
+        predicted = as_function(str(expression), len(problem.names))(problem.x[found.held[rows] if found else rows])[
+            :, 0
+        ]
+    summary = replace(summary, trials=sorted(np.c_[y, predicted][np.isfinite(predicted)].tolist()))
     blend = found.blend if found else None
     return TableModel(
         summary, problem.columns, problem.headings, problem.target_type, problem.classes, blend, expression

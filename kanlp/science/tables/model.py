@@ -1,7 +1,7 @@
 """A fitted table, as users see it."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from kanlp.science.tables.columns import Cells, Column, gaps_of, inputs_of, read
 from kanlp.science.tables.problem import labels_of, read_target
 from kanlp.science.tables.scores import Scores
 from kanlp.science.tables.summary import Summary
+from kanlp.sections import Section
 
 if TYPE_CHECKING:
     from kanlp.files.pictures import Picture
@@ -109,6 +110,11 @@ class TableModel:
 
     def plot_curves(self, path: models.PathLike, predicate: str | None = None) -> None:
         self.plot(path)
+
+    def sections(self) -> Iterable[Section]:
+        from kanlp.science.tables.sections import table_sections
+
+        return table_sections(self)
 
     def save(self, path: models.PathLike) -> None:
         """Write a model folder with its pictures, which `kanlp.load` opens."""

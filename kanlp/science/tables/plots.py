@@ -44,6 +44,31 @@ def plot_effects(summary: Summary, classes: Sequence[str]) -> Picture:
     return figure
 
 
+def plot_errors(summary: Summary, classes: Sequence[str]) -> Picture:
+    """Predictions against the truth: points and a histogram of errors, or a table of counts for classes."""
+    truth, predicted = np.array(summary.trials).T
+    figure = Picture(figsize=(5.5, 4.5) if classes else (10, 3.8), layout="constrained")
+    if classes:
+        axes, places = figure.add_subplot(xlabel="predicted", ylabel="true"), range(len(classes))
+        counts = np.histogram2d(truth, predicted, np.arange(len(classes) + 1))[0]
+        axes.imshow(counts, cmap="Blues", vmax=1.5 * counts.max())
+        axes.set_xticks(places, list(map(_short, classes)), parse_math=False, rotation=30, ha="right")
+        axes.set_yticks(places, list(map(_short, classes)), parse_math=False)
+        for row, column in np.argwhere(counts):
+            axes.text(column, row, f"{counts[row, column]:.0f}", ha="center", va="center")
+        return figure
+    scatter, histogram = figure.subplots(1, 2)
+    scatter.plot(truth[[0, -1]], truth[[0, -1]], color=ACTIVE, linewidth=1)
+    scatter.plot(truth, predicted, ".", color=INK, alpha=0.5)
+    scatter.set_xlabel(f"true {_short(summary.target)}", parse_math=False)
+    scatter.set_ylabel("predicted")
+    histogram.hist(predicted - truth, 30, color=INK)
+    histogram.set(xlabel="predicted less true", ylabel="rows")
+    for panel in (scatter, histogram):
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
 def short_names(names: Sequence[str]) -> list[str]:
     """Labels for a network's inputs, which must differ."""
     short = list(map(_short, names))

@@ -18,7 +18,7 @@ from kanlp.cores import cores
 from kanlp.kan import KAN
 from kanlp.kan.splines import Vector
 from kanlp.science.tables.blend import Blend, outputs
-from kanlp.science.tables.designs import FIRST, Design, Late, neighbours, trained
+from kanlp.science.tables.designs import FIRST, SUPPLE, Design, Late, neighbours, trained
 from kanlp.science.tables.scores import losses
 from kanlp.science.tables.settings import Settings
 
@@ -93,7 +93,7 @@ class Search:
             bar = BEHIND * self._loss(ranked[:1], folds)
             # Rotating takes long, and is worth it only where it leads.
             close = [design for design in ranked[1:] if self._loss([design], folds) <= bar and not design.rotates]
-            finalists = [ranked[0], *close][:FINALISTS]
+            finalists = [ranked[0], *sorted(close, key=lambda design: design != SUPPLE)][:FINALISTS]
             self._run(finalists, self.final, self.deadline)
             folds = self.final if self._ranked(self.final) else folds
         parts = self._blended(self._ranked(folds), folds)

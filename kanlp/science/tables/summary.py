@@ -48,6 +48,8 @@ class Summary:
     formulas: list[Offer] = field(default_factory=list)
     exact: bool = False
     late: bool = False
+    #: For some rows, the truth and the prediction: numbers, or places among the classes.
+    trials: list[list[float]] = field(default_factory=list)
 
     @classmethod
     def of(cls, saved: Mapping[str, Any]) -> Self:
@@ -77,13 +79,13 @@ class Summary:
         """The form that `--json` prints."""
         fields = asdict(self)
         effects = fields.pop("effects")
-        del effects["points"]
+        del effects["points"], fields["trials"]
         return {"formula": self.formula, "exact": self.exact, "rmse": self.rmse, **fields, **effects}
 
     def __str__(self) -> str:
-        return "\n".join(map(visible, [*self._result(), *self._effects()]))
+        return "\n".join(map(visible, [*self.result(), *self._effects()]))
 
-    def _result(self) -> Iterator[str]:
+    def result(self) -> Iterator[str]:
         chosen = self._chosen
         if chosen is None:
             yield f"Fitted {self.target} to {self.rows:,} rows with KANs: {'; '.join(map(str, self.networks))}."

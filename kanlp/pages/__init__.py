@@ -1,0 +1,1 @@
+"""The HTML report, assembled from a model's own sections."""

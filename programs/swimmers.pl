@@ -1,0 +1,24 @@
+% Model-written: which animals of animals.tsv can swim. The otter is left out, to be guessed.
+pos(swimmer(duck)).
+pos(swimmer(penguin)).
+pos(swimmer(seal)).
+pos(swimmer(dolphin)).
+pos(swimmer(whale)).
+pos(swimmer(beaver)).
+pos(swimmer(salmon)).
+pos(swimmer(trout)).
+neg(swimmer(antelope)).
+neg(swimmer(deer)).
+neg(swimmer(eagle)).
+neg(swimmer(fox)).
+neg(swimmer(hawk)).
+neg(swimmer(lion)).
+neg(swimmer(mole)).
+neg(swimmer(mouse)).
+neg(swimmer(owl)).
+neg(swimmer(rabbit)).
+neg(swimmer(robin)).
+neg(swimmer(sparrow)).
+neg(swimmer(squirrel)).
+neg(swimmer(wolf)).
+neg(swimmer(zebra)).

@@ -1,0 +1,1 @@
+nn(net, [X]) :: high(X).
