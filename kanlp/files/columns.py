@@ -4,8 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from kanlp.errors import KanlpError
 from kanlp.files.dates import ORDERS, days, read_date
@@ -20,6 +20,9 @@ _GRADES = 10
 #: More different words than this are no slips, but codes of which some happen to be all digits.
 _SLIPS = 5
 _CODE = re.compile(r"0\d+")
+# One letter that touches its number, as in 3A, is likelier part of a code.
+_WITH_UNIT = re.compile(r"[-+\d.,eE]*\d(\s[^\W\d]\S{0,9}|\s?°\w?|[^\W\d]{2}\S{0,8})")
+_FORTRAN = re.compile(r"[-+]?\d*\.\d+[dD][-+]\d{2,3}")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 #: The value of each cell that has one.
@@ -35,11 +38,15 @@ class ColumnType:
     order: str | None = None
     percent: bool = False
     categories: tuple[str, ...] = ()
+    #: What follows every number, as in `2.5 kg`.
+    unit: str = ""
 
 
 def column_type(records: Records, heading: str, reading: Reading, kind: str | None = None) -> ColumnType:
     """`kind` overrules what the cells look like."""
     cells = Counter(records.columns[heading])
+    if kind in (None, NUMBER) and (unit := _unit(_present(cells))):
+        return ColumnType(NUMBER, unit=unit)
     kind = kind or _kind(records, heading, cells)
     if kind == DATE:
         return ColumnType(kind, _order(records, heading, _present(cells), reading.dates))
@@ -54,6 +61,10 @@ def column_type(records: Records, heading: str, reading: Reading, kind: str | No
 def column_values(records: Records, heading: str, kind: ColumnType, reading: Reading) -> Values:
     """A missing cell has no value, and one that is not of the column's type is refused."""
     cells = dict.fromkeys(records.columns[heading])
+    if kind.unit:
+        bare = _without_unit(records, heading, kind.unit)
+        found = column_values(bare, heading, ColumnType(NUMBER), reading)
+        return {c: found[b] for c, b in zip(records.columns[heading], bare.columns[heading], strict=True) if b in found}
     if kind.kind == TEXT:
         return _categories(records, heading, cells, kind.categories)
     present = _present(cells)
@@ -73,12 +84,15 @@ def column_values(records: Records, heading: str, kind: ColumnType, reading: Rea
 
 def column_numbers(records: Records, heading: str, kind: ColumnType, reading: Reading) -> list[float]:
     """Each row's number with all its digits, or NaN. A date is its days since the start of 1970."""
+    if kind.unit:
+        return column_numbers(_without_unit(records, heading, kind.unit), heading, ColumnType(NUMBER), reading)
     cells = records.columns[heading]
     plain = {cell: float(cell) for cell in set(cells) if PLAIN.fullmatch(cell)} if kind.kind == NUMBER else {}
     others = _present(set(cells).difference(plain))
     if others or kind.percent or _looks_grouped(plain) or not all(map(math.isfinite, plain.values())):
         values = column_values(records, heading, kind, reading)
         read = {cell: days(value) if kind.kind == DATE else float(value) for cell, value in values.items()}
+        plain |= {cell: float(cell.lower().replace("d", "e")) for cell in others if _FORTRAN.fullmatch(cell)}
         # Values are spelled for ProbLog, which keeps few digits of a small number.
         plain = read | {cell: number for cell, number in plain.items() if abs(number) < 1}
     return [plain.get(cell, math.nan) for cell in cells]
@@ -89,6 +103,19 @@ def kind_of(cell: str) -> str:
     if PLAIN.fullmatch(cell):
         return TEXT if _CODE.fullmatch(cell) else NUMBER
     return DATE if any(read_date(cell, order) for order in ORDERS) else NUMBER if read_numeral(cell) else TEXT
+
+
+def _unit(cells: Sequence[str]) -> str:
+    """The one unit that all of several different cells have after a number, if they do."""
+    first = _WITH_UNIT.fullmatch(cells[0]) if len(cells) > 1 else None
+    unit = first[1].lstrip() if first else ""
+    alike = unit and all(c.endswith(unit) and kind_of(c.removesuffix(unit).rstrip()) == NUMBER for c in cells)
+    return unit if alike and kind_of(cells[0]) == TEXT else ""
+
+
+def _without_unit(records: Records, heading: str, unit: str) -> Records:
+    cells = [cell if is_missing(cell) else cell.removesuffix(unit).rstrip() for cell in records.columns[heading]]
+    return replace(records, columns=records.columns | {heading: cells})
 
 
 def _present(cells: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?", re.ASCII)
 _CURRENCY = r"(?:(?:US|[ACR])?\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|kr\.?|zł)"
 _DECORATED = re.compile(
     rf"'?(?P<open>\()?(?P<sign>[-+]?)(?:{_CURRENCY} ?)?(?P<late>-?)(?P<digits>[\d.,][\d.,' ]*?)"
-    rf"(?P<power>[eE][-+]?\d{{1,3}})? ?(?:{_CURRENCY}|(?P<percent>%))?(?(open)\)|(?P<last>-?))",
+    rf"(?P<power>[eE][-+]?\d{{1,3}}|[dD][-+]\d{{2,3}})? ?(?:{_CURRENCY}|(?P<percent>%))?(?(open)\)|(?P<last>-?))",
     re.ASCII,
 )
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\xa0\u202f\u2009", "--'   ")

@@ -91,16 +91,18 @@ def search(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
         findings = rounds.with_given({p: list(fit.findings.values()) for p, fit in fits.items()})
         names = (inputs.valid or facts).names
         evaluation = rank_held_out(study.site(False).world, findings, held, names, clocks["rank"])
-        if study.borrowed:
+        if refit:
             rounds.return_held_out()
         for number in again:
             rounds.run("again, with the held-out facts", number, (penalty,), clocks["refit"], judged=False)
         covers = {p: list(draft.crisp) for p, draft in rounds.drafts.items() if draft.crisp is not None}
         crisp = len(covers) == len(study.targets) and (room is None or sum(map(len, covers.values())) <= room)
-        crisp = crisp and inputs.steering.allows_crisp(covers)
-        if study.borrowed and not crisp:
+        crisp = crisp and refit == study.borrowed and inputs.steering.allows_crisp(covers)
+        if refit and not crisp:
             fits = rounds.fits(room, clocks["tidy"])
         findings = covers if crisp else {p: list(fit.findings.values()) for p, fit in fits.items()}
+        if study.borrowed and not refit:  # The counts lack the few held-out facts.
+            findings = {p: list(map(_estimated, own)) for p, own in findings.items()}
         findings = rounds.tidied(findings, clocks["tidy"])
         if crisp:
             kept = {p: {finding.rule.conditions for finding in own} for p, own in covers.items()}
@@ -243,6 +245,10 @@ class _Rounds:
             )
             findings[predicate] = sorted([*given, *guarded], key=lambda finding: finding.rule.exception)
         return findings
+
+
+def _estimated(finding: Finding) -> Finding:
+    return finding._replace(record=finding.record and finding.record._replace(estimated=True))
 
 
 def _stale(fit: Fit) -> Fit:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from kanlp import KanlpError
 from kanlp.files.cells import column_table
-from kanlp.files.columns import column_type, column_values
+from kanlp.files.columns import column_numbers, column_type, column_values
 from kanlp.files.numerals import number_text
 from kanlp.files.reading import Reading
 from kanlp.files.records import read_records
@@ -67,3 +67,30 @@ def test_options_settle_doubt(caplog):
 def test_problog_gets_each_value_as_a_number(size, sign):
     text = number_text(sign * size)
     assert is_number(text) and float(text) == pytest.approx(sign * size, rel=1e-10)
+
+
+def one_column(*cells):
+    return read_records(column_table("the table", "rows", ["size"], [cells]))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["2.5 kg", "1,200.5 kg", "3kg"], [2.5, 1200.5, 3]),
+        (["-4 °C", "21.5 °C"], [-4, 21.5]),
+        (["1.2345678e-13 F", "2e-13 F"], [1.2345678e-13, 2e-13]),
+        (["1.2345678D-13", "-2.0D+01"], [1.2345678e-13, -20]),
+    ],
+)
+def test_numbers_with_a_unit_or_fortrans_exponent_keep_their_digits(cells, numbers):
+    records = one_column(*cells)
+    assert column_numbers(records, "size", column_type(records, "size", Reading()), Reading()) == numbers
+
+
+def test_another_unit_is_never_taken_for_the_same():
+    for cells in (["2 kg", "300 g"], ["1A", "2A"], ["1st", "2nd"]):
+        assert column_type(one_column(*cells), "size", Reading()).kind == "text"
+    grams = column_type(one_column("2 g", "3 g"), "size", Reading())
+    assert column_values(one_column("4 g", "5", "n/a"), "size", grams, Reading()) == {"4 g": "4", "5": "5"}
+    with pytest.raises(KanlpError, match="row 1: column 'size' holds numbers"):
+        column_values(one_column("4 kg"), "size", grams, Reading())

@@ -107,7 +107,13 @@ def _column(saved: Mapping[str, Any]) -> Column:
     about = saved["type"]
     if about["kind"] not in KINDS or about["order"] not in (None, *ORDERS):
         raise ValueError(f"column {saved['heading']!r} has an unknown type")
-    kind = ColumnType(about["kind"], about["order"], bool(about["percent"]), tuple(map(_text, about["categories"])))
+    kind = ColumnType(
+        about["kind"],
+        about["order"],
+        bool(about["percent"]),
+        tuple(map(_text, about["categories"])),
+        _text(about["unit"]),
+    )
     return Column(_text(saved["heading"]), _text(saved["predicate"]), kind, bool(saved["words"]))
 
 
