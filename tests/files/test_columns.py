@@ -91,6 +91,6 @@ def test_another_unit_is_never_taken_for_the_same():
     for cells in (["2 kg", "300 g"], ["1A", "2A"], ["1st", "2nd"]):
         assert column_type(one_column(*cells), "size", Reading()).kind == "text"
     grams = column_type(one_column("2 g", "3 g"), "size", Reading())
-    assert column_values(one_column("4 g", "5", "n/a"), "size", grams, Reading()) == {"4 g": "4", "5": "5"}
+    assert column_values(one_column("5", "4 g", "n/a"), "size", grams, Reading()) == {"4 g": "4", "5": "5"}
     with pytest.raises(KanlpError, match="row 1: column 'size' holds numbers"):
         column_values(one_column("4 kg"), "size", grams, Reading())

@@ -37,7 +37,7 @@ class Design(NamedTuple):
 
 
 #: A race judges single networks, and so underrates this one, whose errors cancel most when it is averaged.
-SUPPLE = Design((16,), 10)
+SUPPLE = Design((16,), 20)
 #: In the order in which they are tried. The first is additive.
 FIRST = (
     Design((), 5),
@@ -77,7 +77,8 @@ def trained(design: Design, x: Vector, y: Vector, classes: int, seed: int, deadl
     optimizer = "lm" if small else "lbfgs" if len(x) * edges <= LBFGS_WORK else "adam"
     settings: dict[str, Any] = {"optimizer": optimizer, "seed": seed, "progress": watch}
     settings |= {"loss": "cross_entropy" if classes else "squared", "validation": "auto" if optimizer == "adam" else 0}
-    effort: dict[str, Any] = {"steps": ROTATED_STEPS, "levels": 2} if design.rotates else {"steps": STEPS}
+    steps = STEPS // 2 if design == SUPPLE else STEPS  # Stopping early is what keeps so fine a grid smooth.
+    effort: dict[str, Any] = {"steps": ROTATED_STEPS, "levels": 2} if design.rotates else {"steps": steps}
     history = network.fit(x, y, **effort, **settings)
     if not classes and not history.converged and history.loss[-1] < CLOSE * y.var():
         with suppress(Late):
