@@ -93,6 +93,12 @@ def test_names_stay_text_in_every_output(cli, tmp_path):
     assert len(run_problog(kanlp.load("m").export(queries=["r(X, b0)"]))) == len(odd)
 
 
+def test_a_file_name_stays_text_in_errors_and_notes(cli, caplog):
+    Path("a\x1bc.tsv").write_text("n\u0303\tr\tb\nd\n", encoding="utf-8")
+    assert "a\\u{1b}c.tsv, line 2" in cli("learn", "a\x1bc.tsv", "-o", "m", status=2).stderr
+    assert "a\\u{1b}c.tsv: some letters" in caplog.text
+
+
 SAVE = "import kanlp, os, sys; m = kanlp.load(sys.argv[1]); {}; m.with_text(m.text + '% new').save(sys.argv[1])"
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from kanlp.errors import KanlpError
+from kanlp.files.terminal import visible_lines
 from kanlp.plugins import registered
 
 #: When the process began, as nearly as it can tell. `--time` counts from here.
@@ -32,7 +33,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except KanlpError as error:
-            raise _Mistake(str(error)) from None
+            raise _Mistake(visible_lines(str(error))) from None
 
 
 @click.group("kanlp", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -13,6 +13,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.files.terminal import visible_lines
 
 HELP = """\
 Type a goal, as in treats(aspirin, X). Tab completes names, and the arrow keys recall earlier goals.
@@ -60,7 +61,7 @@ def converse(ask: Callable[..., None], names: Names, settings: dict[str, Any]) -
             elif line:
                 ask(line, **settings)
         except KanlpError as error:
-            click.echo(error, err=True)
+            click.echo(visible_lines(str(error)), err=True)
         except KeyboardInterrupt:
             continue
         except EOFError:

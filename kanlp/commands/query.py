@@ -7,6 +7,7 @@ import click
 
 from kanlp.commands import options
 from kanlp.files.reading import Reading
+from kanlp.files.terminal import visible_lines
 from kanlp.logic.asking import TOP
 from kanlp.logic.bridge import Limits, limited
 
@@ -93,7 +94,7 @@ def query(
 
 def _print(results: Sequence["Result"], as_json: bool, as_csv: bool, heading: bool = True) -> None:
     for line in dict.fromkeys(result.note for result in results if result.note):
-        click.echo(line, err=True)
+        click.echo(visible_lines(line), err=True)
     if as_json:
         options.print_json(results)
     elif as_csv:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from kanlp.files.terminal import visible_lines
+
 _QUIET = ContextVar("quiet", default=False)
 
 
@@ -11,7 +13,7 @@ def note(message: str) -> None:
     import logging
 
     if not _QUIET.get():
-        logging.getLogger("kanlp").warning("%s", message)
+        logging.getLogger("kanlp").warning("%s", visible_lines(message))
 
 
 @contextmanager

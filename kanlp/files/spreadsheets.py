@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from kanlp.files.terminal import visible_in_cell
+from kanlp.files.terminal import visible_lines
 
 _STARTS_FORMULA = ("=", "+", "-", "@", "\t")
 
@@ -18,6 +18,6 @@ def csv_bytes(rows: Iterable[Sequence[str | float]]) -> bytes:
 
 
 def _inert(cell: str | float) -> str | float:
-    if not isinstance(cell, str) or not (cell := visible_in_cell(cell)).lstrip(" ").startswith(_STARTS_FORMULA):
+    if not isinstance(cell, str) or not (cell := visible_lines(cell)).lstrip(" ").startswith(_STARTS_FORMULA):
         return cell
     return cell if cell.removeprefix("-").replace(".", "", 1).isdecimal() else f"'{cell}"
