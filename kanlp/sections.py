@@ -17,6 +17,11 @@ class Section(NamedTuple):
     data: Any
 
 
+def counts(**numbers: int) -> dict[str, str]:
+    """Tiles for an overview, each labelled with its noun in the right number."""
+    return {noun + "s" * (number != 1): f"{number:,}" for noun, number in numbers.items()}
+
+
 def overview(tiles: Mapping[str, str], text: object = "") -> Section:
     """A few headline figures by their labels, and some lines under them."""
     return Section("At a glance", "", "overview", {"tiles": list(tiles.items()), "text": str(text)})

@@ -20,7 +20,7 @@ from kanlp.logic.results import Answer
 from kanlp.logic.rules import Rule, head_of, reads
 from kanlp.logic.unfold import Beyond
 from kanlp.logic.wording import Wording, for_user
-from kanlp.sections import Section, overview, table
+from kanlp.sections import Section, counts, overview, table
 
 if TYPE_CHECKING:
     from kanlp.ilp.program import Program
@@ -47,8 +47,8 @@ def program_sections(program: "Program", book: Rulebook, of_table: bool) -> Iter
         yield Section(
             "Rules",
             "Capital letters stand for any names. Strength is the chance that a rule gives its conclusion, or the "
-            "share that an exception takes away. The last columns say how often it holds among the cases that it fits. "
-            "A counter-example fits the rule but is not known to be true.",
+            "share that an exception takes away. The last columns say how often it holds where it fits, and in how "
+            "many cases it holds. A counter-example fits the rule but is not known to be true.",
             "rules",
             [{"target": label(name)} | {f: getattr(r, f) for f in _RULE_FIELDS} for name in shown for r in shown[name]],
         )
@@ -83,13 +83,8 @@ def program_sections(program: "Program", book: Rulebook, of_table: bool) -> Iter
 
 def _overview(summary: Summary, rules: Sequence[ShownRule], edited: bool) -> Section:
     exceptions = sum(rule.exception for rule in rules)
-    tiles = {
-        "rules": len(rules) - exceptions,
-        "exceptions": exceptions,
-        "facts": summary.facts,
-        "entities": summary.names,
-    }
-    figures = {label: f"{number:,}" for label, number in tiles.items() if number}
+    tiles = counts(rule=len(rules) - exceptions, exception=exceptions, fact=summary.facts)
+    figures = {label: text for label, text in (tiles | {"entities": f"{summary.names:,}"}).items() if text != "0"}
     if edited:
         return overview(figures, "The rules have been edited since they were learned, so they are untested.")
     if summary.held_out:
@@ -146,14 +141,14 @@ def _curves(rules: Sequence[Rule], wording: Wording) -> list[dict[str, Any]]:
     curves = []
     # Those with several steps say the most.
     for (body, exception), heights in sorted(edges.items(), key=lambda edge: len(edge[1]) == 1)[:CURVES]:
-        counts = np.array([0, *THRESHOLDS])
-        levels = np.where((counts > 0) | (body.shape is Shape.FALLING), body.levels(counts), 0)
+        ways = np.array([0, *THRESHOLDS])
+        levels = np.where((ways > 0) | (body.shape is Shape.FALLING), body.levels(ways), 0)
         values = [-math.expm1(-sum(h for step, h in heights.items() if step <= level)) for level in levels.tolist()]
         end = int(np.flatnonzero(np.diff(values)).max(initial=0)) + 2
         ticks = (
             ["no", "yes"]
             if end == 2 and body.shape is Shape.FIXED
-            else [*map(str, counts[: end - 1]), f"{counts[end - 1]}+"]
+            else [*map(str, ways[: end - 1]), f"{ways[end - 1]}+"]
         )
         first, *rest = body.conditions
         counted = first if body.shape is Shape.FIXED else first._replace(low=1, high=None)
@@ -191,6 +186,7 @@ def _new_facts(program: "Program", book: Rulebook, wording: Wording) -> Iterator
             ]
     if found:
         about = "What the rules conclude beyond the known facts. These are leads to check. Open one for its proof."
+        about += " Some may be examples that the rules were learned from." * bool(program.summary.training)
         about += " The graph is large, so only some subjects were tried, each for its three best." * sampled
         yield Section("Likeliest new facts", about, "proofs", sorted(found, key=lambda fact: -fact["probability"]))
 

@@ -24,7 +24,7 @@ from kanlp.kan import (
 )
 from kanlp.kan.layer import Layer
 from kanlp.kan.network import Network
-from kanlp.sections import Section, overview, picture
+from kanlp.sections import Section, counts, overview, picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -98,14 +98,10 @@ class KAN(Network):
         return plot_network(self, path, x, names)
 
     def sections(self) -> list[Section]:
-        sizes = {
-            "inputs": self.in_features,
-            "outputs": self.out_features,
-            "curves": sum(int(layer.live().sum()) for layer in self.layers),
-        }
+        curves = sum(int(layer.live().sum()) for layer in self.layers)
         about = "Inputs are at the bottom. Each box is a learned curve, and faint ones matter little."
         return [
-            overview({name: f"{size:,}" for name, size in sizes.items()}),
+            overview(counts(input=self.in_features, output=self.out_features, curve=curves)),
             picture("The network", about, self.plot()),
         ]
 

@@ -157,7 +157,9 @@ const views = {
 
   proofs(facts) {
     const list = make("div", {});
-    const line = text => make("p", {class: text.startsWith(" ") ? "ground" : "reason"}, text.trim());
+    // The terminal's "rule 1" would be read here as the first rule, and not as a certain one.
+    const worded = text => text.replace(/^(rule|exception) (\S+) {2}/, (_, kind, p) => `${kind} of strength ${percent(Number(p))}: `);
+    const line = text => make("p", {class: text.startsWith(" ") ? "ground" : "reason"}, worded(text.trim()));
     const draw = fact => make("details", {}, make("summary", {}, make("b", {}, percent(fact.probability)), fact.text), fact.proof.split("\n").map(line));
     const pages = pager(list, draw, "facts");
     pages.set(facts);

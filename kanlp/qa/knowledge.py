@@ -45,10 +45,6 @@ class Knowledge:
     def name(self, code: int) -> str:
         return self.labels(self.facts.names[code])
 
-    def step_name(self, label: int) -> str:
-        """As it is saved: `~parent` is `parent` read backwards."""
-        return "~" * (label % 2) + self.relations[label // 2]
-
     def neighbours(self, label: int, code: int) -> list[int]:
         return self._edges[label].get(code, [])
 

@@ -84,6 +84,11 @@ def test_examples_counter_examples_and_new_facts_are_what_they_claim(opened, cli
     best = program.query("treats(X, Y)", new=True, top=1)[0]
     first = page.locator(".proofs details").first.inner_text()
     assert first.startswith(f"{100 * best.probability:.3g}%") and f"{best.args[0]} binds" in first
+    assert f"rule of strength {100 * rule.probability:.3g}%: " in first
+
+
+def test_one_rule_is_not_rules(opened, mutations):
+    assert opened(mutations).locator(".tiles small").all_inner_texts() == ["rule", "facts", "entities"]
 
 
 def test_names_stay_text(opened):
