@@ -3,6 +3,7 @@
 import csv
 import gzip
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -97,6 +98,19 @@ def test_a_file_name_stays_text_in_errors_and_notes(cli, caplog):
     Path("a\x1bc.tsv").write_text("n\u0303\tr\tb\nd\n", encoding="utf-8")
     assert "a\\u{1b}c.tsv, line 2" in cli("learn", "a\x1bc.tsv", "-o", "m", status=2).stderr
     assert "a\\u{1b}c.tsv: some letters" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "file", "word", "command"),
+    [
+        ("rules", "learned.json", "chain", ["show", "m"]),
+        ("profiles", "words.json", "tree", ["profiles", "similar", "m", "water"]),
+    ],
+)
+def test_text_in_someone_elses_model_stays_text(cli, kind, file, word, command):
+    path = shutil.copytree(Path(__file__).with_name("saved") / kind, Path("m")) / file
+    path.write_text(path.read_text().replace(f'"{word}"', f'"{word}\\u001bc"'))
+    assert f"{word}\\u{{1b}}c" in cli(*command).stdout
 
 
 SAVE = "import kanlp, os, sys; m = kanlp.load(sys.argv[1]); {}; m.with_text(m.text + '% new').save(sys.argv[1])"

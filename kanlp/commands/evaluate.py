@@ -42,4 +42,4 @@ def evaluate(
     if as_json:
         options.print_json([evaluation])
     else:
-        click.echo(evaluation)
+        options.print_text(evaluation)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from kanlp.files.reading import Reading
+from kanlp.files.terminal import visible_lines
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -52,6 +53,11 @@ def settings(kind: type) -> Callable[[F], F]:
 
 
 reading = settings(Reading)
+
+
+def print_text(text: object, err: bool = False) -> None:
+    """For text with anything from a model in it. Someone else's folder may hold escape codes anywhere."""
+    click.echo(visible_lines(str(text)), err=err)
 
 
 def print_json(objects: Iterable[Any]) -> None:

@@ -33,4 +33,4 @@ def predict(model: Path, tables: tuple[Path, ...], why: bool, as_json: bool, as_
         header = list(rows[0]) if rows else ["row", "prediction"]
         click.echo(csv_bytes([header, *(list(row.values()) for row in rows)]), nl=False)
     elif predictions:
-        click.echo("\n".join(map(str, predictions)))
+        options.print_text("\n".join(map(str, predictions)))

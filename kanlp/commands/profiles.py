@@ -100,7 +100,7 @@ def _print(items: list[Any], as_json: bool, between: str = "\n") -> None:
     if as_json:
         options.print_json(items)
     else:
-        click.echo(between.join(map(str, items)))
+        options.print_text(between.join(map(str, items)))
 
 
 profiles.add_command(facts)

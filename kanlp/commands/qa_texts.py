@@ -23,4 +23,4 @@ def print_replies(replies: list[Any], as_json: bool) -> None:
     if as_json:
         options.print_json(replies)
     else:
-        click.echo("\n\n".join(map(str, replies)))
+        options.print_text("\n\n".join(map(str, replies)))

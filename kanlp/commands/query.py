@@ -7,7 +7,6 @@ import click
 
 from kanlp.commands import options
 from kanlp.files.reading import Reading
-from kanlp.files.terminal import visible_lines
 from kanlp.logic.asking import TOP
 from kanlp.logic.bridge import Limits, limited
 
@@ -94,7 +93,7 @@ def query(
 
 def _print(results: Sequence["Result"], as_json: bool, as_csv: bool, heading: bool = True) -> None:
     for line in dict.fromkeys(result.note for result in results if result.note):
-        click.echo(visible_lines(line), err=True)
+        options.print_text(line, err=True)
     if as_json:
         options.print_json(results)
     elif as_csv:
@@ -103,4 +102,6 @@ def _print(results: Sequence["Result"], as_json: bool, as_csv: bool, heading: bo
 
         click.echo(csv_bytes(table(results)), nl=False)
     else:
-        click.echo("\n\n".join(str(result) if heading else str(result).partition("\n")[2] for result in results))
+        options.print_text(
+            "\n\n".join(str(result) if heading else str(result).partition("\n")[2] for result in results)
+        )

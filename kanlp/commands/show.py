@@ -41,8 +41,8 @@ def show(
     elif as_json:
         options.print_json(items)
     elif matrix or plain:
-        click.echo("\n\n".join(str(item) if matrix else item.plain() for item in items))
+        options.print_text("\n\n".join(str(item) if matrix else item.plain() for item in items))
     else:
-        click.echo("\n".join(filter(None, [items[0].HEADING, *map(str, items)])))
+        options.print_text("\n".join(filter(None, [items[0].HEADING, *map(str, items)])))
         if types := dict.fromkeys(text for item in items for text in item.types):
-            click.echo("\n".join(["", *types]))
+            options.print_text("\n".join(["", *types]))
