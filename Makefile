@@ -10,8 +10,9 @@ GRAPHS ?= $(DATA)/graphs
 demo: $(READY)
 	$(BIN)/kanlp demo
 
+# Two processes fill two cores. More threads in each would only wait for one another.
 test: $(READY)
-	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -134,7 +134,5 @@ def _schema(file: Path, vocabulary: Vocabulary) -> Schema:
     return schema
 
 
-def _record(
-    fits: int, support: int, example: list[str] | None, estimated: bool, against: list[str] | None = None
-) -> Record:
+def _record(fits: int, support: int, example: list[str] | None, estimated: bool, against: list[str] | None) -> Record:
     return Record(fits, support, tuple(example) if example else None, estimated, tuple(against) if against else None)
