@@ -112,6 +112,14 @@ def test_too_little_memory_is_refused_with_an_amount_that_works(graph):
     assert kanlp.learn(graph, "t1", memory=least, max_length=2).summary.sample < 3000
 
 
+@pytest.fixture(autouse=True)
+def keyboard():
+    """A shell starts background jobs with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def interrupting(name, share):
     if name.startswith("constants") and signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         signal.raise_signal(signal.SIGINT)

@@ -107,7 +107,7 @@ def test_a_helper_takes_no_name_of_the_users(write):
         ("p(b)\nh(X) :- p(X).", "full stop"),
         ("h(X) :- p(X)\np(b).", "expected a comma or a full stop"),
         ("h(X) :- " + ", ".join(["(p(X) ; p(X))"] * 13) + ".", "4,096 clauses"),
-        ("h(X) :- " + "(" * 200 + "p(X)" + ")" * 200 + ".", "nested"),
+        ("h(X) :- " + "(" * 200 + "p(X)" + ")" * 200 + ".", "nest"),
         ("neg(p(b)).", "negative example"),
         ("0.5::p(a, b).", "arity 2"),
         ("0.5::p(b). p_probability(a, 1).", "Rename"),
