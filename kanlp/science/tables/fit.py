@@ -89,18 +89,24 @@ def _model(problem: Problem, summary: Summary, found: "Chosen | None", expressio
         ends = problem.x.shape[1], found.blend.networks[0].out_features
         shapes = [Shape(d.widths(*ends), d.grid, d.rotates, share) for d, share in found.shares.items()]
         summary = replace(summary, held_out=Scores.of(found.predicted, problem.y[found.held]), networks=shapes)
-    rows = np.random.default_rng(0).permutation(len(found.held) if found else len(problem.y))[:ROWS]
-    y = problem.y[found.held[rows] if found else rows]
-    if found and expression is None:
-        predicted = found.predicted[rows].argmax(1) if problem.classes else found.predicted[rows, 0]
-    else:
-        from kanlp.science.tables.written import as_function
-
-        predicted = as_function(str(expression), len(problem.names))(problem.x[found.held[rows] if found else rows])[
-            :, 0
-        ]
-    summary = replace(summary, trials=sorted(np.c_[y, predicted][np.isfinite(predicted)].tolist()))
+    summary = replace(summary, trials=_trials(problem, found, expression))
     blend = found.blend if found else None
     return TableModel(
         summary, problem.columns, problem.headings, problem.target_type, problem.classes, blend, expression
     )
+
+
+def _trials(problem: Problem, found: "Chosen | None", expression: str | None) -> list[list[float]]:
+    """Some rows' targets with their predictions: by the formula, or else by networks that did not train on them."""
+    random = np.random.default_rng(0)
+    if expression is None:
+        assert found is not None
+        some = random.permutation(len(found.held))[:ROWS]
+        rows, outputs = found.held[some], found.predicted[some]
+    else:
+        from kanlp.science.tables.written import as_function
+
+        rows = random.permutation(len(problem.y))[:ROWS]
+        outputs = as_function(expression, len(problem.names))(problem.x[rows])
+    predicted = outputs.argmax(1) if problem.classes else outputs[:, 0]
+    return sorted(np.c_[problem.y[rows], predicted][np.isfinite(predicted)].tolist())
