@@ -2,7 +2,7 @@
 
 #: Characters in a line of a table, or of a file of goals or questions.
 LINE = 10_000_000
-#: Brackets within brackets, in Prolog text.
+#: Brackets within brackets, in Prolog text. This is well below Python's limit on recursion.
 NESTING = 100
 #: Arguments of a predicate.
 ARITY = 255

@@ -7,6 +7,9 @@ from functools import partial
 
 import click
 
+#: Takes what is being done, and the share of the work that is done.
+Report = Callable[[str, float], None]
+
 COMPILING = "Compiling kanlp's inner loops. Only the first run does this, and it takes some seconds."
 UNCACHED = (
     "Compiling kanlp's inner loops, which takes some seconds. "

@@ -11,8 +11,19 @@ if TYPE_CHECKING:
     from kanlp.kan.functions import add_function
     from kanlp.kan.model import KAN, KANLayer
     from kanlp.kan.plots import plot_losses
+    from kanlp.kan.threads import limited_threads
 
-__all__ = ["ASKAN", "KAN", "Equations", "KANClassifier", "KANLayer", "KANRegressor", "add_function", "plot_losses"]
+__all__ = [
+    "ASKAN",
+    "KAN",
+    "Equations",
+    "KANClassifier",
+    "KANLayer",
+    "KANRegressor",
+    "add_function",
+    "limited_threads",
+    "plot_losses",
+]
 
 __getattr__, __dir__ = lazy_names(
     __name__,
@@ -23,5 +34,6 @@ __getattr__, __dir__ = lazy_names(
     KANLayer="model",
     KANRegressor="estimators",
     add_function="functions",
+    limited_threads="threads",
     plot_losses="plots",
 )

@@ -18,7 +18,7 @@ _parallel = getattr(ctypes.CDLL(torch._C.__file__), "GOMP_parallel", None)
 
 
 @contextmanager
-def limited(jobs: int | None) -> Iterator[None]:
+def limited_threads(jobs: int | None) -> Iterator[None]:
     """Let torch use so many threads for a while."""
     before = torch.get_num_threads()
     torch.set_num_threads(jobs or before)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from kanlp import limits
 from kanlp.logic.check import unbound
 from kanlp.logic.clauses import (
     Atom,
@@ -27,8 +28,6 @@ from kanlp.logic.vocabulary import slug, unused_name
 
 #: Each `;` in a conjunction doubles the clauses, so a long rule could fill the memory.
 MAX_CLAUSES = 4096
-#: Brackets within brackets, well below Python's limit on recursion.
-MAX_NESTING = 100
 
 _TESTS = {*COMPARISONS, "=:=", "=\\=", "is"}
 _OPPOSITE = {"=": "\\=", "==": "\\==", "<": ">=", ">": "=<", "=:=": "=\\="}
@@ -93,7 +92,7 @@ class Expander:
 
     def alternatives(self, tokens: list[str], depth: int) -> list[_Conjunction]:
         """The body in disjunctive normal form."""
-        if depth > MAX_NESTING:
+        if depth > limits.NESTING:
             raise self.rule.fault("this rule is nested too deeply. Give its parts rules of their own.")
         if not tokens:
             raise self.rule.fault("a literal is missing beside a comma, a ';' or the ':-'.")

@@ -20,7 +20,7 @@ from kanlp.files.reading import Reading
 from kanlp.files.text import read_text
 from kanlp.ilp.classify import Classification, classification
 from kanlp.ilp.export import write_export
-from kanlp.kan import threads
+from kanlp.kan import limited_threads
 from kanlp.logic.asking import Asking
 from kanlp.logic.bridge import limited
 from kanlp.logic.results import Answer, Result
@@ -84,7 +84,7 @@ class NeuralProgram(Inference):
             chosen, report = Settings(**settings), progress or (lambda text, share: None)
             report("compiling", 0)
             batch = self.prepare([x.goal for x in given], [x.place for x in given])
-        with threads.limited(chosen.jobs):
+        with limited_threads(chosen.jobs):
             labels = torch.tensor([x.label for x in given], dtype=torch.float64)
             self.summary = fitting.fit(self, batch, labels, chosen, report)
             self._trained = experience(self, batch, labels)

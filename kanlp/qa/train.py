@@ -9,7 +9,7 @@ from kanlp.fields import check_known
 from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.ilp.program import Program
-from kanlp.kan.threads import limited
+from kanlp.kan.threads import limited_threads
 from kanlp.logic.facts import Source, read_facts
 from kanlp.logic.store import Store
 from kanlp.qa.knowledge import LONGEST, Knowledge
@@ -54,7 +54,7 @@ def train_questions(
             "its answers, and the same goes for all the questions. Check that they spell names as the facts do."
         )
     report("training the network", 0.5)
-    with limited(chosen.jobs):
+    with limited_threads(chosen.jobs):
         return taught(knowledge, lessons, given, chosen.seed, [(pair.place, pair.question) for pair in unexplained])
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from kanlp import models
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
-from kanlp.kan.threads import limited
+from kanlp.kan.threads import limited_threads
 from kanlp.qa.masks.model import MaskModel
 from kanlp.qa.masks.reports import Summary
 from kanlp.qa.masks.teach import taught
@@ -62,6 +62,6 @@ def train_masks(
         raise KanlpError(
             f"The corpus has {count} nouns and verbs with a profile, and it takes {LEAST}. Give more text."
         )
-    with limited(chosen.jobs):
+    with limited_threads(chosen.jobs):
         network = taught(given, windows, chosen.seed, lambda share: report("training the network", (1 + share) / 2))
     return MaskModel(given, network, Summary(count, len(network.candidates)))

@@ -53,7 +53,7 @@ class Solution:
         return self.network.derivatives(points, [tuple(map(variables.index, by))])[:, 0, 0]
 
     def predict_table(self, tables: Any, why: bool = False, **reading: Any) -> list[Estimate]:
-        how, variables = Reading(**reading), self.view.variables
+        how, variables = Reading.of(**reading), self.view.variables
         records = read_rows(tables, how)
         points = np.stack([numbers(records, name, how) for name in variables], axis=1)
         for row, column in np.argwhere(~np.isfinite(points))[:1]:

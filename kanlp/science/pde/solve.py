@@ -2,17 +2,17 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import fields, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-import torch
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
 from kanlp.files.reading import Reading
+from kanlp.kan import limited_threads
+from kanlp.progress import Report
 from kanlp.science.pde.fans import fans
 from kanlp.science.pde.layers import layers, ripples
 from kanlp.science.pde.problem import Problem, read_problem
@@ -22,8 +22,6 @@ from kanlp.science.pde.solution import Solution
 from kanlp.science.pde.summary import summarise
 from kanlp.science.pde.training import Trainer
 from kanlp.science.pde.views import view_of
-
-Report = Callable[[str, float], None]
 
 
 def solve_pde(
@@ -38,13 +36,14 @@ def solve_pde(
     `settings` are the options of `kanlp pde`, and override the problem's own. With `compare`, a plain KAN gets the
     same time, and is the solution's `plain`. See `summary.converged` before you trust the result.
     """
-    reading = Reading(**{each.name: settings.pop(each.name) for each in fields(Reading) if each.name in settings})
+    reading = Reading.take(settings)
     check_known(settings, Settings)
     read, report = read_problem(problem, reading), progress or (lambda text, share: None)
     chosen = Settings(**{**read.solver, **settings})
     if compare and not chosen.rotate:
         raise KanlpError("compare runs a plain KAN beside one that rotates, so rotate must stay on.")
-    with _threads(chosen.jobs):
+    # NumPy does the heavy part. torch keeps to one thread, since two pools would spin against each other.
+    with limited_threads(1), threadpool_limits(chosen.jobs, user_api="blas"):
         solution = _solved(read, chosen, report)
         if compare:
             solution.plain = _solved(
@@ -61,15 +60,3 @@ def _solved(problem: Problem, settings: Settings, report: Report) -> Solution:
     guess = search.climb(ladders)
     summary = summarise(trainer, guess, settings, search.doubt, time.monotonic() - start)
     return Solution(guess.network, summary, view_of(trainer, guess))
-
-
-@contextmanager
-def _threads(jobs: int | None) -> Iterator[None]:
-    """NumPy does the heavy part. torch keeps to one thread, since two pools would spin against each other."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(jobs, user_api="blas"):
-            yield
-    finally:
-        torch.set_num_threads(before)

@@ -1,7 +1,6 @@
 """Fitting a table, from its file to a model."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from kanlp.fields import check_known
 from kanlp.files.frames import is_frame
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
+from kanlp.progress import Report
 from kanlp.science.rows import read_rows
 from kanlp.science.tables.columns import spans_of
 from kanlp.science.tables.effects import ROWS, effects_of
@@ -24,7 +24,6 @@ from kanlp.science.tables.summary import Offer, Shape, Summary
 if TYPE_CHECKING:
     from kanlp.science.tables.search import Chosen
 
-Report = Callable[[str, float], None]
 #: Of the time. In the rest, networks show what an inexact formula leaves unexplained.
 FORMULA_SHARE = 0.8
 

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from kanlp.cores import cores
-from kanlp.kan import KAN
+from kanlp.kan import KAN, limited_threads
 from kanlp.kan.splines import Vector
 from kanlp.science.tables.blend import Blend, outputs
 from kanlp.science.tables.designs import FIRST, SUPPLE, Design, Late, neighbours, trained
@@ -148,14 +148,12 @@ class Search:
 @contextmanager
 def _pool(jobs: int) -> Iterator[ThreadPoolExecutor]:
     """Each network has one thread, so the model does not depend on their number."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    pool = ThreadPoolExecutor(jobs, initializer=torch.set_num_threads, initargs=(1,))
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(before)
+    with limited_threads(1):
+        pool = ThreadPoolExecutor(jobs, initializer=torch.set_num_threads, initargs=(1,))
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _folds(order: np.ndarray, y: Vector, stratified: bool) -> list[Fold]:
