@@ -97,6 +97,7 @@ PARTS = {
                 "query --why, 200 goals", "query m --file goals.txt --why", "m.query_all(lines('goals.txt'), why=True)"
             ),
             Step("evaluate", "evaluate m test.tsv", "m.evaluate('test.tsv')"),
+            Step("report", "report m -o m.html", "kanlp.report(m)"),
             Step("export", "export m -o m.pl", "m.export('asked.pl', queries=lines('goals.txt'))"),
             Step("query the export", "query m.pl 't1(e1, X)'", "kanlp.load('asked.pl').query('t1(e1, X)')"),
         ],

@@ -1,4 +1,4 @@
-"""A tour of the rule learner and of word profiles on small examples, with the command that repeats each step."""
+"""A tour of rules, word profiles and questions on small examples, with the command that repeats each step."""
 
 import shlex
 from collections.abc import Generator, Iterator

@@ -17,6 +17,10 @@ UNCACHED = (
 )
 
 
+def unreported(text: str, share: float) -> None:
+    """The `Report` for work that nobody watches."""
+
+
 def compiling_notice(say: Callable[[str], None] | None = None, each: bool = False) -> AbstractContextManager[None]:
     """Says so once if compiling starts. With `each`, it also names each module as its turn comes."""
     from kanlp.kernels import compilation
@@ -34,11 +38,8 @@ def compiling_notice(say: Callable[[str], None] | None = None, each: bool = Fals
 
 
 @contextmanager
-def progress(first: str, compiles: bool = True) -> Iterator[Callable[[str, float], None]]:
-    """Yields a function that takes what is being done, and the share of the work that is done.
-
-    Work that `compiles` nothing is spared the import of Numba.
-    """
+def progress(first: str, compiles: bool = True) -> Iterator[Report]:
+    """Shows what is reported. Work that `compiles` nothing is spared the import of Numba."""
     notice = compiling_notice if compiles else nullcontext
     if not sys.stderr.isatty():
         said: set[str] = set()

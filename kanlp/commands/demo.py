@@ -17,7 +17,7 @@ from kanlp.progress import compiling_notice
     help="Where its files go.",
 )
 def demo(output: Path) -> None:
-    """Learn, show, query and export two small examples, and build word profiles."""
+    """Take a tour: rules, proofs and an export, word profiles, and questions."""
     from kanlp.demo import tour
 
     with compiling_notice(each=True):

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from kanlp.commands import options
+from kanlp.files.reading import Reading
 
 
 @click.command()
@@ -33,11 +34,9 @@ def evaluate(
     Facts get filtered MRR and Hits. Examples and labelled rows get accuracy, precision, recall and AUC.
     Give any related tables too.
     """
-    from kanlp.models import ability, load
+    from kanlp.models import ability
 
-    program = load(model)
-    if facts:
-        program = ability(program, "with_facts")(facts, **reading)
+    program = options.opened(model, facts, Reading(**reading))
     evaluation = ability(program, "evaluate")(test, filters, **reading)
     if as_json:
         options.print_json([evaluation])

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from kanlp.commands import options
+from kanlp.files.reading import Reading
 
 
 @click.command()
@@ -42,9 +43,9 @@ def export(
     **reading: Any,
 ) -> None:
     """Write rules and facts as one file, for ProbLog or others."""
-    from kanlp.models import ability, load
+    from kanlp.models import ability
 
-    program = ability(load(model), "with_facts")(facts, **reading) if facts else load(model)
+    program = options.opened(model, facts, Reading(**reading))
     text = ability(program, "export")(output, format, queries, force)
     if output is None:
         click.echo(text.encode(), nl=False)

@@ -10,7 +10,7 @@ from kanlp.science.tables.settings import Settings
 @click.command()
 @click.argument("table", type=options.PATH)
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict, by name or number.")
-@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
+@options.destination
 @options.settings(Settings)
 @options.reading
 @options.as_json
@@ -27,8 +27,5 @@ def fit(table: Path, target: str, output: Path, as_json: bool, **settings: Any) 
     with progress("reading") as report:
         model = fit(table, target, progress=report, **settings)
     model.save(output)
-    if as_json:
-        options.print_json([model.summary])
-    else:
-        pictures = " and ".join(sorted(file.name for file in output.glob("*.png")))
-        click.echo(f"{model.summary}\nSaved to {output}, with {pictures}.")
+    pictures = " and ".join(sorted(file.name for file in output.glob("*.png")))
+    options.print_saved(model.summary, f"Saved to {output}, with {pictures}.", as_json)

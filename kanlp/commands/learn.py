@@ -12,7 +12,7 @@ from kanlp.progress import progress
 
 @click.command()
 @click.argument("facts", nargs=-1, type=options.PATH)
-@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
+@options.destination
 @click.option(
     "--target",
     multiple=True,
@@ -86,9 +86,6 @@ def learn(
     # A first Ctrl-C that comes too late to end the search must not lose its result.
     with nullcontext() if interrupted else Clock().stopped_by_interrupt():
         program.save(output, force)
-    if as_json:
-        options.print_json([program.summary])
-    else:
-        click.echo(f"{program.summary}\nSaved to {output}. The rules are in {output / 'rules.pl'}.")
+    options.print_saved(program.summary, f"Saved to {output}. The rules are in {output / 'rules.pl'}.", as_json)
     if interrupted:
         raise SystemExit(130)

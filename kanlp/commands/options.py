@@ -1,7 +1,7 @@
 """Options and output that several commands share."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +16,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 
 model = click.argument("model", type=PATH)
+destination = click.option("-o", "--output", required=True, type=PATH, metavar="MODEL", help="The folder to save to.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+as_csv = click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
 facts = click.option(
     "--facts",
     "--inputs",
@@ -53,6 +55,27 @@ def settings(kind: type) -> Callable[[F], F]:
 
 
 reading = settings(Reading)
+
+
+def check_one_form(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise click.UsageError("Choose one of --json and --csv.")
+
+
+def opened(model: Path, facts: Sequence[Path], reading: Reading) -> Any:
+    """The model, with the facts that `--facts` adds for this run."""
+    from kanlp.models import ability, load
+
+    loaded = load(model, reading.encoding)
+    return ability(loaded, "with_facts")(facts, **vars(reading)) if facts else loaded
+
+
+def print_saved(summary: object, where: str, as_json: bool) -> None:
+    """What a run made, and the sentence that says where it is."""
+    if as_json:
+        print_json([summary])
+    else:
+        print_text(f"{summary}\n{where}")
 
 
 def print_text(text: object, err: bool = False) -> None:

@@ -10,7 +10,7 @@ from kanlp.science.pde.settings import Settings
 
 @click.command()
 @click.argument("problem", metavar="PROBLEM.toml", type=options.PATH)
-@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
+@options.destination
 @click.option("--compare", is_flag=True, help="Also give a plain KAN the same time, and report both.")
 @options.settings(Settings)
 @options.reading
@@ -38,7 +38,9 @@ def pde(problem: Path, output: Path, compare: bool, as_json: bool, **settings: A
     if as_json:
         options.print_json(summaries)
     else:
-        click.echo("\n\n".join(map(str, summaries)) + f"\nSaved to {output}, with a picture in {output / PICTURE}.")
+        options.print_text(
+            "\n\n".join(map(str, summaries)) + f"\nSaved to {output}, with a picture in {output / PICTURE}."
+        )
     if not solution.summary.converged:
         click.echo(solution.summary.failure if as_json else "The run did not converge.", err=True)
         context.exit(1)

@@ -12,7 +12,7 @@ from kanlp.commands import options
 @click.option("--why", is_flag=True, help="Show the whole proof for each row.")
 @options.reading
 @options.as_json
-@click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
+@options.as_csv
 def predict(model: Path, tables: tuple[Path, ...], why: bool, as_json: bool, as_csv: bool, **reading: Any) -> None:
     """Predict each row of a table.
 
@@ -21,8 +21,7 @@ def predict(model: Path, tables: tuple[Path, ...], why: bool, as_json: bool, as_
     """
     from kanlp.models import ability, load
 
-    if as_json and as_csv:
-        raise click.UsageError("Choose one of --json and --csv.")
+    options.check_one_form(as_json, as_csv)
     predictions = ability(load(model), "predict_table")(tables, why=why, **reading)
     if as_json:
         options.print_json(predictions)

@@ -12,8 +12,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
+from kanlp.commands.options import print_text
 from kanlp.errors import KanlpError, near_match
-from kanlp.files.terminal import visible_lines
 
 HELP = """\
 Type a goal, as in treats(aspirin, X). Tab completes names, and the arrow keys recall earlier goals.
@@ -61,7 +61,7 @@ def converse(ask: Callable[..., None], names: Names, settings: dict[str, Any]) -
             elif line:
                 ask(line, **settings)
         except KanlpError as error:
-            click.echo(visible_lines(str(error)), err=True)
+            print_text(error, err=True)
         except KeyboardInterrupt:
             continue
         except EOFError:

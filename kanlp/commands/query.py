@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @options.settings(Limits)
 @options.reading
 @options.as_json
-@click.option("--csv", "as_csv", is_flag=True, help="Print a table for a spreadsheet.")
+@options.as_csv
 def query(
     model: Path,
     goals: tuple[str, ...],
@@ -55,18 +55,15 @@ def query(
     """
     from kanlp.errors import place
     from kanlp.files.text import read_lines
-    from kanlp.models import ability, load
+    from kanlp.models import ability
 
-    if as_json and as_csv:
-        raise click.UsageError("Choose one of --json and --csv.")
+    options.check_one_form(as_json, as_csv)
     if candidates and (file or len(goals) > 1):
         raise click.UsageError("--candidates takes one goal, and no --file.")
     reading = Reading.take(asked)
     asked = {name: value for name, value in asked.items() if value is not None}
     click.get_current_context().with_resource(limited(asked))
-    program = load(model, reading.encoding)
-    if facts:
-        program = ability(program, "with_facts")(facts, **vars(reading))
+    program = options.opened(model, facts, reading)
     query_all = ability(program, "query_all")
     if candidates:
         results = [ability(program, "score")(candidates, *goals, **vars(reading), **asked)]

@@ -25,7 +25,7 @@ from kanlp.neural.settings import Settings
     metavar="TABLE",
     help="Word profiles, or a table whose first column names its rows. Can be repeated.",
 )
-@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
+@options.destination
 @click.option("--force", is_flag=True, help="Overwrite a model even if its program.pl has been edited.")
 @options.settings(Settings)
 @options.settings(Limits)
@@ -52,7 +52,4 @@ def train(
     with progress("reading") as report:
         trained = train(program, examples, inputs or None, progress=report, **settings)
     trained.save(output, force)
-    if as_json:
-        options.print_json([trained.summary])
-    else:
-        click.echo(f"{trained.summary}\nSaved to {output}.")
+    options.print_saved(trained.summary, f"Saved to {output}.", as_json)

@@ -12,8 +12,9 @@ from kanlp.kan.losses import LOSSES, Loss
 from kanlp.kan.network import Network
 from kanlp.kan.objective import Objective, even_smoothing, trainable
 from kanlp.kan.rows import Rows, read_rows, scaled
-from kanlp.kan.steps import History, Optimizer, Report, in_float64, minimise, reporting
+from kanlp.kan.steps import History, Optimizer, in_float64, minimise, reporting
 from kanlp.kan.training import check_settings, choose_checked, has_learned, make_solver, set_scales
+from kanlp.progress import Report
 
 STEPS = 50
 LEAST_COVER = 0.02  # First rows that span this share of the grid show that the user chose the grid for them.

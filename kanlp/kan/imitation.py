@@ -12,6 +12,7 @@ from kanlp.kan.network import Network
 from kanlp.kan.objective import Objective, trainable
 from kanlp.kan.steps import choose, in_float64, minimise
 from kanlp.kan.thinning import at_most
+from kanlp.progress import unreported
 
 STEPS = 30
 ROWS = 1024
@@ -43,4 +44,4 @@ class Imitation:
                 objective = Objective(
                     network, x, y, LOSSES["squared"], first_smoothing(network, fresh), tunes_smoothing=True
                 )
-                minimise(Marquardt(objective), STEPS, None, True, lambda text, share: None)
+                minimise(Marquardt(objective), STEPS, None, True, unreported)

@@ -15,9 +15,10 @@ from kanlp.kan.layer import Layer
 from kanlp.kan.memory import Memory
 from kanlp.kan.network import Network
 from kanlp.kan.pruning import prune
-from kanlp.kan.steps import History, Report
+from kanlp.kan.steps import History
 from kanlp.kan.subspace import count_active, scaled_subspace
 from kanlp.kan.training import fit
+from kanlp.progress import Report
 
 LEVEL_STEPS = 40  # A level only has to show the directions.
 LAST_STEPS = 160

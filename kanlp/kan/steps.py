@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -19,9 +19,9 @@ from kanlp.kan.marquardt import Marquardt
 from kanlp.kan.network import Network
 from kanlp.kan.rows import Rows
 from kanlp.kan.thinning import at_most
+from kanlp.progress import Report, unreported
 
 Optimizer = Literal["auto", "lm", "lbfgs", "adam"]
-Report = Callable[[str, float], None]
 Solver = Marquardt | LBFGS | Adam
 
 # Multiplications in one step, up to which Levenberg-Marquardt is chosen. Classes get a tenth, as they gain less.
@@ -77,7 +77,7 @@ def in_float64(network: Network, wanted: bool = True) -> Iterator[None]:
 def reporting(progress: bool | Report | None) -> Iterator[Report]:
     """True shows the progress on standard error, about once a second."""
     if progress is not True:
-        yield progress or (lambda text, share: None)
+        yield progress or unreported
         return
     with display.progress("training") as show:
         due = 0.0

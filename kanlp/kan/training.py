@@ -17,8 +17,9 @@ from kanlp.kan.marquardt import Marquardt
 from kanlp.kan.network import Network
 from kanlp.kan.objective import Objective, even_smoothing, trainable
 from kanlp.kan.rows import Rows, read_rows, scaled, set_scale
-from kanlp.kan.steps import History, Optimizer, Report, Solver, choose, in_float64, minimise, reporting
+from kanlp.kan.steps import History, Optimizer, Solver, choose, in_float64, minimise, reporting
 from kanlp.kan.symbolic import fix_symbolic, unfix_symbolic
+from kanlp.progress import Report, unreported
 
 HELD_OUT = 0.1  # The share of rows that tells Adam and L-BFGS when to stop.
 FEWEST_HELD_OUT = 10
@@ -78,7 +79,7 @@ def fit(
             # a and b have many poor minima. Splines find the curves first, and the functions are matched to those.
             for edge in fixed:
                 unfix_symbolic(network, *edge)
-            train(lambda text, share: None, 0.0)
+            train(unreported, 0.0)
             for edge, name in fixed.items():
                 fix_symbolic(network, *edge, name)
         history = train(report, sparsity)
