@@ -15,6 +15,7 @@ from kanlp.logic.clauses import (
     Variable,
     atoms_of,
     instance,
+    is_numeric,
     substitute,
     variables,
     with_args,
@@ -22,6 +23,7 @@ from kanlp.logic.clauses import (
 from kanlp.logic.dependencies import reachable
 from kanlp.logic.dump import problog_lines, query
 from kanlp.logic.misses import nearest_rules
+from kanlp.logic.names import value_of
 from kanlp.logic.proofs import Proof
 from kanlp.logic.prover import Prover
 from kanlp.logic.resolve import Goal
@@ -36,6 +38,8 @@ from kanlp.logic.wording import Wording
 
 #: Gives the record of a predicate's answers at a probability.
 Records = Callable[[Predicate, float], TrackRecord | None]
+#: Each goal with given variables for its constants, and under it the goals' numbers and constants.
+_Shapes = dict[tuple[Goal, tuple[Variable, ...]], tuple[list[int], list[tuple[str, ...]]]]
 
 
 class Answerer:
@@ -55,19 +59,17 @@ class Answerer:
     def answer(self, goals: Sequence[Goal], asking: Asking) -> list[tuple[list[Answer], str | None]]:
         """Each goal's answers and note. Goals that differ only in their constants share their joins."""
         results: list[tuple[list[Answer], str | None]] = [([], None) for _ in goals]
-        top, new, why = asking.top, asking.new, asking.why
+        known = self.vocabulary.stored if asking.new else None
         for (shape, given), (numbers, constants) in _by_shape(goals).items():
             seeds, note = self.theory.store.encode(constants, len(given)), None
             try:
-                known = self.vocabulary.stored if new else None
-                columns, found = solve(self.theory, shape, given, seeds, top, known, asking.min_probability)
+                columns, found = solve(self.theory, shape, given, seeds, asking.top, known, asking.min_probability)
             except Beyond as beyond:
                 note = f"ProbLog answered, without proofs, because of the clause on line {beyond.line}: {beyond}."
-                columns, found = self._by_problog(shape, given, constants, top, new)
-                found = found.take(found.probabilities >= asking.min_probability)
-            proofs = self._proofs(shape, columns, found) if why and not note else [()] * len(found.goals)
+                columns, found = self._by_problog(shape, given, constants, asking)
+            proofs = self._proofs(shape, columns, found) if asking.why and not note else [()] * len(found.goals)
             for number in numbers:
-                results[number] = [], note if why else None
+                results[number] = [], note if asking.why else None
             for goal, answer in zip(found.goals.tolist(), self._answers(shape, columns, found, proofs), strict=True):
                 results[numbers[goal]][0].append(answer)
         return results
@@ -79,8 +81,9 @@ class Answerer:
         found = self.answer([tuple([substitute(x, binding) for x in goal]) for binding in bindings], asking)
         for binding, (answers, _) in zip(bindings, found, strict=True):
             for answer in answers:
-                for variable in (v for v in variables(goal) if "#" not in v.name):  # Keeps the goal's order.
-                    answer.bindings[variable.name] = str(binding.get(variable) or answer.bindings.pop(variable.name))
+                for variable in (v for v in variables(goal) if v.is_named):  # Keeps the goal's order.
+                    value = binding[variable] if variable in binding else answer.bindings.pop(variable.name)
+                    answer.bindings[variable.name] = str(value)
         return found
 
     def unproved(self, goal: Goal, binding: Mapping[Variable, Term]) -> Answer:
@@ -109,8 +112,7 @@ class Answerer:
     def _unsupported(self, atom: Atom, claim: str) -> Failure:
         try:
             if not variables([atom]):
-                rows = self.theory.store.encode([tuple(map(str, atom.args))], len(atom.args))
-                (proof,) = Prover(self.theory, self.wording).proofs(atom.predicate, rows)
+                (proof,) = Prover(self.theory, self.wording).proofs(atom.predicate, self.theory.store.row_of(atom))
                 if proof.exceptions and (proof.known or proof.rules):
                     return Failure(f"line {proof.exceptions[0].line} rules it out. {proof.exceptions[0].english}")
             nearest = tuple(nearest_rules(self.theory, self.wording, atom))
@@ -145,7 +147,7 @@ class Answerer:
     ) -> Answer:
         goal, labels = [substitute(literal, binding) for literal in shape], self.vocabulary.labels
         args = tuple([str(arg) for literal in goal if not isinstance(literal, Comparison) for arg in literal.args])
-        named = {variable.name: binding[variable] for variable in variables(shape) if "#" not in variable.name}
+        named = {variable.name: binding[variable] for variable in variables(shape) if variable.is_named}
         guessed = len(goal) == 1 and isinstance(goal[0], Atom) and 0 < probability < 1
         record = self.records(atoms_of(goal)[0].predicate, probability) if guessed else None
         shown = tuple(map(self.wording.shown, goal))
@@ -158,7 +160,7 @@ class Answerer:
         return list(zip(*each, strict=True)) or [()] * len(found.goals)
 
     def _by_problog(
-        self, shape: Goal, given: tuple[Variable, ...], constants: list[tuple[str, ...]], top: int, new: bool
+        self, shape: Goal, given: tuple[Variable, ...], constants: list[tuple[str, ...]], asking: Asking
     ) -> tuple[list[Variable], Solutions]:
         theory, store = self.theory, self.theory.store
         columns = variables(shape)
@@ -168,8 +170,12 @@ class Answerer:
         taken, numbers = {name for name, _ in needed}, {}
         for number, values in enumerate(constants):
             binding = dict(zip(given, values, strict=True))
+            body = [substitute(literal, binding) for literal in shape]
+            compared = (term for x in body if is_numeric(x) for term in x.args if isinstance(term, str))
+            if any(np.isnan(value_of(term)) for term in compared):  # The goal fails, where ProbLog would stop.
+                continue
             head = instance(Atom(unused_name(f"goal_{number}", taken), tuple(columns)), binding)
-            queries.append(query(head, [substitute(literal, binding) for literal in shape]))
+            queries.append(query(head, body))
             numbers[head.name] = number
         results = run_problog("\n".join(problog_lines(clauses, theory.facts, needed, queries)))
         found = Solutions(
@@ -177,17 +183,14 @@ class Answerer:
             store.encode([tuple(map(str, atom.args)) for atom in results], len(columns)),
             np.array(list(results.values())),
         )
-        keep = found.probabilities > 0
-        if new:
+        keep = (found.probabilities > 0) & (found.probabilities >= asking.min_probability)
+        if asking.new:
             keep &= ~only_facts(theory.facts, self.vocabulary.stored, shape, columns, found)
-        return columns, found.take(keep).best(top)
+        return columns, found.take(keep).best(asking.top)
 
 
-def _by_shape(
-    goals: Sequence[Goal],
-) -> dict[tuple[Goal, tuple[Variable, ...]], tuple[list[int], list[tuple[str, ...]]]]:
-    """Each goal with given variables for its constants, and under it the goals' numbers and constants."""
-    shapes: dict[tuple[Goal, tuple[Variable, ...]], tuple[list[int], list[tuple[str, ...]]]] = {}
+def _by_shape(goals: Sequence[Goal]) -> _Shapes:
+    shapes: _Shapes = {}
     for number, goal in enumerate(goals):
         given = {term: None for literal in goal for term in literal.args if isinstance(term, str)}
         lifted: dict[Term, Variable] = {term: Variable(f"#{i}") for i, term in enumerate(given)}

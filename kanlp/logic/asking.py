@@ -1,13 +1,14 @@
 """What a user can choose about answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
 
+T = TypeVar("T")
 #: How many answers a goal gets unless the user says otherwise.
 TOP = 20
 
@@ -34,6 +35,13 @@ class Asking:
         if self.each not in (None, *variables):
             shown = ", ".join(dict.fromkeys(name for name in variables if "#" not in name)) or "none"
             raise KanlpError(f"each must name a variable of the goal, not {self.each!r}. It has {shown}.")
+
+    def leading(self, ranked: Iterable[T], bindings: Callable[[T], Mapping[str, str]]) -> list[T]:
+        """The first `top`, or that many for each value of `each`, with the values in the order of their best."""
+        groups: dict[str | None, list[T]] = {}
+        for item in ranked:
+            groups.setdefault(bindings(item).get(self.each or ""), []).append(item)
+        return [item for group in groups.values() for item in group[: self.top or None]]
 
     @classmethod
     def of(cls, **settings: Any) -> Self:

@@ -21,6 +21,9 @@ from kanlp.logic.vocabulary import Vocabulary
 
 #: Rows whose unknown names get a suggestion. Each takes a search through all names.
 HINTS = 10
+#: Rows that show which columns hold entities.
+SAMPLE = 100
+_DOUBTFUL_HEADER = "passed over as a header, since it names nothing that the model knows."
 Table = str | os.PathLike[str] | Iterable[str | Sequence[str | int]]
 Row = tuple[str, list[str]]  # Its place, and its cells.
 
@@ -67,11 +70,8 @@ def rank_candidates(
     if asking.new:
         new = answerer.bound(goal, given, Asking(top=1, new=True))
         scored = [pair for pair, (answers, _) in zip(scored, new, strict=True) if answers or not pair[0].probability]
-    groups: dict[str | None, list[tuple[Answer, dict[Variable, Term]]]] = {}
-    for answer, values in sorted(scored, key=lambda pair: -pair[0].probability):
-        if answer.probability >= asking.min_probability:
-            groups.setdefault(answer.bindings.get(asking.each or ""), []).append((answer, values))
-    scored = [pair for group in groups.values() for pair in group[: asking.top or None]]
+    scored = [pair for pair in scored if pair[0].probability >= asking.min_probability]
+    scored = asking.leading(sorted(scored, key=lambda pair: -pair[0].probability), lambda pair: pair[0].bindings)
     if not asking.why:
         return [answer for answer, _ in scored], notes
     proved = answerer.bound(goal, [values for _, values in scored], Asking(top=1, why=True))
@@ -80,9 +80,12 @@ def rank_candidates(
 
 def _bindings(
     rows: list[Row], goal: Goal, vocabulary: Vocabulary, store: Store, stated: bool | None
-) -> Iterator[tuple[str, dict[Variable, Term] | UnknownName]]:
-    """Each row's place, and its values for the goal's variables or the reason why it has none."""
-    wanted = [variable for variable in variables(goal) if not variable.name.startswith("_#")]
+) -> Iterator[tuple[str, dict[Variable, Term] | str]]:
+    """Each row's place, and its values for the goal's variables or the reason why it has none.
+
+    `stated` is whether the user says that there is a header.
+    """
+    wanted = [variable for variable in variables(goal) if variable.is_named]
     if not wanted:
         raise KanlpError("the goal has no variable for the candidates to fill.")
     if not rows:
@@ -96,46 +99,35 @@ def _bindings(
     first = rows[0][1]
     header = len(rows) > 1 and (not any(map(known, first)) if stated is None else stated)
     body = rows[header:]
-    columns = _columns(
-        first if header else [],
-        body,
-        wanted,
-        [any(known(cells[c]) for _, cells in body[:100] if c < len(cells)) for c in range(len(first))],
-    )
+    sample = [cells for _, cells in body[:SAMPLE]]
+    with_names = [any(known(cells[c]) for cells in sample if c < len(cells)) for c in range(len(first))]
+    columns = _columns(first if header else [], body[0][0], wanted, with_names)
     named = not set(map(str.casefold, first)).isdisjoint(variable.name.casefold() for variable in wanted)
-    if header and (stated or named or is_header(first, [cells for _, cells in body[:100]])):
+    if header and (stated or named or is_header(first, sample)):
         rows = body
-    relation = vocabulary.user_name(goal[0].predicate) if len(goal) == 1 and isinstance(goal[0], Atom) else None
     if len(first) > len(columns):
         used = ", ".join(repr(first[c]) if header else f"column {c + 1}" for c in columns)
         note(f"{rows[0][0].rpartition(', ')[0] or 'The candidates'}: {used} fill {', '.join(v.name for v in wanted)}.")
-    middle = {cell for _, cells in rows for cell in cells[1:2]}
     triples = columns == [0, 2] and (
-        not middle.isdisjoint(vocabulary.entries) or (header and folded(first[1]).startswith(("relation", "predicate")))
+        any(cell in vocabulary.entries for _, cells in rows for cell in cells[1:2])
+        or (header and folded(first[1]).startswith(("relation", "predicate")))
     )
+    relation = vocabulary.user_name(goal[0].predicate) if len(goal) == 1 and isinstance(goal[0], Atom) else None
     hints = HINTS
     for where, cells in rows:
+        doubtful = header and cells is first
+        padded = cells + [""] * (len(first) - len(cells))
         try:
-            if (
-                triples
-                and relation
-                and cells[1:2] not in ([relation], [vocabulary.labels(relation)])
-                and not (header and cells is first)
-            ):
-                raise UnknownName(f"this row is about {cells[1]!r}, and the goal is not.")
-            values = (resolve_name(cells[c] if c < len(cells) else "", vocabulary, store, hints > 0) for c in columns)
+            if triples and relation and not doubtful and padded[1] not in (relation, vocabulary.labels(relation)):
+                raise UnknownName(f"this row is about {padded[1]!r}, and the goal is not.")
+            values = (resolve_name(padded[c], vocabulary, store, hints > 0) for c in columns)
             yield where, dict(zip(wanted, values, strict=True))
         except UnknownName as error:
             hints -= 1
-            yield (
-                where,
-                UnknownName("passed over as a header, since it names nothing that the model knows.")
-                if header and cells is first
-                else error,
-            )
+            yield where, _DOUBTFUL_HEADER if doubtful else str(error)
 
 
-def _columns(header: list[str], body: list[Row], wanted: list[Variable], with_names: list[bool]) -> list[int]:
+def _columns(header: list[str], where: str, wanted: list[Variable], with_names: list[bool]) -> list[int]:
     """Those that the header names, or else the only ones that hold the model's entities."""
     words = [cell.casefold() for cell in header]
     for names in ([variable.name.casefold() for variable in wanted], ["subject", "object"]):
@@ -147,6 +139,6 @@ def _columns(header: list[str], body: list[Row], wanted: list[Variable], with_na
         return [column for column, usable in enumerate(with_names) if usable]
     needed = ", ".join(variable.name for variable in wanted)
     raise KanlpError(
-        f"{body[0][0]}: the goal needs a column for each of {needed}, and {sum(with_names)} hold known entities. "
+        f"{where}: the goal needs a column for each of {needed}, and {sum(with_names)} hold known entities. "
         "Give those columns the variables' names in a header."
     )

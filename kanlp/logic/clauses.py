@@ -9,12 +9,25 @@ from kanlp.logic.names import numeral
 
 #: The comparisons between numbers, each with what it says of two values.
 NUMERIC = {"<": lt, "=<": le, ">": gt, ">=": ge, "=:=": eq, "=\\=": ne}
+#: Each `_` gets a name of its own, which starts like this. No text can spell a name with a `#`.
+ANONYMOUS = "_#"
 
 
 class Variable(NamedTuple):
-    """A logic variable. The parser gives each `_` a name of its own, which starts with `_#`."""
-
     name: str
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.name.startswith(ANONYMOUS)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether a user gave it its name."""
+        return "#" not in self.name
+
+    @property
+    def shown(self) -> str:
+        return "_" if self.is_anonymous else self.name
 
 
 # A constant is text, spelled as in the user's data: `007` and `7` are two names.
@@ -110,6 +123,15 @@ def is_numeric(literal: Literal | Count) -> bool:
     return isinstance(literal, Comparison) and literal.op in NUMERIC
 
 
+def is_equation(literal: Literal) -> bool:
+    return isinstance(literal, Comparison) and literal.op == "="
+
+
+def binds(literal: Literal) -> bool:
+    """Whether a literal can give its variables values, and does not only test them."""
+    return isinstance(literal, Atom) or is_equation(literal)
+
+
 def variables(literals: Iterable[Literal]) -> list[Variable]:
     """The distinct variables of some literals, in order of first occurrence."""
     return list({arg: None for literal in literals for arg in literal.args if isinstance(arg, Variable)})
@@ -150,7 +172,7 @@ def instance(atom: Atom, binding: Mapping[Variable, Term]) -> Atom:
 def anonymous_singletons(head: Atom, body: Sequence[Literal]) -> tuple[Literal, ...]:
     """The body with `_` for each variable that the clause has just once."""
     uses = Counter(arg for literal in (head, *body) for arg in literal.args)
-    lone = {v: Variable(f"_#{v.name}") for v, times in uses.items() if times == 1 and isinstance(v, Variable)}
+    lone = {v: Variable(ANONYMOUS + v.name) for v, times in uses.items() if times == 1 and isinstance(v, Variable)}
     return tuple([substitute(literal, lone) for literal in body] if lone else body)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kanlp.kernels import Ints
+from kanlp.logic.binding import check_bound, in_binding_order
 from kanlp.logic.clauses import Atom, Clause, Literal, Predicate, Variable, atoms_of, instance, substitute, variables
 from kanlp.logic.names import DIGITS, is_number, numeral, value_of
 from kanlp.logic.printer import Dialect, clause_text, literal_text
@@ -83,7 +84,8 @@ def problog_lines(
 
 def query(head: Atom, body: Sequence[Literal] = ()) -> Clause:
     """An atom to ask for, with the conjunction that it stands for, if there is one."""
+    check_bound(body)
     named = {variable: Variable(f"V{i}") for i, variable in enumerate(variables([head]))}
-    # ProbLog tests from left to right, so the atoms that bind must come first.
+    # ProbLog tests from left to right, so what binds must come first.
     ordered = sorted((substitute(literal, named) for literal in body), key=lambda x: not isinstance(x, Atom))
-    return Clause(instance(head, named), tuple(ordered))
+    return Clause(instance(head, named), tuple(in_binding_order(ordered)))

@@ -93,7 +93,7 @@ def _says_apart(literal: Literal) -> bool:
 
 def _term(term: Term) -> str:
     if isinstance(term, Variable):
-        return "something" if term.name.startswith("_#") else term.name
+        return "something" if term.is_anonymous else term.name
     return visible(term)
 
 
@@ -116,4 +116,4 @@ def _statement(words: Sequence[str], args: list[str]) -> str:
     if has_verb or lower[-1] in _PREPOSITIONS:
         return f"{args[0]} {'' if has_verb else 'is '}{phrase} {args[1]}"
     # `parent(a, b)` makes a the parent, and `genre(a, b)` makes b the genre. This wording takes no side.
-    return f"{args[0]} has {'an' if lower[0][0] in 'aeio' else 'a'} {phrase} link to {args[1]}"
+    return f"{args[0]} has {'an' if lower[0].startswith(tuple('aeio')) else 'a'} {phrase} link to {args[1]}"

@@ -1,16 +1,17 @@
 """A rule as people write it in Prolog, expanded into clauses whose bodies are plain conjunctions."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator
 from itertools import count
 from typing import NamedTuple
 
 from kanlp import limits
+from kanlp.logic.binding import bound_variables, in_binding_order
 from kanlp.logic.check import unbound
 from kanlp.logic.clauses import (
+    ANONYMOUS,
     Atom,
     Clause,
-    Comparison,
     Count,
     Literal,
     Negation,
@@ -29,7 +30,7 @@ from kanlp.logic.vocabulary import slug, unused_name
 #: Each `;` in a conjunction doubles the clauses, so a long rule could fill the memory.
 MAX_CLAUSES = 4096
 
-_TESTS = {*COMPARISONS, "=:=", "=\\=", "is"}
+_TESTS = {*COMPARISONS, "is"}
 _OPPOSITE = {"=": "\\=", "==": "\\==", "<": ">=", ">": "=<", "=:=": "=\\="}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()} | {"is": "=\\="}
 _MARKS = {
@@ -79,7 +80,7 @@ class Expander:
     def clauses(self, rule: Statement) -> tuple[Atom, list[Clause]]:
         """The head, and safe clauses. Helpers come before the clauses that deny them."""
         self.rule, self.parser = rule, Parser(rule.source)
-        self.fresh = (f"_#{n}" for n in count(1))
+        self.fresh = (f"{ANONYMOUS}{n}" for n in count(1))
         tokens = [next(self.fresh) if token == "_" else token for token in rule.tokens[:-1]]
         neck = tokens.index(":-")
         if "::" in tokens[:neck]:
@@ -185,7 +186,7 @@ class Expander:
     def safe(self, head: Atom, parts: _Conjunction) -> Iterator[Clause]:
         """The clause with each test after what binds it, and before it the helpers that it denies."""
         plain = [part for part in parts if not isinstance(part, _Denial)]
-        outer = _bound(plain).union(head.args)
+        outer = bound_variables(plain).union(head.args)
         body: list[Literal] = []
         for part in parts:
             if isinstance(part, _Denial):
@@ -196,7 +197,7 @@ class Expander:
                 body.append(Negation(atom))
             else:
                 body.append(part)
-        clause = Clause(head, tuple(_ordered(body)), line=self.rule.line)
+        clause = Clause(head, tuple(in_binding_order(body)), line=self.rule.line)
         for fault in unbound(clause, {}):
             raise self.rule.fault(f"this rule is unsafe: {fault}")
         yield clause
@@ -225,7 +226,7 @@ class Expander:
         atoms = sorted((x for x in context if isinstance(x, Atom)), key=lambda atom: atom.name in self.derived)
         guards: list[Literal] = []
         for variable in helper.args:
-            if variable not in _bound([*guards, *inner]):
+            if variable not in bound_variables([*guards, *inner]):
                 binder = next((atom for atom in atoms if variable in atom.args), None)
                 if binder is None:
                     return context
@@ -235,32 +236,3 @@ class Expander:
 
 def _literals(parts: _Conjunction) -> list[Literal]:
     return [x for part in parts for x in (_literals(part.parts) if isinstance(part, _Denial) else [part])]
-
-
-def _is_equation(literal: Literal) -> bool:
-    return isinstance(literal, Comparison) and literal.op == "="
-
-
-def _bound(literals: Sequence[Literal]) -> set[Term]:
-    """The variables that a conjunction gives values."""
-    bound: set[Term] = set(variables(x for x in literals if isinstance(x, Atom)))
-    equations = list(filter(_is_equation, literals))
-    for equation in equations * len(equations):
-        if any(isinstance(term, str) or term in bound for term in equation.args):
-            bound.update(variables([equation]))
-    return bound
-
-
-def _ordered(body: list[Literal]) -> list[Literal]:
-    """The order as written, except that a test waits for its values."""
-    waiting, placed = list(body), list[Literal]()
-    bindable = _bound(body)
-
-    def is_ready(literal: Literal) -> bool:
-        missing = bindable - _bound(placed)
-        lacking = [term in missing for term in literal.args]
-        return isinstance(literal, Atom) or not (all if _is_equation(literal) else any)(lacking)
-
-    while waiting:
-        placed.append(waiting.pop(next((i for i, x in enumerate(waiting) if is_ready(x)), 0)))
-    return placed

@@ -12,13 +12,14 @@ from kanlp.logic.rules import Condition, Rule, local_names, local_variables, ren
 from kanlp.logic.theory import Theory
 from kanlp.logic.wording import Wording
 
-SHOWN = 3
-WORK = 2_000_000  # Facts that one join may visit. A rule that needs more is passed over.
+SHOWN_MISSES = 3
+#: Facts that one join may visit. A rule that needs more is passed over.
+WORK = 2_000_000
 
 
 @dataclass(frozen=True)
 class Miss:
-    """A rule that did not fire. Each text has a twin in English."""
+    """A rule that did not fire. `sentences` say in English what `holds` and what is `missing`."""
 
     rule: str
     english: str
@@ -49,13 +50,13 @@ class _Attempt(NamedTuple):
 def nearest_rules(theory: Theory, wording: Wording, goal: Atom) -> list[Miss]:
     attempts = []
     for rule in theory.rules(goal.predicate):
-        if not rule.exception and rule.line is not None and not wording.restates_facts(rule):
+        if rule.weight and not rule.exception and rule.line is not None and not wording.restates_facts(rule):
             with suppress(join.TooLarge):
                 attempts.append(_attempt(theory, rule, goal, wording))
     found = sorted((a for a in attempts if a and a.missing), key=lambda attempt: attempt.nearness, reverse=True)
     different: dict[object, Miss] = {}
     for attempt in found:
-        if len(different) < SHOWN:
+        if len(different) < SHOWN_MISSES:
             miss = _miss(attempt, wording)
             different.setdefault(miss.sentences, miss)
     return list(different.values())
@@ -102,10 +103,7 @@ def _most_that_hold(theory: Theory, literals: Sequence[Literal]) -> tuple[list[L
     waiting = list(literals)
     while waiting:
         bound = set(local_variables(kept, Atom("", ())))
-        free = [
-            sum(isinstance(t, Variable) and t not in bound and not t.name.startswith("_#") for t in x.args)
-            for x in waiting
-        ]
+        free = [sum(isinstance(t, Variable) and t not in bound and not t.is_anonymous for t in x.args) for x in waiting]
         ready = [
             n
             for n, x in enumerate(waiting)

@@ -12,7 +12,8 @@ import numpy as np
 from kanlp.errors import KanlpError
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic import join
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Predicate, Term, Variable, atoms_of
+from kanlp.logic.binding import check_bound
+from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Predicate, Term, Variable, atoms_of, is_equation
 from kanlp.logic.rules import head_variables
 from kanlp.logic.scores import ground_scores, open_scores, possible_names
 from kanlp.logic.store import Store
@@ -60,6 +61,7 @@ def solve(
     for 0, by goal and then best first, down to the probability `least`.
     With `known`, solutions made only of known facts are left out.
     """
+    check_bound([Atom("", tuple(given)), *literals])
     search = _Search(theory, literals, given, len(seeds), top, known)
     search.bars[:] = least
     search.descend(0, Solutions(np.arange(len(seeds)), seeds, np.ones(len(seeds))))
@@ -83,32 +85,26 @@ class _Search:
         self.steps: list[Callable[[Solutions], Iterator[Solutions]]] = []
         self.scored: list[Atom | Negation] = []
         self.bars = np.zeros(goals)
-        self.found: list[Solutions] = []
         waiting = list(literals)
         while waiting:
             literal = min(waiting, key=self._difficulty)
             waiting.remove(literal)
             self._plan(literal, last=not waiting)
-        self.found.append(
-            Solutions(np.empty(0, dtype=np.int64), np.empty((0, len(self.columns)), dtype=np.int32), np.empty(0))
-        )
+        no_values = np.empty((0, len(self.columns)), dtype=np.int32)
+        self.found = [Solutions(np.empty(0, dtype=np.int64), no_values, np.empty(0))]
 
     def _free(self, literal: Literal) -> list[Variable]:
         """The variables that have no column yet, once for each time that they occur."""
         return [term for term in literal.args if isinstance(term, Variable) and term not in self.columns]
 
     def _difficulty(self, literal: Literal) -> float:
+        """A test comes as soon as its variables have values, and else the atom with the fewest that lack one."""
         free = len(self._free(literal))
-        return (
-            free if isinstance(literal, Atom) or not free else 0.5 if literal[1:2] == ("=",) and free == 1 else np.inf
-        )
+        if isinstance(literal, Atom) or not free:
+            return free
+        return 0.5 if is_equation(literal) and free == 1 else np.inf
 
     def _plan(self, literal: Literal, last: bool) -> None:
-        if self._difficulty(literal) == np.inf:
-            name = self._free(literal)[0].name
-            raise KanlpError(
-                f"{'_' if name.startswith('_#') else name} is only tested, so nothing says what it can be."
-            )
         if isinstance(literal, Comparison):
             before = list(self.columns)
             self.columns += self._free(literal)
@@ -123,13 +119,11 @@ class _Search:
         self.columns += free
         earlier = [other for other in self.scored if atoms_of([other])[0].predicate == atom.predicate]
         self.scored.append(literal)
-        if free and not earlier:
-            self.steps.append(partial(self._open, atom=atom, position=atom.args.index(free[0]), last=last))
-        else:
-            if free:  # An atom may coincide with an earlier one, so it is first found and then scored.
-                self.steps.append(
-                    partial(self._open, atom=atom, position=atom.args.index(free[0]), last=False, weigh=False)
-                )
+        weigh = not earlier  # An atom may coincide with an earlier one, and is then first found and later scored.
+        if free:
+            position = atom.args.index(free[0])
+            self.steps.append(partial(self._open, atom=atom, position=position, last=last and weigh, weigh=weigh))
+        if not (free and weigh):
             self.steps.append(partial(self._ground, literal=literal, earlier=earlier))
 
     def descend(self, level: int, solutions: Solutions) -> None:
@@ -161,9 +155,7 @@ class _Search:
         for row in range(len(solutions.goals)):
             yield _extended(solutions, row, names, np.ones(len(names)))
 
-    def _open(
-        self, solutions: Solutions, atom: Atom, position: int, last: bool, weigh: bool = True
-    ) -> Iterator[Solutions]:
+    def _open(self, solutions: Solutions, atom: Atom, position: int, last: bool, weigh: bool) -> Iterator[Solutions]:
         rows = self._rows(solutions, atom.args[:position] + atom.args[position + 1 :])
         most = None
         if last and self.top:  # Known facts may be left out later, so they take no places.

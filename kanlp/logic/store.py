@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kanlp.kernels import Floats, Ints
-from kanlp.logic.clauses import Predicate
+from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.names import value_of
 
@@ -69,6 +69,10 @@ class Store:
         """Rows of codes [facts, arity], with -1 for a name that the store lacks."""
         codes = map(self.codes.get, chain.from_iterable(facts), repeat(-1))
         return np.fromiter(codes, np.int32, len(facts) * arity).reshape(len(facts), arity)
+
+    def row_of(self, atom: Atom) -> Ints:
+        """The codes of a ground atom [1, arity]."""
+        return self.encode([tuple(map(str, atom.args))], len(atom.args))
 
     def decode(self, row: Ints) -> tuple[str, ...]:
         return tuple([self.names[code] for code in row.tolist()])

@@ -169,13 +169,13 @@ class ProblogProgram:
 
 
 def _best(instances: Iterable[Instance], asking: Asking) -> list[Answer]:
-    """Best first. With `each`, the values with the best answers come first."""
-    groups: dict[str | None, list[Answer]] = {}
-    for x in sorted(instances, key=lambda x: -round(x.probability, 12)):
-        if x.probability > 0 and round(x.probability, 12) >= asking.min_probability and not (asking.new and x.known):
-            answer = _Written(tuple(x.args), x.probability, x.bindings, (), written=visible(x.text))
-            groups.setdefault(x.bindings.get(asking.each or ""), []).append(answer)
-    return [answer for group in groups.values() for answer in group[: asking.top or None]]
+    ranked = (
+        x
+        for x in sorted(instances, key=lambda x: -round(x.probability, 12))
+        if x.probability > 0 and round(x.probability, 12) >= asking.min_probability and not (asking.new and x.known)
+    )
+    best = asking.leading(ranked, lambda x: x.bindings)
+    return [_Written(tuple(x.args), x.probability, x.bindings, (), written=visible(x.text)) for x in best]
 
 
 def _for(names: Sequence[str], asking: Asking) -> Asking:
