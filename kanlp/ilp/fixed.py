@@ -1,8 +1,9 @@
 """A target's given rules as fixed steps of the weighing network, so that the others are learned around them."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,25 +13,48 @@ from kanlp.ilp.clock import Clock
 from kanlp.ilp.filters import Scored, counts_of, score
 from kanlp.ilp.findings import Finding, record_of
 from kanlp.ilp.task import Task
-from kanlp.ilp.weigh import Network
+from kanlp.ilp.weigh import NO_STEPS, Network
 from kanlp.kernels import Bools
 from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Predicate, atoms_of
 from kanlp.logic.join import TooLarge
-from kanlp.logic.rules import Condition, Rule, local_names, local_variables, reads, renamed
+from kanlp.logic.rules import Condition, Conditions, Rule, local_names, local_variables, reads, renamed
 
 
 @dataclass(frozen=True)
 class Fixed:
     #: The given rules, with a record where they could be scored.
-    findings: list[Finding] = field(default_factory=list)
+    findings: Sequence[Finding]
     columns: dict[Body, Scored] = field(default_factory=dict)
-    network: Network = field(default_factory=lambda: Network({}))
+    network: Network = NO_STEPS
 
     @property
     def certain(self) -> list[Scored]:
         """The columns of the certain rules that count nothing."""
         heights = self.network.heights.items()
         return [self.columns[s.body] for s, height in heights if height == np.inf and s.level == 1 and not s.exception]
+
+    @cached_property
+    def sparing(self) -> Conditions | None:
+        """What a learned exception must add to leave the conclusions of the certain rules alone.
+
+        None if that cannot be said, because one of them counts.
+        """
+        denials = []
+        for rule in (rule for rule, _, _ in self.findings if rule.weight == np.inf and not rule.exception):
+            names = local_names()
+            literals: list[Literal] = []
+            for condition in sorted(rule.conditions, key=lambda c: not c.is_plain):
+                match condition:
+                    case Condition(found, 1, None):
+                        literals += renamed(found, rule.head, names)
+                    case Condition((Comparison(left, "=", right),), 0, 1):
+                        literals.append(Comparison(left, "\\=", right))
+                    case Condition((Atom() as atom,), 0, 1):
+                        literals += renamed([Negation(atom)], rule.head, names)
+                    case _:
+                        return None
+            denials.append(Condition(renamed(literals, rule.head), 0, 1))
+        return tuple(denials)
 
     def without_repeats(self, columns: Sequence[Scored], allowed: Bools) -> Bools:
         """`allowed`, less the steps that would say again what a given rule says.
@@ -48,7 +72,7 @@ class Fixed:
                 if n_b[number, other] == given.n_b[level] or (not exception and _names(column.body) == _names(body)):
                     own = np.sort(column.examples[0][column.examples[1] >= other])
                     allowed[number, int(exception), other] = not np.array_equal(own, facts)
-        if sparing(finding.rule for finding in self.findings) is None:
+        if self.sparing is None:
             allowed[:, 1] = False
         return allowed
 
@@ -89,29 +113,6 @@ def steps_of(rule: Rule) -> dict[Step, float]:
             first = first._replace(high=THRESHOLDS[-1])
     body = Body(tuple(condition._replace(each=False) for condition in (first, *rest)), Origin.PRIOR, shape)
     return {Step(body, level, rule.exception): rise * rule.weight for level, rise in rises.items()}
-
-
-def sparing(rules: Iterable[Rule]) -> tuple[Condition, ...] | None:
-    """What a learned exception must add to leave the conclusions of the certain rules alone.
-
-    None if that cannot be said, because one of them counts.
-    """
-    denials = []
-    for rule in (rule for rule in rules if rule.weight == np.inf and not rule.exception):
-        names = local_names()
-        literals: list[Literal] = []
-        for condition in sorted(rule.conditions, key=lambda c: not c.is_plain):
-            match condition:
-                case Condition(found, 1, None):
-                    literals += renamed(found, rule.head, names)
-                case Condition((Comparison(left, "=", right),), 0, 1):
-                    literals.append(Comparison(left, "\\=", right))
-                case Condition((Atom() as atom,), 0, 1):
-                    literals += renamed([Negation(atom)], rule.head, names)
-                case _:
-                    return None
-        denials.append(Condition(renamed(literals, rule.head), 0, 1))
-    return tuple(denials)
 
 
 def _names(body: Body) -> list[str]:

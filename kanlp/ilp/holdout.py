@@ -19,7 +19,8 @@ from kanlp.logic.keys import rows_among
 from kanlp.logic.scores import open_scores
 from kanlp.logic.store import Store
 
-#: A twentieth of the facts are held out, or up to a tenth to make 100, and never more or fewer than these.
+#: A twentieth of the facts are held out, or up to a tenth to make 100, but never more than the most.
+#: If that makes fewer than the least, none are.
 MIN_HELD_OUT, MAX_HELD_OUT = 5, 1000
 #: Each held-out fact is ranked among all names, so their product is kept to this.
 RANKED = 50_000_000
@@ -59,11 +60,7 @@ def hold_out(facts: Store, targets: Sequence[Predicate], random: np.random.Gener
 
 
 def rank_held_out(
-    world: World,
-    findings: Mapping[Predicate, list[Finding]],
-    held: Relations,
-    names: Sequence[str],
-    clock: Clock,
+    world: World, findings: Mapping[Predicate, list[Finding]], held: Relations, names: Sequence[str], clock: Clock
 ) -> Evaluation | None:
     """Rank the held-out facts, or as many of them as the time allows."""
     if not held:
@@ -79,30 +76,23 @@ def rank_held_out(
     most = min(max(RANKED // len(names), 100), MAX_HELD_OUT)
     with suppress(OutOfTime, TooLarge):
         for size in sorted({100, most}) if clock.seconds < math.inf else (most,):
-            evaluation = rank_facts(
-                scorer,
-                _sample(held, size, np.random.default_rng(0)).items(),
-                known,
-                true,
-                len(names),
-                len(names),
-            )
+            tests = _sample(held, size, np.random.default_rng(0))
+            evaluation = rank_facts(scorer, tests.items(), known, true, len(names), len(names))
     return evaluation
 
 
 def ranking_likelihoods(task: Task, table: Table, probabilities: Floats, held_out: Ints) -> Floats:
     """The log-likelihood of picking each held-out atom among those that differ in one argument [powers, atoms]."""
     likelihoods = np.zeros((len(POWERS), len(held_out)))
-    if len(held_out):
-        unknown = slice(table.examples, None)
-        rows = np.searchsorted(table.keys[unknown], held_out)
-        predicted = probabilities[unknown] + LEAK * task.base_rate
-        sides = np.divmod(table.keys[unknown], task.grid.width)[: len(task.variables)]
-        for i, power in enumerate(POWERS):
-            own, rivals = predicted[rows] ** power, predicted**power * table.weights[unknown]
-            rivals[rows] = 0
-            for side in sides:
-                likelihoods[i] += np.log(own / (own + np.bincount(side, rivals)[side[rows]]))
+    unknown = slice(table.examples, None)
+    rows = np.searchsorted(table.keys[unknown], held_out)
+    predicted = probabilities[unknown] + LEAK * task.base_rate
+    sides = np.divmod(table.keys[unknown], task.grid.width)[: len(task.variables)]
+    for i, power in enumerate(POWERS):
+        own, rivals = predicted[rows] ** power, predicted**power * table.weights[unknown]
+        rivals[rows] = 0
+        for side in sides:
+            likelihoods[i] += np.log(own / (own + np.bincount(side, rivals)[side[rows]]))
     return likelihoods
 
 

@@ -16,10 +16,11 @@ from kanlp.ilp.naming import Names
 from kanlp.ilp.prior import PriorSource
 from kanlp.ilp.profiles import Offer, ProfileSource
 from kanlp.ilp.program import Program
-from kanlp.ilp.search import Progress, search
+from kanlp.ilp.search import search
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.validation import checked
 from kanlp.logic.facts import Source
+from kanlp.progress import Report
 
 
 def learn(
@@ -32,7 +33,7 @@ def learn(
     prior: PriorSource | None = None,
     bar: str | Iterable[str] = (),
     profiles: ProfileSource | None = None,
-    progress: Progress | None = None,
+    progress: Report | None = None,
     started: float | None = None,
     **settings: Any,
 ) -> Program:

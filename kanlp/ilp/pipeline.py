@@ -6,36 +6,33 @@ so learning can stop after any of them.
 
 import math
 import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
 from kanlp.ilp.bodies import LEVELS, Body, Origin, Shape, Step
-from kanlp.ilp.budget import Budget
-from kanlp.ilp.calibration import tally
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions, conjoin_bodies, conjoin_literals, literals_over
 from kanlp.ilp.crisp import crisp_cover
 from kanlp.ilp.dropped import Drops, record_drops
 from kanlp.ilp.filters import Scored, allowed_steps, best_forms, counts_of, distinct, score
-from kanlp.ilp.findings import Finding, by_usefulness, record_of
+from kanlp.ilp.findings import Finding, record_of
+from kanlp.ilp.fits import Fit, Recorder
 from kanlp.ilp.fixed import Fixed
-from kanlp.ilp.holdout import POWERS, ranking_likelihoods
 from kanlp.ilp.matrix import MAX_COLUMNS
 from kanlp.ilp.newcomers import NEWCOMER_PENALTY, peers_of_newcomers
 from kanlp.ilp.propose.evidence import Evidence, best_of, merit
-from kanlp.ilp.propose.stages import LENGTHS, Proposer
-from kanlp.ilp.settings import Settings
-from kanlp.ilp.shift import exceptions_for_links, is_link
+from kanlp.ilp.propose.stages import LENGTHS
+from kanlp.ilp.shift import is_link
+from kanlp.ilp.study import Site
 from kanlp.ilp.tabulate import Table, tabulate
 from kanlp.ilp.task import Task
 from kanlp.ilp.trim import Weighed
 from kanlp.ilp.views import as_if_new, as_newcomers, with_a_fact_missing
-from kanlp.ilp.weigh import RIDGE_FROM, Network, Penalty, clause_probability, weigh
+from kanlp.ilp.weigh import RIDGE_FROM, Network, Penalty, weigh
 from kanlp.kernels import Bools, Floats, Ints
-from kanlp.logic.clauses import Predicate
 from kanlp.logic.join import TooLarge
 from kanlp.logic.rules import Rule
 
@@ -55,21 +52,6 @@ Spread = Callable[[Callable[[Body], Scored | None], Sequence[Body]], Iterable[Sc
 
 
 @dataclass(frozen=True)
-class Fit:
-    """A target's network at one penalty."""
-
-    network: Network = field(default_factory=lambda: Network({}))
-    #: Its steps as clauses, most useful first.
-    findings: Mapping[Step, Finding] = field(default_factory=dict)
-    #: How well it ranks the held-out facts, as `ranking_likelihoods` gives it.
-    held_out: Floats = field(default_factory=lambda: np.zeros((len(POWERS), 0)))
-    #: How many of them, and of all unknown atoms, it puts at each level of probability.
-    levels: Floats | None = None
-    #: What trimming needs, and what makes a fit of its result. They hold the table, so only `--max-rules` keeps them.
-    trimming: tuple[Weighed, Callable[[Task, Network], "Fit"]] | None = None
-
-
-@dataclass(frozen=True)
 class Draft:
     """What one round hands to the next."""
 
@@ -86,37 +68,30 @@ class Draft:
 
 @dataclass(frozen=True)
 class Pipeline:
-    settings: Settings
-    proposer: Proposer
-    targets: Collection[Predicate]
+    """One round of one target."""
+
+    site: Site
+    task: Task
+    fixed: Fixed
+    #: The keys of the held-out facts on which the fits are judged.
+    held_out: Ints
     clock: Clock
     spread: Spread
-    budget: Budget
-    #: The height of the exceptions that `shift` asks for.
-    shunned: float
 
-    def improve(
-        self,
-        task: Task,
-        fixed: Fixed,
-        draft: Draft,
-        number: int,
-        penalties: Sequence[Penalty],
-        held_out: Ints,
-        screen: Callable[[], Task | None],
-    ) -> Draft:
+    def improve(self, draft: Draft, number: int, penalties: Sequence[Penalty]) -> Draft:
         """Round `number`. The search follows the first penalty, and the others are fitted beside it."""
         self.clock.check()
-        settings, proposer = self.settings, self.proposer
-        random = np.random.default_rng([settings.seed, number, zlib.crc32(repr(task.predicate).encode())])
+        task, fixed, settings = self.task, self.fixed, self.site.settings
+        proposer = self.site.proposer(task.barred)
+        random = self.site.random(task.predicate, number)
         last, matrices = draft.fits[penalties[0]], draft.matrices if number else ()
-        if self._wants_literal_matrix(task, number):
+        if self._wants_literal_matrix(number):
             found = conjoin_literals(task, proposer.chains, settings.rule_filter, random, self.clock)
             matrices += (found,) if found else ()
         standing = proposer.standing(task)
         best = list(dict.fromkeys(step.body for step in last.findings if not step.exception))
         new = proposer.new(task, number, draft.evidence or Evidence.none(task), best, random)
-        if new and (sample := screen()):
+        if new and (sample := self.site.screen(task)):
             new = self._screened(sample, new, standing, last.network)
         bodies = [
             *(step.body for step in last.findings),
@@ -126,39 +101,17 @@ class Pipeline:
             *(body for matrix in matrices for body in matrix.bodies),
         ]
         columns, allowed, drops = self._filter(task, self._scored(task, bodies, draft.scores), draft.drops)
-        links = [number for number, column in enumerate(columns) if self.shunned and is_link(column.body)]
-        allowed[links] = False
+        links = {i: column.body for i, column in enumerate(columns) if self._shunned and is_link(column.body)}
+        allowed[list(links)] = False
         # What holds in a sample need not always hold.
-        cover = None if task.sample or links else crisp_cover(task, columns, self.targets, fixed.certain)
+        cover = None if task.sample or links else crisp_cover(task, columns, self.site.targets, fixed.certain)
         # If nothing is missing from this target, weighing would only share out these rules among their likes.
-        complete = number == ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(held_out) and cover is not None
+        complete = number == ROUNDS - 1 and len(task.rows) >= COMPLETE and not len(self.held_out) and cover is not None
         if complete:
             columns = cover or []
             allowed = np.zeros((len(columns), 2, LEVELS), dtype=np.bool_)
             allowed[:, 0, 1] = True
-        every = [*columns, *fixed.columns.values()]
-        allowed = np.pad(fixed.without_repeats(columns, allowed), [(0, len(fixed.columns)), (0, 0), (0, 0)])
-        seed = zlib.crc32(str(settings.seed).encode())
-        table = tabulate(task, every, seed, self.clock, held_out)
-        training = with_a_fact_missing(task, table, seed)
-        fit_of = partial(_fit, table, columns, fixed.network, held_out, [columns[n].body for n in links], self.shunned)
-        peers = {} if complete else peers_of_newcomers(task)
-        if peers:
-            # From here on, proposals too are judged by what they add for newcomers.
-            table = training = as_newcomers(task, training, peers, seed)
-        fits: dict[Penalty, Fit] = {}
-        for penalty in penalties:
-            start = fits[min(fits, key=lambda done: abs(np.log(done.strength / penalty.strength)))] if fits else last
-            strength = min(penalty.strength, RIDGE_FROM) if complete else penalty.strength
-            if peers and not settings.penalty:
-                strength = max(strength, NEWCOMER_PENALTY)
-            seen = training if strength > RIDGE_FROM or complete or peers else as_if_new(task, training, every, seed)
-            rate, applied = task.base_rate, penalty._replace(strength=strength)
-            network = weigh(seen, allowed, start.network, applied, rate, self.clock, fixed.network)
-            fits[penalty] = fit_of(task, network)
-            if settings.max_rules:
-                weighed = Weighed(seen, allowed, network, applied, rate, fixed.network)
-                fits[penalty] = replace(fits[penalty], trimming=(weighed, fit_of))
+        table, fits = self._weigh(columns, allowed, list(links.values()), last, penalties, complete)
         if last.findings and self.clock.late:
             return draft  # A fit that was cut short may be worse than the one before it.
 
@@ -174,9 +127,49 @@ class Pipeline:
         ]
         spare = [*(column.body for column in cover or []), *_runners_up(task, columns, last)]
         staying = {*spare, *standing, *(step.body for step in last.findings)}
-        scores = _smallest([c for c in columns if c.body in staying], self.budget.kept * len(task.rows))
+        scores = _smallest([c for c in columns if c.body in staying], self.site.budget.kept * len(task.rows))
         evidence = Evidence.of(task, table, predicted, random)
         return Draft(fits, evidence, spare, matrices, None if cover is None else crisp, scores, drops)
+
+    def _weigh(
+        self,
+        columns: list[Scored],
+        allowed: Bools,
+        links: list[Body],
+        last: Fit,
+        penalties: Sequence[Penalty],
+        complete: bool,
+    ) -> tuple[Table, dict[Penalty, Fit]]:
+        """The table on which the next proposals are judged, and a fit for each penalty."""
+        task, fixed, settings = self.task, self.fixed, self.site.settings
+        every = [*columns, *fixed.columns.values()]
+        allowed = np.pad(fixed.without_repeats(columns, allowed), [(0, len(fixed.columns)), (0, 0), (0, 0)])
+        seed = zlib.crc32(str(settings.seed).encode())
+        table = tabulate(task, every, seed, self.clock, self.held_out)
+        training = with_a_fact_missing(task, table, seed)
+        recorder = Recorder(table, columns, fixed.network, self.held_out, links, self._shunned)
+        peers = {} if complete else peers_of_newcomers(task)
+        if peers:
+            table = training = as_newcomers(task, training, peers, seed)
+        fits: dict[Penalty, Fit] = {}
+        for penalty in penalties:
+            start = fits[min(fits, key=lambda done: abs(np.log(done.strength / penalty.strength)))] if fits else last
+            strength = min(penalty.strength, RIDGE_FROM) if complete else penalty.strength
+            if peers and not settings.penalty:
+                strength = max(strength, NEWCOMER_PENALTY)
+            seen = training if strength > RIDGE_FROM or complete or peers else as_if_new(task, training, every, seed)
+            rate, applied = task.base_rate, penalty._replace(strength=strength)
+            network = weigh(seen, allowed, start.network, applied, rate, self.clock, fixed.network)
+            fits[penalty] = recorder.fit(task, network)
+            if settings.max_rules:
+                weighed = Weighed(seen, allowed, network, applied, rate, fixed.network)
+                fits[penalty] = replace(fits[penalty], trimming=(weighed, recorder))
+        return table, fits
+
+    @cached_property
+    def _shunned(self) -> float:
+        """The height of the exceptions that `shift` asks for. They are not written if they cannot spare given rules."""
+        return 0.0 if self.fixed.sparing is None else self.site.shunned.get(self.task.predicate, 0.0)
 
     def _screened(self, sample: Task, new: list[Body], standing: list[Body], network: Network) -> list[Body]:
         """The new bodies, less the costly ones that get no weight on a sample."""
@@ -194,14 +187,15 @@ class Pipeline:
         cheap = CHEAP * len(sample.rows)
         return [body for body in new if body in passed or not is_general(body) or sizes.get(body, math.inf) <= cheap]
 
-    def _wants_literal_matrix(self, task: Task, number: int) -> bool:
+    def _wants_literal_matrix(self, number: int) -> bool:
         """Alone it starts afresh in each round. Beside proposals it runs once, if all literals fit in it."""
-        if not self.settings.matrix or number >= len(LENGTHS):
+        settings = self.site.settings
+        if not settings.matrix or number >= len(LENGTHS):
             return False
-        return not self.settings.proposals or (number == 1 and len(literals_over(task)) <= MAX_COLUMNS)
+        return not settings.proposals or (number == 1 and len(literals_over(self.task)) <= MAX_COLUMNS)
 
     def _scored(self, task: Task, bodies: list[Body], known: Mapping[Body, Scored]) -> dict[Body, Scored | None]:
-        """None for a body whose join is too large."""
+        """None for a body whose join is too large. The task is the target's, or a sample of it."""
 
         def scored(body: Body) -> Scored | None:
             self.clock.check()
@@ -212,11 +206,11 @@ class Pipeline:
 
         bodies = distinct(body for body in bodies if task.may_learn(body.conditions))
         scores: list[Scored | None] = []
-        room = self.budget.cells
+        room = self.site.budget.cells
         for start in range(0, len(bodies), BATCH):
             for column in self.spread(scored, bodies[start : start + BATCH]):
                 cells = len(column.others[0]) if column and column.others else 0
-                fits = cells <= max(room, NARROW * self.budget.cells)
+                fits = cells <= max(room, NARROW * self.site.budget.cells)
                 scores.append(column if fits else None)
                 room -= cells * fits
         return dict(zip(bodies, scores, strict=True))
@@ -227,35 +221,12 @@ class Pipeline:
         fitting = [c for c in scores.values() if c and c.n_b[1]]
         columns = best_forms(task, fitting)
         heavy = (body for body, found in scores.items() if found is None)
-        bar = task.base_rate if self.settings.soundness is None else self.settings.soundness
+        settings = self.site.settings
+        bar = task.base_rate if settings.soundness is None else settings.soundness
         drops = record_drops(task, earlier, heavy, fitting, {c.body.conditions for c in columns}, bar)
-        allowed = allowed_steps(task, columns, self.settings)
+        allowed = allowed_steps(task, columns, settings)
         kept = allowed.any(axis=(1, 2))
         return [columns[i] for i in np.flatnonzero(kept)], allowed[kept], drops
-
-
-def _fit(
-    table: Table,
-    columns: list[Scored],
-    fixed: Network,
-    held_out: Ints,
-    links: Sequence[Body],
-    shunned: float,
-    task: Task,
-    learned: Network,
-) -> Fit:
-    network = learned | exceptions_for_links(table, links, learned(table), shunned) if links else learned
-    findings = {}
-    for step in by_usefulness(network, table, fixed):
-        rule = Rule(task.head, step.conditions, clause_probability(network.heights[step]), step.exception)
-        record = record_of(task, columns[table.numbers[step.body]], step.level, step.exception)
-        proposed_as_rule = step.exception and step.body.origin is not Origin.MATRIX
-        findings[step] = Finding(rule, Origin.EXCEPTION if proposed_as_rule else step.body.origin, record)
-    if not len(held_out):
-        return Fit(learned, findings)
-    predicted = (network | fixed)(table)
-    likelihoods = ranking_likelihoods(task, table, predicted, held_out)
-    return Fit(learned, findings, likelihoods, tally(table, predicted, held_out))
 
 
 def _smallest(columns: list[Scored], room: int) -> dict[Body, Scored]:

@@ -4,24 +4,18 @@ import threading
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from kanlp.ilp.budget import Budget, sample_of
-from kanlp.ilp.clock import Clock
-from kanlp.ilp.findings import Finding
-from kanlp.ilp.fixed import Fixed, fix, sparing
 from kanlp.ilp.holdout import Relations, without
-from kanlp.ilp.pipeline import Draft, Pipeline, Spread
 from kanlp.ilp.propose.stages import Proposer
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.steering import Steering
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.tidy import Tidier
 from kanlp.ilp.types import Types
-from kanlp.ilp.weigh import Penalty
 from kanlp.kernels import Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.store import Store
@@ -71,6 +65,7 @@ class Site:
     def __init__(self, study: Study, whole: bool) -> None:
         facts, steering, settings = study.facts, study.steering, study.settings
         self.whole, self.steering, self.budget, self.held = whole, steering, study.budget, {} if whole else study.held
+        self.targets, self.shunned = frozenset(study.targets), study.shunned
         if study.borrowed and not whole:
             facts = facts.with_relations(without(facts.relations, study.held))
             # Held-out facts count against the rules that predict them, so a set bar waits until they are back.
@@ -98,11 +93,16 @@ class Site:
 
     def _sampled(self, predicate: Predicate, most: int, held: Ints | None) -> Task:
         rows, names = self.world.facts.rows(predicate), len(self.world.facts.names)
-        random = np.random.default_rng([self.settings.seed, zlib.crc32(repr(predicate).encode())])
-        sample = sample_of(rows, names, most, rows[:0] if held is None else held[held.max(1) < names], random)
+        held = rows[:0] if held is None else held[held.max(1) < names]
+        sample = sample_of(rows, names, most, held, self.random(predicate))
         return Task(self.world, predicate, self.steering.barred | self.unknowable(predicate), sample)
 
+    def random(self, predicate: Predicate, *numbers: int) -> np.random.Generator:
+        """A target's own generator, so that the order in which jobs run changes nothing."""
+        return np.random.default_rng([self.settings.seed, *numbers, zlib.crc32(repr(predicate).encode())])
+
     def unknowable(self, predicate: Predicate) -> frozenset[Predicate]:
+        """The defined predicates whose relations are not known here, or are derived from this target."""
         return frozenset(self.underived).union(self.steering.circular(predicate))
 
     def proposer(self, barred: frozenset[Predicate]) -> Proposer:
@@ -114,50 +114,3 @@ class Site:
                     Store(facts.names, readable) if barred else facts, self.settings, self.budget.pace
                 )
             return self._proposers[barred]
-
-
-@dataclass(frozen=True)
-class Round:
-    """One target's part in one round. The search follows the first penalty."""
-
-    whole: bool
-    number: int
-    penalties: Sequence[Penalty]
-    #: Whether the fits are judged on the held-out facts.
-    judged: bool
-    predicate: Predicate
-    draft: Draft
-    #: None until the given rules have been scored on these facts.
-    fixed: Fixed | None
-
-    def __call__(self, study: Study, clock: Clock, spread: Spread) -> tuple[Draft, Fixed]:
-        clock.check()
-        site, predicate = study.site(self.whole), self.predicate
-        task, given = site.task(predicate), study.steering.kept.get(predicate, [])
-        fixed = self.fixed or fix(task, given, site.unknowable(predicate), clock)
-        held = site.held.get(predicate, task.rows[:0]) if self.judged else task.rows[:0]
-        watched = task.keys(task.within(held[(held < len(task.store.names)).all(axis=1)]))
-        pipeline = Pipeline(
-            site.settings,
-            site.proposer(task.barred),
-            frozenset(study.targets),
-            clock,
-            spread,
-            study.budget,
-            # A certain given rule is never contradicted, so exceptions that cannot spare it are not written.
-            0.0 if sparing(finding.rule for finding in given) is None else study.shunned.get(predicate, 0.0),
-        )
-        return pipeline.improve(
-            task, fixed, self.draft, self.number, self.penalties, watched, partial(site.screen, task)
-        ), fixed
-
-
-@dataclass(frozen=True)
-class Tidying:
-    whole: bool
-    findings: Sequence[Finding]
-
-    def __call__(self, study: Study, clock: Clock, spread: Spread) -> list[Finding]:
-        clock.check()
-        tidier = study.site(self.whole).tidier
-        return [f if clock.late else f._replace(rule=tidier(f.rule)) for f in self.findings]
