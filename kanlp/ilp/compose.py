@@ -30,7 +30,7 @@ def compose(
     findings: Mapping[Predicate, Sequence[Finding]],
     vocabulary: Vocabulary,
     crisp: bool,
-    types: Types | None = None,
+    types: Types,
     definitions: Sequence[Clause] = (),
 ) -> Listing:
     """All come in the user's names, and bodies read what the vocabulary stores.
@@ -42,7 +42,6 @@ def compose(
     read.update(atom.predicate for clause in definitions for atom in atoms_of(clause.body))
     defined = dict.fromkeys(clause.head.name for clause in definitions)
     helpers = {name: unused_name(name, taken) for name in defined if name not in vocabulary.entries}
-    types = types or Types({})
     type_names = {name: unused_name(name, taken) for name in types.positions if (name, 1) in read}
     listing.helpers, listing.types = list(helpers.values()), list(type_names.values())
     listing.background = [name for name in defined if name not in helpers]
@@ -94,7 +93,7 @@ def _comment(finding: Finding) -> str:
     if record is None:
         return f"% {origin}"
     things = {1: "names", 2: "pairs"}.get(len(rule.head.args), "cases")
-    facts = record.fits - record.support if rule.exception else record.support
+    facts = record.facts(rule.exception)
     verb = "the head holds" if rule.exception else "holds"
     return (
         f"% {origin}: {verb} for {facts:,} of the {record.fits:,} {things} it fits{', by a sample' * record.estimated}"

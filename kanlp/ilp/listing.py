@@ -15,6 +15,10 @@ class Record(NamedTuple):
     #: An atom that the body fits, and that speaks against the clause.
     counterexample: tuple[str, ...] | None = None
 
+    def facts(self, exception: bool) -> int:
+        """How many of the atoms that it fits are facts."""
+        return self.fits - self.support if exception else self.support
+
 
 class Note(NamedTuple):
     origin: str

@@ -125,22 +125,34 @@ class Program:
         relations = {(name, e.arity): store.rows((e.stored, e.arity)) for name, e in vocabulary.entries.items()}
         return Store(store.names, relations), vocabulary.labels
 
+    def with_rules(self) -> list[str]:
+        """The predicates that rules derive."""
+        book = self._book
+        theory = book.theory(book.vocabulary.entries)
+        return [
+            name
+            for name, e in book.vocabulary.entries.items()
+            if len(theory.clauses.get((e.name, e.arity), [])) > (e.name != e.stored)
+            and name not in book.listing.background
+        ]
+
     def words(self) -> tuple[list[str], list[str]]:
         """The predicates and the entities, as they can be typed in a goal."""
         labels, names = self._book.vocabulary.labels, self._book.theory([]).store.names
         predicates = [f"{quote(labels(name))}(" for name in self._book.vocabulary.entries]
-        return predicates, [quote_constant(text) for name in names for text in {name, labels(name)}]
+        return predicates, [quote_constant(text) for name in names for text in dict.fromkeys([name, labels(name)])]
 
     def show(self, predicate: str | None = None) -> list[ShownRule]:
         """The clauses of one predicate or of all, as `rules.pl` orders them: most useful first, exceptions last.
 
         Probabilistic facts are shown only for a predicate that is asked for.
         """
-        from kanlp.ilp.show import shown_rules  # loads the learner, which a query does without
+        from kanlp.ilp.show import Shower  # loads the learner, which a query does without
 
         hidden = uncertain_names(self._contents) if predicate is None else ()
-        rules = shown_rules(self._book, self._names(predicate), self._as_learned(), self._contents, hidden)
-        return Lines(rules, ShownRule.HEADING)
+        names = self._names(predicate)
+        shower = Shower(self._book, names, self._as_learned(), self._contents)
+        return Lines((rule for name in names for rule in shower.rules(name, name not in hidden)), ShownRule.HEADING)
 
     def sections(self) -> Iterable[Section]:
         from kanlp.ilp.sections import program_sections
@@ -149,9 +161,12 @@ class Program:
 
     def score_rule(self, rule: str) -> ShownRule:
         """Count how often a rule of the user's holds, and say which filter would drop it, if any."""
-        from kanlp.ilp.show import rate_rule
+        from kanlp.ilp.rating import rate_rule
 
-        return rate_rule(self._book, rule, self._as_learned(), self._contents)
+        try:
+            return rate_rule(self._book, rule, self._as_learned(), self._contents)
+        except KanlpError as error:
+            raise KanlpError(f"Rule {rule!r}: {error}") from None
 
     def dropped(self, predicate: str | None = None) -> list[ShownRule]:
         """The best rules that the learner proposed and did not keep, with the reason as their `verdict`."""
@@ -254,17 +269,6 @@ class Program:
     def _as_learned(self) -> Rulebook:
         facts, vocabulary, listing, *_ = self._contents
         return Rulebook(listing.text, self._source, listing, facts, vocabulary) if self._book.edited else self._book
-
-    def with_rules(self) -> list[str]:
-        """The predicates that rules derive."""
-        book = self._book
-        theory = book.theory(book.vocabulary.entries)
-        return [
-            name
-            for name, e in book.vocabulary.entries.items()
-            if len(theory.clauses.get((e.name, e.arity), [])) > (e.name != e.stored)
-            and name not in book.listing.background
-        ]
 
     def _only_goal(self) -> str:
         entries = {name: self._book.vocabulary.entries[name] for name in self.with_rules()}

@@ -6,9 +6,10 @@ import pytest
 
 import kanlp
 from kanlp import KanlpError
-from tests import oracles
+from tests import oracles, worlds
 
 GOAL = "predisposes_to(tp53_r273h, sarcoma)"
+COUNTING = "size(N) :- findall(Z, r('D::3',Z), L), sort(L,S), length(S,N)."
 
 
 def edited(model, change):
@@ -58,6 +59,12 @@ def test_recomputed_scores_are_the_learners(noisy):
     assert [(r.rule, r.origin, r.support, r.precision) for r in again] == [
         (r.rule, r.origin, r.support, r.precision) for r in noisy.show()
     ]
+
+
+@pytest.mark.parametrize(("weight", "probability"), [("", 1), ("0.5::", 0.5)])
+def test_a_clause_that_only_problog_runs_is_shown_whole(weight, probability):
+    program = worlds.written([("r", "D::3", "b")], f"{weight}{COUNTING}")
+    assert [(rule.rule, rule.probability) for rule in program.show("size")] == [(COUNTING, probability)]
 
 
 def test_rules_saved_by_notepad_still_read(model, mutations):

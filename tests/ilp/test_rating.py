@@ -33,6 +33,11 @@ def test_verdicts(clinic):
     assert "The support filter would drop it" in clinic.score_rule("treats(X, Y) :- binds(X, Y)").verdict
 
 
+def test_a_rule_is_rated_though_no_example_is_positive():
+    program = kanlp.learn([("a", "r", "b")], examples=[("p(a)", False), ("p(b)", False)])
+    assert program.score_rule("p(X) :- r(X, _)").verdict.startswith("No example is positive. The support filter")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
