@@ -54,10 +54,11 @@ def evaluate_book(book: Rulebook, test: Facts, filters: Facts) -> Evaluation:
     entries = book.vocabulary.entries
     for facts in (test, filters):
         check_arities(facts, {name: entry.arity for name, entry in entries.items()} | test.arities)
+    if not test.relations:
+        raise KanlpError("There are no test facts.")
     if entries.keys().isdisjoint(test.relations):
-        name = next(iter(test.relations), "")
-        where = f"{test.places[name]}: unknown predicate {name!r}.{near_match(name, entries)}"
-        raise KanlpError(where if name else "There are no test facts.")
+        name = next(iter(test.relations))
+        raise KanlpError(f"{test.places[name]}: unknown predicate {name!r}.{near_match(name, entries)}")
     theory = book.theory(test.relations)
     known = {(name, e.arity): theory.facts.rows((e.stored, e.arity)) for name, e in entries.items()}
     tests = Store(theory.facts.names).with_facts(test.relations)

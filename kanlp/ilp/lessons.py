@@ -31,12 +31,7 @@ class Lesson(NamedTuple):
 
 
 def read_lesson(
-    sources: Source,
-    examples: Source | None,
-    targets: list[str],
-    bar: list[str],
-    reading: Reading,
-    offer: Offer | None = None,
+    sources: Source, examples: Source | None, targets: list[str], bar: list[str], reading: Reading, offer: Offer | None
 ) -> Lesson:
     bias = NO_BIAS
     paths = list(sources) if isinstance(sources, list | tuple) else [sources]
@@ -54,6 +49,8 @@ def read_lesson(
         check_spelling(sources, [name for name in targets if name not in background.arities], reading)
         return Lesson(background.facts, background.clauses)
     given = read_examples(examples, reading, targets or [name for name, _ in sorted(bias.heads)])
+    if not given:
+        raise KanlpError("There are no examples.")
     background = read_background(sources, reading, given.arities)
     for side in (given.positive, given.negative):
         check_arities(Facts(side, given.places), background.arities)

@@ -42,9 +42,10 @@ def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str,
     places: dict[str, str] = {}
     for where, cells in rows:
         name, label = cells[key], " ".join(cells[column].split())
-        if name in ids and label and labels.setdefault(name, label) != label:
-            raise KanlpError(f"{where}: {name!r} is named {label!r} here, but {labels[name]!r} at {places[name]}.")
-        places.setdefault(name, where)
+        if name in ids and label:
+            places.setdefault(name, where)
+            if labels.setdefault(name, label) != label:
+                raise KanlpError(f"{where}: {name!r} is named {label!r} here, but {labels[name]!r} at {places[name]}.")
     return labels
 
 

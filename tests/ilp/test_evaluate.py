@@ -43,12 +43,13 @@ def test_with_no_rules_every_answer_has_the_mean_rank():
 
 
 @pytest.mark.parametrize(
-    ("fact", "message"),
+    ("facts", "message"),
     [
-        (("tp53_r175h", "predisposes_to", "sarcoma"), "already holds every test fact"),
-        (("tp53_r175h", "predispose_to", "sarcoma"), "unknown predicate 'predispose_to'. Did you mean"),
+        ([("tp53_r175h", "predisposes_to", "sarcoma")], "already holds every test fact"),
+        ([], "no test facts"),
+        ([("tp53_r175h", "predispose_to", "sarcoma")], "unknown predicate 'predispose_to'. Did you mean"),
     ],
 )
-def test_a_useless_test_set_is_refused(mutations, fact, message):
+def test_a_useless_test_set_is_refused(mutations, facts, message):
     with pytest.raises(KanlpError, match=message):
-        mutations.evaluate([fact])
+        mutations.evaluate(facts)

@@ -200,6 +200,7 @@ def test_degenerate_facts_are_kept(facts, proposals, tmp_path):
         ({"jobs": 0}, "jobs must be a whole number of at least 1"),
         ({"time": float("nan")}, "time must be a number"),
         ({"valid": [("p0", "like", "p1")]}, "validation facts are of no use"),
+        ({"examples": []}, "There are no examples"),
         ({"sed": 1}, "no setting 'sed'. Did you mean 'seed'"),
         ({"valid": [Atom("likes", ("p0",))]}, "'likes' takes 2 arguments, not 1"),
     ],

@@ -65,6 +65,7 @@ def test_a_frame_with_a_missing_name():
     ("rows", "message"),
     [
         ([("Q1", "One"), ("Q1", "Uno")], "item 2 of the names: 'Q1' is named 'Uno' here, but 'One' at item 1"),
+        ([("Q1", ""), ("Q1", "One"), ("Q1", "Uno")], "but 'One' at item 2"),
         ([("Z1", "One")], "no column holds ids"),
         ([("Q1", "One", "Uno")], "calls the one to show 'name'"),
         (["Q1"], "needs an id and a name"),
@@ -75,7 +76,7 @@ def test_bad_names(rows, message):
         labels(rows)
 
 
-def test_a_label_stays_text_in_the_program_and_the_terminal(noisy_facts):
+def test_a_label_stays_text_in_the_program_and_the_terminal():
     facts = [(f"p{n}", "born", "paris" if n < 30 else f"town{n % 9}") for n in range(90)]
     facts += [(f"p{n}", "speaks", "french" if n < 30 else f"tongue{n % 7}") for n in range(90)]
     program = kanlp.learn(facts, "speaks", max_length=1, names={"french": "x\nevil(a). \x1b[2J"})
