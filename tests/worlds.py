@@ -17,6 +17,10 @@ def atoms(**relations):
     ]
 
 
+def store(**relations):
+    return Store().with_facts({name: [a.args for a in atoms(**{name: rows})] for name, rows in relations.items()})
+
+
 def compose(first, *rest):
     for relation in rest:
         onward = defaultdict(set)
@@ -43,7 +47,7 @@ def thinned(rng, relation, share):
 
 
 def family(seed, couples=12, generations=4):
-    """mother, father, male and female, over people named p0, p1 ..."""
+    """mother, father, male and female. The founders are f0, m0, f1 ..."""
     rng = random.Random(seed)
     mother, father = set(), set()
     women, men = names("f", couples), names("m", couples)
@@ -88,6 +92,6 @@ def written(facts, text):
     for name, *args in facts:
         relations.setdefault(name, []).append(tuple(args))
     vocabulary = Vocabulary.of({name: len(rows[0]) for name, rows in relations.items()}, weighted=False)
-    store = Store().with_facts({vocabulary.entries[name].stored: rows for name, rows in relations.items()})
+    stored = Store().with_facts({vocabulary.entries[name].stored: rows for name, rows in relations.items()})
     blank = kanlp.learn([("a", "r", "b")], proposals=False, matrix=False)._contents
-    return kanlp.Program(blank._replace(text=text, facts=store, vocabulary=vocabulary))
+    return kanlp.Program(blank._replace(text=text, facts=stored, vocabulary=vocabulary))

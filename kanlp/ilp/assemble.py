@@ -1,8 +1,8 @@
-"""From what a search found to a `Program`."""
+"""From what a search found to all that a `Program` holds."""
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,9 @@ from kanlp.ilp.dropped import Drop, Filter, reason
 from kanlp.ilp.findings import Finding
 from kanlp.ilp.inputs import Inputs
 from kanlp.ilp.listing import Note, Record
-from kanlp.ilp.program import Program
 from kanlp.ilp.reports import Matrix, Summary
 from kanlp.ilp.search import Outcome
+from kanlp.ilp.settings import Settings
 from kanlp.ilp.show import legend, shown_rule
 from kanlp.ilp.storage import Contents
 from kanlp.ilp.types import Types, type_clauses
@@ -30,7 +30,7 @@ from kanlp.logic.vocabulary import Vocabulary
 from kanlp.logic.wording import Wording, condition_text
 
 
-def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Program:
+def assemble(inputs: Inputs, outcome: Outcome, settings: Settings) -> Contents:
     """The outcome holds each target's given rules with its learned ones. Those of other predicates are added here."""
     facts, background = inputs.facts, inputs.steering.background
     types = outcome.types or inputs.types
@@ -67,7 +67,8 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
         penalty=outcome.penalty,
         held_out=outcome.held_out,
         out_of_time=outcome.out_of_time,
-        settings=settings,
+        # A model is passed on, and should not tell where the cluster is.
+        settings=asdict(replace(settings, scheduler=None)),
         labelled=None if inputs.labels is None else sum(name in facts.codes for name in inputs.labels.given),
         given=sum(finding.origin in (Origin.PRIOR, Origin.BACKGROUND) for finding in every),
         literals=sum(_size(finding.rule) for finding in every),
@@ -76,20 +77,18 @@ def assemble(inputs: Inputs, outcome: Outcome, settings: dict[str, Any]) -> Prog
         interrupted=outcome.interrupted,
     )
     matrices = [_matrix(name, found) for (name, _), all_found in outcome.matrices.items() for found in all_found]
-    return Program(
-        Contents(
-            stored,
-            vocabulary,
-            listing,
-            summary,
-            matrices,
-            listing.text,
-            outcome.calibration,
-            _dropped(outcome, replace(vocabulary, entries={}), types),
-            inputs.schema,
-            {name: own for (name, _), own in inputs.examples.items()},
-            worded,
-        )
+    return Contents(
+        facts=stored,
+        vocabulary=vocabulary,
+        listing=listing,
+        summary=summary,
+        matrices=matrices,
+        text=listing.text,
+        calibration=outcome.calibration,
+        dropped=_dropped(outcome, replace(vocabulary, entries={}), types),
+        schema=inputs.schema,
+        examples={name: own for (name, _), own in inputs.examples.items()},
+        worded=worded,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from kanlp.kan.splines import interval, step_knots
 from kanlp.kernels import Ints
 from kanlp.logic.clauses import Comparison
-from kanlp.logic.rules import Condition
+from kanlp.logic.rules import Conditions
 
 #: The counts at which an edge may step. Doubling keeps a staircase to a few clauses.
 THRESHOLDS = tuple(2**power for power in range(11))
@@ -49,7 +49,7 @@ class Shape(StrEnum):
 class Body(NamedTuple):
     """One column of the table. Its cell is a level: 0 where the body fails, and higher for each step met."""
 
-    conditions: tuple[Condition, ...]
+    conditions: Conditions
     origin: Origin
     shape: Shape = Shape.FIXED
     as_rule: bool = True
@@ -85,7 +85,7 @@ class Body(NamedTuple):
         levels = _LEVEL_OF_COUNT.take(counts, mode="clip")
         return levels if self.shape is Shape.RISING else len(THRESHOLDS) - levels
 
-    def at(self, level: int) -> tuple[Condition, ...]:
+    def at(self, level: int) -> Conditions:
         """The conditions that hold where the cell is at least `level`."""
         first, *rest = self.conditions
         if self.shape is Shape.RISING:
@@ -103,5 +103,5 @@ class Step(NamedTuple):
     exception: bool
 
     @property
-    def conditions(self) -> tuple[Condition, ...]:
+    def conditions(self) -> Conditions:
         return self.body.at(self.level)

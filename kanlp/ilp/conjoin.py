@@ -21,7 +21,7 @@ from kanlp.kernels import Floats, Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import Atom, Comparison, Literal, variables
 from kanlp.logic.keys import KeyIndex, distinct_rows
-from kanlp.logic.rules import A, Condition, X, Y
+from kanlp.logic.rules import A, Condition, Conditions, X, Y
 
 #: The table of literals samples this many facts and three times as many other atoms.
 FACTS = 300
@@ -34,7 +34,7 @@ class Conjunctions:
     """What one run of the rule matrix gave: M, the conditions of each of its columns, and the bodies."""
 
     values: Floats
-    columns: list[tuple[Condition, ...]]
+    columns: list[Conditions]
     bodies: list[Body]
 
 

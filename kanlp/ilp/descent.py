@@ -42,11 +42,7 @@ def cross_entropy(rows: Rows, weights: Floats, leak: float, penalties: Floats, s
         loss += (penalties[j, 0] + penalties[j, 1] * weights[j] / 2) * weights[j]
     unleaked = np.exp(-leak)
     for i in range(len(positives)):
-        first, middle, end = (
-            np.uint64(bounds[2 * i]),
-            np.uint64(bounds[2 * i + 1]),
-            np.uint64(bounds[2 * i + 2]),
-        )
+        first, middle, end = np.uint64(bounds[2 * i]), np.uint64(bounds[2 * i + 1]), np.uint64(bounds[2 * i + 2])
         missed, spared = unleaked, 1.0  # exp(-a), exp(-b)
         for cell in range(first, middle):
             missed *= factors[fired[cell]]

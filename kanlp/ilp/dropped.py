@@ -10,7 +10,7 @@ from kanlp.ilp.bodies import Body, Origin, Shape
 from kanlp.ilp.filters import MIN_SUPPORT, Scored, counts_of
 from kanlp.ilp.propose.evidence import merit
 from kanlp.ilp.task import Task
-from kanlp.logic.rules import Condition
+from kanlp.logic.rules import Conditions
 
 #: How many are kept for each target and filter.
 KEPT = 8
@@ -57,7 +57,7 @@ def record_drops(
     earlier: Drops,
     heavy: Iterable[Body],
     scored: Sequence[Scored],
-    forms: Container[tuple[Condition, ...]],
+    forms: Container[Conditions],
     bar: float,
 ) -> Drops:
     """Add one round's bodies. `forms` are the best of their likes. Those that get a weight are taken out later."""
@@ -78,9 +78,7 @@ def record_drops(
     return drops
 
 
-def best_drops(
-    drops: Drops, kept: Container[tuple[Condition, ...]], soundness: float | None
-) -> list[tuple[Body, Drop]]:
+def best_drops(drops: Drops, kept: Container[Conditions], soundness: float | None) -> list[tuple[Body, Drop]]:
     """Those that came furthest go first, and among them the most promising."""
     if soundness is not None:  # The bar was lower while facts were held out.
         judged = {body: drop for body, drop in drops.items() if drop.filter in (Filter.SOUNDNESS, Filter.WEIGHING)}

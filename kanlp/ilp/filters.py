@@ -12,7 +12,7 @@ from kanlp.ilp.task import Task
 from kanlp.kernels import Bools, Ints
 from kanlp.logic.clauses import Comparison, Literal, Negation, atoms_of
 from kanlp.logic.grid import BOTH, BOUND, FREE, Frame
-from kanlp.logic.rules import Condition
+from kanlp.logic.rules import Condition, Conditions
 
 #: One example proves nothing about a rule.
 MIN_SUPPORT = 2
@@ -119,13 +119,7 @@ def allowed_steps(task: Task, columns: Sequence[Scored], settings: Settings) -> 
     """
     n_r, n_b = counts_of(columns)
     traits = [
-        (
-            b.as_rule,
-            b.as_exception,
-            b.origin is Origin.POPULARITY,
-            b.shape is Shape.RISING,
-            b.shape is Shape.FALLING,
-        )
+        (b.as_rule, b.as_exception, b.origin is Origin.POPULARITY, b.shape is Shape.RISING, b.shape is Shape.FALLING)
         for b in (column.body for column in columns)
     ]
     as_rule, as_exception, popularity, rising, falling = np.array(traits, dtype=np.bool_).reshape(-1, 5).T[..., None]
@@ -133,15 +127,15 @@ def allowed_steps(task: Task, columns: Sequence[Scored], settings: Settings) -> 
     sound = as_rule & (n_r >= MIN_SUPPORT) & (n_r >= soundness * n_b)
     # A level that no atom has is the same step as its neighbour. Of equal steps, the smallest count reads best.
     levels, occupied = np.arange(LEVELS), np.diff(n_b, axis=1, append=0) < 0
-    distinct = np.where(rising, (np.roll(occupied, 1, axis=1) | (levels == 1)) & (n_b > 0), occupied)
-    distinct &= ~falling | (n_b < n_b[:, 1:2])  # a bound that every atom meets says nothing
+    useful = np.where(rising, (np.roll(occupied, 1, axis=1) | (levels == 1)) & (n_b > 0), occupied)
+    useful &= ~falling | (n_b < n_b[:, 1:2])  # a bound that every atom meets says nothing
     if not settings.counts:
-        distinct &= levels == np.where(falling, LEVELS - 1, 1)
-    distinct[:, 0] = False
-    return np.stack([sound & distinct, as_exception & settings.exceptions & distinct], axis=1)
+        useful &= levels == np.where(falling, LEVELS - 1, 1)
+    useful[:, 0] = False
+    return np.stack([sound & useful, as_exception & settings.exceptions & useful], axis=1)
 
 
-def _extension(task: Task, conditions: tuple[Condition, ...]) -> tuple[Ints, Ints] | None:
+def _extension(task: Task, conditions: Conditions) -> tuple[Ints, Ints] | None:
     """The keys of all atoms that meet the conditions, and the first one's counts, unless they are too many."""
     grid = task.grid
     if len(conditions) == 1 and conditions[0].is_plain and grid.linking(conditions):
@@ -155,14 +149,14 @@ def _extension(task: Task, conditions: tuple[Condition, ...]) -> tuple[Ints, Int
     return keys[found], counts
 
 
-def _is_bound(task: Task, conditions: tuple[Condition, ...], side: int) -> bool:
+def _is_bound(task: Task, conditions: Conditions, side: int) -> bool:
     """Whether the conditions say what an argument can be. An exception need not."""
     return (side == BOUND and not task.grid.bound) or any(
         c.low > 0 and task.grid.reads(c.literals) == side for c in conditions
     )
 
 
-def _typed_sides(task: Task, conditions: tuple[Condition, ...]) -> list[Ints]:
+def _typed_sides(task: Task, conditions: Conditions) -> list[Ints]:
     """The rows and the names that meet the conditions. An argument that they leave open ranges over its type."""
     return [
         task.grid.side(conditions, side, None if _is_bound(task, conditions, side) else task.domains[side])
@@ -182,12 +176,10 @@ def _broad_histogram(task: Task, body: Body) -> Ints:
     # A condition on both sides is a negation here, and takes single atoms out of the product.
     negations = [c for c in conditions if grid.reads(c.literals) == BOTH]
     if negations:
-        keys = np.concatenate([grid.cells(c.literals).at for c in negations])
-        keys = np.unique(keys)
+        keys = np.unique(np.concatenate([grid.cells(c.literals).at for c in negations]))
         frame = Frame(grid, keys[np.isin(keys // grid.width, sides[BOUND]) & np.isin(keys % grid.width, sides[FREE])])
-        histogram += _histogram(body, frame.meeting(conditions)[1]) - _histogram(
-            body, frame.counts(conditions[0].literals)
-        )
+        histogram += _histogram(body, frame.meeting(conditions)[1])
+        histogram -= _histogram(body, frame.counts(conditions[0].literals))
     return histogram
 
 

@@ -18,7 +18,7 @@ from kanlp.ilp.lessons import NO_BIAS, Lesson, read_lesson
 from kanlp.ilp.naming import Names, read_names, with_ids, without_names
 from kanlp.ilp.popper import Bias
 from kanlp.ilp.prior import Prior, PriorSource, prior_of, read_prior
-from kanlp.ilp.profiles import STAND_INS, Offer, Relations, names_beside
+from kanlp.ilp.profiles import STAND_INS, Offer, names_beside
 from kanlp.ilp.steering import Steering
 from kanlp.ilp.tables.schema import Schema
 from kanlp.ilp.types import Types
@@ -26,7 +26,7 @@ from kanlp.logic.clauses import Clause, Predicate
 from kanlp.logic.facts import Facts, Source, check_arities, read_facts
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.labels import Labels
-from kanlp.logic.store import Store
+from kanlp.logic.store import Store, TextRelations
 from kanlp.logic.uncertain import probability_name, with_probabilities
 
 
@@ -64,7 +64,7 @@ def read_inputs(
     bar: str | Iterable[str] = (),
     offer: Offer | None = None,
 ) -> Inputs:
-    asked, barred = ([names] if isinstance(names, str) else list(names) for names in (targets, bar))
+    asked, barred = ([some] if isinstance(some, str) else list(some) for some in (targets, bar))
     lesson = read_lesson(facts, examples, asked, barred, reading, offer)
     given = lesson.facts if names is None else without_names(lesson.facts, names)
     if not given.relations and not (offer and lesson.examples):
@@ -72,7 +72,7 @@ def read_inputs(
     store = Store().with_facts(given.relations)
     ids = ChainMap(store.codes, given.arities)
     labels = Labels(None if names is None else read_names(names, ids, Reading(encoding=reading.encoding)), store.codes)
-    sides: list[dict[str, list[tuple[str, ...]]]] = []
+    sides: list[TextRelations] = []
     if lesson.examples:
         own = (Facts(side, lesson.examples.places) for side in (lesson.examples.positive, lesson.examples.negative))
         sides = [with_ids(side, labels, store.codes, given.arities).relations for side in own]
@@ -84,9 +84,8 @@ def read_inputs(
             raise KanlpError(
                 "--profiles needs --examples, or a --target that is a column of a table or a predicate of one argument."
             )
-        if offer or any(
-            arity > 2 for _, arity in predicates
-        ):  # Such facts make no graph, and serve as positive examples.
+        if offer or any(arity > 2 for _, arity in predicates):
+            # Such facts make no graph, and serve as positive examples.
             sides = [{name: given.relations[name] for name, _ in predicates}, {}]
     if offer:
         store = offer.offered(store, *_names_for(offer, lesson, given, sides), labels)
@@ -115,7 +114,7 @@ def read_inputs(
 
 
 def _names_for(
-    offer: Offer, lesson: Lesson, facts: Facts, sides: Sequence[Relations]
+    offer: Offer, lesson: Lesson, facts: Facts, sides: Sequence[TextRelations]
 ) -> tuple[set[str], Iterable[str]]:
     """The names that should have a profile, and the others that may."""
     if lesson.schema:
@@ -128,7 +127,7 @@ def _names_for(
     return needed, names_beside(needed, facts.relations) - needed or offer.nouns[:STAND_INS]
 
 
-def _labelled(predicate: Predicate, sides: list[dict[str, list[tuple[str, ...]]]], store: Store) -> Labelled:
+def _labelled(predicate: Predicate, sides: Sequence[TextRelations], store: Store) -> Labelled:
     """In lexical order on each side, so that the order of a file's lines changes nothing."""
     positive, negative = (distinct_rows(store.encode(side.get(predicate[0], []), predicate[1])) for side in sides)
     return Labelled(np.concatenate([positive, negative]), np.arange(len(positive) + len(negative)) < len(positive))
@@ -140,7 +139,7 @@ def steered(
     *,
     definitions: Sequence[Clause] = (),
     prior: PriorSource | None = None,
-    bar: str | Iterable[str] = (),
+    bar: Iterable[str] = (),
     labels: Labels | None = None,
     encoding: str | None = None,
 ) -> Inputs:
@@ -181,8 +180,7 @@ def steered(
     return Inputs(facts, targets, steering, types)
 
 
-def _ids(asked: str | Iterable[str], arities: Mapping[str, int], labels: Labels) -> list[str]:
-    names = [asked] if isinstance(asked, str) else asked
+def _ids(names: Iterable[str], arities: Mapping[str, int], labels: Labels) -> list[str]:
     return [name if name in arities else labels.id_of(name, arities) or name for name in names]
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
-from kanlp.files.notes import quiet
 from kanlp.files.reading import Reading
 from kanlp.ilp.assemble import assemble
 from kanlp.ilp.clock import Clock
@@ -67,12 +66,10 @@ def learn(
         raise KanlpError("--scheduler and --memory are for facts that are their own examples, not for labelled ones.")
     with clock.stopped_by_interrupt():
         outcome = (induce if inputs.examples else search)(inputs, chosen, clock, progress or (lambda name, share: None))
-        outcome = replace(outcome, interrupted=clock.stopped.is_set())
-        chosen = replace(chosen, scheduler=None)  # A model is passed on, and should not tell where the cluster is.
-        program = assemble(inputs, outcome, asdict(chosen))
+        contents = assemble(inputs, replace(outcome, interrupted=clock.stopped.is_set()), chosen)
+        program = Program(contents)
     if valid is None or outcome.training is None:
         return program
     accuracy = getattr(program.evaluate(valid, **asdict(reading)), "accuracy", None)
-    training = replace(outcome.training, valid_accuracy=accuracy)
-    with quiet():
-        return assemble(inputs, replace(outcome, training=training), asdict(chosen))
+    summary = replace(contents.summary, training=replace(outcome.training, valid_accuracy=accuracy))
+    return Program(contents._replace(summary=summary))

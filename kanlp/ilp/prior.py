@@ -48,10 +48,10 @@ def read_prior(
     source: PriorSource,
     arities: Mapping[str, int],
     targets: Collection[Predicate],
-    names: Sequence[str] | None = None,
-    encoding: str | None = None,
+    names: Sequence[str],
+    encoding: str | None,
 ) -> Prior:
-    """`arities` are those of the data. With its `names`, a constant that is not among them is refused."""
+    """`arities` and `names` are those of the data. Any other constant is refused."""
     if not isinstance(source, str | os.PathLike):
         raise KanlpError(f"The prior must be a file, a model's folder or the text of rules, not {source!r}.")
     if isinstance(source, str) and _is_text(source):
@@ -72,7 +72,7 @@ def prior_of(
     targets: Collection[Predicate],
     names: Sequence[str] | None = None,
 ) -> Prior:
-    """Check parsed clauses, and sort them into rules, definitions and facts."""
+    """Check parsed clauses, and sort them into rules, definitions and facts. Without `names`, any constant will do."""
     arities = {**arities, **dict(targets)}
     vocabulary, helpers = _vocabulary(clauses, source, arities)
     _check(clauses, source, vocabulary, arities, constants_of(clauses) if names is None else names)

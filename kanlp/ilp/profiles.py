@@ -14,11 +14,10 @@ from kanlp.ilp.worded import HAS_PROFILE, Worded
 from kanlp.logic.labels import Labels
 from kanlp.logic.lexicon import Lexicon
 from kanlp.logic.names import value_of
-from kanlp.logic.store import Store
+from kanlp.logic.store import Store, TextRelations
 
 #: Saved profiles, or open ones.
 ProfileSource = models.PathLike | Any
-Relations = Mapping[str, list[tuple[str, ...]]]
 #: A column holds words if it has this many different cells, and half of them have a profile. Fewer are categories.
 FEWEST_WORDS = 8
 #: Where only positive examples are given and no other names, this many common nouns stand in for negatives.
@@ -75,14 +74,14 @@ class Offer:
         """An id finds its word by its label."""
         return {name: word for name in names if (word := self._lexicon.find(labels.given.get(name, name)))}
 
-    def _relations(self, words: Mapping[str, str], predicates: Iterable[str]) -> Relations:
+    def _relations(self, words: Mapping[str, str], predicates: Iterable[str]) -> TextRelations:
         facts = self._profiles.facts(words.values())
         rows = {word: row for row, word in enumerate(facts.words)}
         named = replace(facts, words=tuple(words), values=facts.values[[rows[word] for word in words.values()]])
         return {HAS_PROFILE: [(name,) for name in words], **named.relations(predicates)}
 
 
-def names_beside(examples: Collection[str], facts: Relations) -> set[str]:
+def names_beside(examples: Collection[str], facts: TextRelations) -> set[str]:
     """The names that share an argument position with some of these, and so are of their type."""
     positions = (set(column) for rows in facts.values() for column in zip(*rows, strict=True))
     return set().union(*(names for names in positions if not names.isdisjoint(examples)))

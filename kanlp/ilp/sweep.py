@@ -42,6 +42,8 @@ def sweep(
     A step that gains more than `entry` is raised at once, so that its near copies no longer look useful.
     """
     gains = np.zeros(len(columns))
+    # By level. Over facts: the pull on a rule, its curvature, and their weight. Over other atoms: the push against
+    # a rule, and the pull on an exception.
     sums = np.empty((LEVELS + 1, 5))
     for place, column in enumerate(columns):
         sums[:] = 0
@@ -76,12 +78,7 @@ def sweep(
                 else:
                     continue
                 if gain > gains[place]:
-                    gains[place], best_side, best_level, best_height = (
-                        gain,
-                        side,
-                        level,
-                        min(height, MAX_WEIGHT),
-                    )
+                    gains[place], best_side, best_level, best_height = gain, side, level, min(height, MAX_WEIGHT)
         if gains[place] > entry:
             heights[column, best_side, best_level] = best_height
             factor = np.exp(-best_height)

@@ -28,8 +28,7 @@ class Tidier:
         match literal:
             case Comparison(Variable() as left, "\\=", Variable() as right):
                 loop = renamed(
-                    [substitute(atom, {right: left}) for atom in _between(left, right, literals)],
-                    Atom("", ()),
+                    [substitute(atom, {right: left}) for atom in _between(left, right, literals)], Atom("", ())
                 )
             case _:
                 return True

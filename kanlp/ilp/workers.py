@@ -40,6 +40,7 @@ def workers_for(study: Study, clock: Clock) -> Iterator[Workers]:
 class Threads:
     def __init__(self, study: Study, targets: ThreadPoolExecutor, parts: ThreadPoolExecutor) -> None:
         self._study, self._jobs, self._targets, self._parts = study, study.budget.jobs, targets, parts
+        #: One item for each job, as a list can be changed from several threads without a lock.
         self._unfinished: list[None] = []
 
     def run(self, jobs: Sequence[Job[R]], clock: Clock) -> Iterable[R | None]:

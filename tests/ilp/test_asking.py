@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from click.testing import CliRunner
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.document import Document
 from prompt_toolkit.input import create_pipe_input
@@ -11,7 +12,7 @@ from prompt_toolkit.output import DummyOutput
 
 import kanlp
 from kanlp import KanlpError
-from kanlp.commands import prompt
+from kanlp.commands import main, prompt
 from tests import worlds
 
 
@@ -147,10 +148,6 @@ def test_why_a_goal_fails(goal, settings, cause, missing):
 
 
 def test_piped_goals(saved):
-    from click.testing import CliRunner
-
-    from kanlp.commands import main
-
     result = CliRunner().invoke(main, ["query", str(saved), "--json"], input="treats(D::3, Y)\n\nbinds(nobody, Y)\n")
     assert [bool(json.loads(line)["answers"]) for line in result.stdout.splitlines()] == [True, False]
 

@@ -6,7 +6,6 @@ import kanlp
 from kanlp.ilp.newcomers import peers_of_newcomers
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.types import infer_types
-from kanlp.logic.store import Store
 from tests import worlds
 
 
@@ -33,7 +32,5 @@ def test_newcomers_get_rules_that_do_without_their_own_facts():
 
 def test_facts_missing_one_by_one_make_no_newcomers():
     _, talks, part_of = company()
-    facts = Store().with_facts(
-        {"talks": sorted(talks), "part_of": sorted(worlds.thinned(random.Random(0), part_of, 0.85))}
-    )
+    facts = worlds.store(talks=talks, part_of=worlds.thinned(random.Random(0), part_of, 0.85))
     assert not peers_of_newcomers(Task(World(facts, infer_types(facts)), ("part_of", 2)))

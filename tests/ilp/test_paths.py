@@ -5,14 +5,13 @@ import numpy as np
 import pytest
 
 from kanlp.ilp.propose.paths import graph_of, paths_between, walk_estimates
-from kanlp.logic.store import Store
 from tests import worlds
 
 
 @pytest.fixture(scope="module")
 def store():
     rng, names = random.Random(0), worlds.names("n", 9)
-    return Store().with_facts({name: sorted(worlds.edges(rng, names, names, 12)) for name in "ab"})
+    return worlds.store(**{name: worlds.edges(rng, names, names, 12) for name in "ab"})
 
 
 def all_paths(store, length):

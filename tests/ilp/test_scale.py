@@ -18,9 +18,7 @@ from kanlp.ilp.propose.stages import Proposer
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.types import infer_types
-from kanlp.logic.facts import read_facts
 from kanlp.logic.grid import Frame
-from kanlp.logic.store import Store
 from tests import oracles, worlds
 
 
@@ -49,7 +47,7 @@ def test_a_sample_recovers_the_probability_and_estimates_the_counts(graph, monke
 
 @pytest.mark.parametrize("sides", [(0,), (0, 1)])
 def test_a_sampled_task_counts_what_the_whole_one_has_among_its_names(noisy_facts, sides):
-    store = Store().with_facts(read_facts(worlds.atoms(**noisy_facts)).relations)
+    store = worlds.store(**noisy_facts)
     world, rng = World(store, infer_types(store)), np.random.default_rng(0)
     predicate = max((p for p in store.relations if p[1] == 2), key=lambda p: len(store.rows(p)))
     whole, part = (

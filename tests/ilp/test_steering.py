@@ -14,7 +14,6 @@ from kanlp.ilp.prior import read_prior
 from kanlp.ilp.search import Outcome, search
 from kanlp.ilp.settings import Settings
 from kanlp.logic.parser import parse_program
-from kanlp.logic.store import Store
 from tests import oracles, worlds
 
 CHAIN = "treats(X,Y) :- binds(X,G), 'P2293'(Y,G)."
@@ -137,9 +136,9 @@ def test_a_target_is_not_explained_by_what_is_derived_from_it(kin):
 def test_uncertain_definitions_stay_out_of_bodies(noisy_facts, caplog):
     text = "".join(f"0.8::smokes({name}).\n" for name in noisy_facts["rich"])
     text += "coughs(X) :- smokes(X).\nlength(X,Y) :- knows(X,Y).\n0.4::rich(c0).\n"
-    facts = Store().with_facts({name: sorted(rows) for name, rows in oracles.as_tuples(noisy_facts).items()})
+    facts = worlds.store(**noisy_facts)
     inputs = steered(facts, [("rich", 1)], definitions=parse_program(text, "bk.pl"))
-    program = assemble(inputs, search(inputs, Settings(jobs=1), Clock(), lambda *_: None), {})
+    program = kanlp.Program(assemble(inputs, search(inputs, Settings(jobs=1), Clock(), lambda *_: None), Settings()))
     assert "'coughs', 'smokes'" in caplog.text
     assert not any("smokes" in rule.rule or "coughs" in rule.rule for rule in program.show("rich"))
     assert program.show("rich")[0].origin == "background"
@@ -154,10 +153,10 @@ def test_findings_need_no_facts_of_their_own(tmp_path):
         0.9::via(X,Y,Z) :- reach(X,Y), reach(Y,Z).
         0.5::\\+via(X,Y,Z) :- edge(X,Z)."""
     targets = [("reach", 2), ("via", 3)]
-    rules = read_prior(text, {"edge": 2}, targets).rules
-    inputs = steered(Store().with_facts({"edge": [("a", "b"), ("b", "c"), ("c", "d"), ("a", "c")]}), targets)
+    rules = read_prior(text, {"edge": 2}, targets, [], None).rules
+    inputs = steered(worlds.store(edge=[("a", "b"), ("b", "c"), ("c", "d"), ("a", "c")]), targets)
     findings = {predicate: [Finding(rule, "chain", None) for rule in own] for predicate, own in rules.items()}
-    assemble(inputs, Outcome(findings, crisp=False), {}).save(tmp_path / "m")
+    kanlp.Program(assemble(inputs, Outcome(findings, crisp=False), Settings())).save(tmp_path / "m")
     program = kanlp.load(tmp_path / "m")
     assert answers(program, "via(a, b, Z)") == pytest.approx({("a", "b", "c"): 0.45, ("a", "b", "d"): 0.9})
     assert agrees_with_problog(program, "via(X, Y, Z)")

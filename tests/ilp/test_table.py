@@ -18,9 +18,8 @@ from kanlp.ilp.propose.stages import Proposer
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.task import Task, World
 from kanlp.ilp.types import infer_types
-from kanlp.ilp.weigh import Network, Penalty, clause_probability, weigh
+from kanlp.ilp.weigh import NO_STEPS, Penalty, clause_probability, weigh
 from kanlp.logic.rules import Rule
-from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary
 from tests import oracles, worlds
 
@@ -31,7 +30,7 @@ NONE = np.empty(0, dtype=np.int64)
 @pytest.fixture(scope="module", params=TARGETS, ids=lambda target: target[0])
 def case(request, noisy_facts):
     """A task, with a sample of every kind of proposal, scored."""
-    facts = Store().with_facts({name: sorted(rows) for name, rows in oracles.as_tuples(noisy_facts).items()})
+    facts = worlds.store(**noisy_facts)
     task, proposer = Task(World(facts, infer_types(facts)), request.param), Proposer(facts, Settings())
     random, bodies = np.random.default_rng(0), proposer.standing(task)
     for stage in range(3):
@@ -123,9 +122,7 @@ def test_the_optimiser_reaches_scipys_minimum(case):
 def test_the_network_and_the_saved_program_are_the_same(case, noisy_facts, tmp_path):
     task, columns = case
     table = table_of(case)
-    network = weigh(
-        table, allowed_steps(task, columns, Settings()), Network({}), Penalty(0.51), task.base_rate, Clock()
-    )
+    network = weigh(table, allowed_steps(task, columns, Settings()), NO_STEPS, Penalty(0.51), task.base_rate, Clock())
     findings = [
         Finding(Rule(task.head, step.conditions, clause_probability(height), step.exception), "chain", None)
         for step, height in network.heights.items()

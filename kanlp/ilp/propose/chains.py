@@ -1,7 +1,7 @@
 """Chains of binary relations from X to Y, found in bulk on the paths that join examples."""
 
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 from scipy import sparse
@@ -25,7 +25,9 @@ EXCEPTION_QUOTA = 100
 SEARCH_STEPS, SPARE_SEARCH_STEPS, STEPS_PER_PAIR = 300, 300_000, 30_000
 #: The joins of one length's chains take this many steps for each example, plus the spare ones.
 JOIN_STEPS, SPARE_JOIN_STEPS = 2_000, 2_000_000
+#: The random walks that estimate a chain's groundings and the work of its join.
 WALKS = 64
+#: The effort is 1 up to so many relations, and grows with their number to at most this.
 USUAL_RELATIONS, MOST_EFFORT = 50, 2
 
 
@@ -112,7 +114,7 @@ class Chains:
     def _search(self, task: Task, pairs: Ints, length: int) -> tuple[Ints, "sparse.csr_array", Ints]:
         """The chains that join some of the pairs, their numbers of paths [chains, tried], and the pairs tried."""
         steps = int((SEARCH_STEPS * len(task.rows) + SPARE_SEARCH_STEPS) * max(self.effort, 1) ** 2)
-        steps *= self.base**length < 1 << 63
+        steps *= self.base**length < 1 << 63  # A chain's code must fit in an integer.
         codes, ends = paths_between(
             self.graph, np.ascontiguousarray(pairs, dtype=np.int32), length, STEPS_PER_PAIR, steps
         )
@@ -126,7 +128,7 @@ class Chains:
     def _body(self, code: int, length: int) -> Body:
         """A chain whose variables all differ, which also keeps an example from being its own evidence."""
         if (code, length) not in self._bodies:
-            stops = [X, *(name for name, _ in zip(local_names(), range(length - 1), strict=False)), Y]
+            stops = [X, *islice(local_names(), length - 1), Y]
             literals: list[Literal] = [
                 self.edge(code // self.base**hop % self.base, stops[hop], stops[hop + 1]) for hop in range(length)
             ]

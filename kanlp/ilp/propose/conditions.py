@@ -47,12 +47,7 @@ def refinements(task: Task, attributes: Attributes, body: Body) -> list[Body]:
 
 
 def _conditions(
-    task: Task,
-    attributes: Attributes,
-    wanted: list[Variable],
-    rows: Ints,
-    right: Bools,
-    beams: tuple[int, ...],
+    task: Task, attributes: Attributes, wanted: list[Variable], rows: Ints, right: Bools, beams: tuple[int, ...]
 ) -> list[tuple[Literal, ...]]:
     """Conditions that keep the right groundings and drop the wrong ones."""
     if not beams or right.all() or not right.any():
