@@ -15,7 +15,7 @@ Blend = str | Mapping[str, float]
 def value_at(space: Space, row: int, blend: Blend) -> float:
     """A point on the curve if the words are neighbours in the basis, and else the weighted mean of their values."""
     shares: dict[int, float] = {}
-    for word, share in _shares(blend).items():
+    for word, share in _shares(blend):
         part = space.vectors.row(word, space.kind)
         shares[part] = shares.get(part, 0) + share
     rows, weights = np.array(list(shares)), np.array(list(shares.values()))
@@ -25,17 +25,19 @@ def value_at(space: Space, row: int, blend: Blend) -> float:
     return float(space.centred(np.array([row]), rows)[0] @ weights)
 
 
-def _shares(blend: Blend) -> dict[str, float]:
+def _shares(blend: Blend) -> list[tuple[str, float]]:
     """They are scaled to sum to 1, and words that all lack one get equal shares."""
     try:
         if isinstance(blend, str):
             parts = [part.partition(":") for part in blend.split(",") if part.strip()]
             if len({bool(colon) for _, colon, _ in parts}) > 1:
                 raise ValueError
-            blend = {word.strip(): float(share.strip().removesuffix("%") or 1) for word, _, share in parts}
-        total = sum(blend.values())
-        if min(blend.values()) >= 0 and 0 < total < math.inf:
-            return {word: share / total for word, share in blend.items()}
+            shares = [(word.strip(), float(share.strip().removesuffix("%") or 1)) for word, _, share in parts]
+        else:
+            shares = list(blend.items())
+        total = sum(share for _, share in shares)
+        if all(share >= 0 for _, share in shares) and 0 < total < math.inf:
+            return [(word, share / total) for word, share in shares]
     except (ValueError, TypeError):
         pass
     raise KanlpError(

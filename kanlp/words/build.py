@@ -1,6 +1,5 @@
 """From text to profiles."""
 
-import os
 from collections.abc import Callable
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -61,10 +60,14 @@ class BasisError(KanlpError):
         super().__init__(message)
         self.profiles = profiles
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.profiles)
 
-def saved_model(corpus: Corpus | None) -> Path | None:
-    (only, *others) = corpus if isinstance(corpus, list | tuple) and corpus else [corpus]
-    return Path(only) if isinstance(only, str | os.PathLike) and not others and is_model(only) else None
+
+def saved_model(given: Any) -> Path | None:
+    """The folder of a model, if that is all that was given."""
+    only = given[0] if isinstance(given, list | tuple) and len(given) == 1 else given
+    return Path(only) if is_model(only) else None
 
 
 def _without_paths(training: Training) -> dict[str, Any]:

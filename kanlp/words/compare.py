@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +10,18 @@ from kanlp.words.bases import basis_kind
 from kanlp.words.reports import Comparison, Neighbour
 from kanlp.words.space import Space
 from kanlp.words.tagging import ADJECTIVE, NAME, NOUN, OTHER, VERB
-from kanlp.words.vectors import Matrix, Vectors, unit
+from kanlp.words.vectors import Matrix, Rows, Vectors, unit
 
 REASONS = 4
 #: A basis word is given as a reason only if it counts for this share of the first one.
 TELLING = 0.3
 WORD = re.compile(r"[^\W_][\w/]*")
+
+
+class _Pair(NamedTuple):
+    score: float
+    space: Space
+    rows: Rows
 
 
 def similar(space: Space, row: int, top: int, kinds: Sequence[str]) -> list[Neighbour]:
@@ -23,7 +30,7 @@ def similar(space: Space, row: int, top: int, kinds: Sequence[str]) -> list[Neig
     (own,), others = unit(space.whitened(np.array([row]))), unit(space.whitened(rows))
     scores = others @ own
     return [
-        Neighbour(space.vectors.name(rows[i]), float(scores[i]), _reasons(space, _shared(space, row, rows[i])))
+        Neighbour(space.vectors.name(rows[i]), float(scores[i]), _shared(space, row, rows[i]))
         for i in np.argsort(-scores, kind="stable")[: top or None].tolist()
     ]
 
@@ -31,32 +38,29 @@ def similar(space: Space, row: int, top: int, kinds: Sequence[str]) -> list[Neig
 def likeness(spaces: Mapping[str, Space], a: str, b: str) -> Comparison:
     """Phrases of one length are compared word by word, class by class. Otherwise each word meets its closest."""
     vectors = spaces[VERB].vectors
-    first, second = _content(vectors, a), _content(vectors, b)
+    first, second = _content(vectors, str(a)), _content(vectors, str(b))
 
-    def scored(x: str, y: str) -> tuple[float, Space, int, int]:
+    def basis_of(row: int) -> str:
+        return basis_kind(vectors.kind(row))
+
+    def scored(x: str, y: str) -> _Pair:
         i, j = _like_readings(vectors, x, y)
-        space = spaces[
-            VERB if basis_kind(vectors.kind(i)) != basis_kind(vectors.kind(j)) else basis_kind(vectors.kind(i))
-        ]
-        one, other = unit(space.whitened(np.array([i, j])))
-        return float(one @ other), space, i, j
+        space = spaces[basis_of(i) if basis_of(i) == basis_of(j) else VERB]
+        one, other = unit(space.whitened(rows := np.array([i, j])))
+        return _Pair(float(one @ other), space, rows)
 
     if len(first) == len(second):
-        places = (
-            sorted(words, key=lambda word: basis_kind(vectors.kind(vectors.row(word)))) for words in (first, second)
-        )
+        by_class = (sorted(words, key=lambda word: basis_of(vectors.row(word))) for words in (first, second))
         # A word's commonest class may not be its class here, so the given order is tried too.
-        pairs = max(
-            list(map(scored, first, second)), list(map(scored, *places)), key=lambda own: sum(p[0] for p in own)
-        )
+        orders = list(map(scored, first, second)), list(map(scored, *by_class))
+        pairs = max(orders, key=lambda order: sum(pair.score for pair in order))
     else:
         grid = [[scored(x, y) for y in second] for x in first]
-        pairs = [max(line, key=lambda pair: pair[0]) for line in (*grid, *zip(*grid, strict=True))]
-    words: list[str] = [word for _, space, _, _ in pairs for word in space.words]
-    shared = np.concatenate([_shared(space, i, j) for _, space, i, j in pairs])
-    one, other = np.hstack([space.centred(np.array([i, j])) for _, space, i, j in pairs])
-    reasons = (_best(words, worth) for worth in (shared, one - np.maximum(other, 0), other - np.maximum(one, 0)))
-    return Comparison(a, b, float(np.mean([pair[0] for pair in pairs])), *reasons)
+        pairs = [max(line, key=lambda pair: pair.score) for line in (*grid, *zip(*grid, strict=True))]
+    words = [word for pair in pairs for word in pair.space.words]
+    one, other = np.hstack([pair.space.centred(pair.rows) for pair in pairs])
+    worths = np.minimum(one, other), one - np.maximum(other, 0), other - np.maximum(one, 0)
+    return Comparison(a, b, float(np.mean([pair.score for pair in pairs])), *(_reasons(words, own) for own in worths))
 
 
 def fit(spaces: Mapping[str, Space], verb: str, noun: str) -> Comparison:
@@ -65,13 +69,13 @@ def fit(spaces: Mapping[str, Space], verb: str, noun: str) -> Comparison:
     vectors = space.vectors
     i, j = vectors.row(verb, VERB), vectors.row(noun, NOUN)
     score = vectors.units[i] @ vectors.units[j] if vectors.outputs is None else vectors.inputs[i] @ vectors.outputs[j]
-    return Comparison(verb, noun, float(score), _reasons(space, _shared(space, i, j)))
+    return Comparison(verb, noun, float(score), _shared(space, i, j))
 
 
 def _content(vectors: Vectors, text: str) -> list[str]:
-    words = WORD.findall(text) or [text]
-    if len(words) == 1 or vectors.find(text) is not None:
-        return [text if vectors.find(text) is not None else words[0]]
+    words = WORD.findall(text)
+    if not words or vectors.find(text) is not None:
+        return [text]
     return [word for word in words if vectors.kind(vectors.row(word)) != OTHER] or words
 
 
@@ -83,14 +87,11 @@ def _like_readings(vectors: Vectors, a: str, b: str) -> tuple[int, int]:
     return max(alike, key=lambda pair: int(vectors.counts[list(pair)].prod()), default=commonest)
 
 
-def _shared(space: Space, i: int, j: int) -> Matrix:
-    return np.asarray(space.centred(np.array([i, j])).min(axis=0))
+def _shared(space: Space, i: int, j: int) -> tuple[str, ...]:
+    """The basis words that both are close to."""
+    return _reasons(space.words, space.centred(np.array([i, j])).min(axis=0))
 
 
-def _reasons(space: Space, worth: Matrix) -> tuple[str, ...]:
-    return _best(space.words, worth)
-
-
-def _best(words: Sequence[str], worth: Matrix) -> tuple[str, ...]:
+def _reasons(words: Sequence[str], worth: Matrix) -> tuple[str, ...]:
     order = np.argsort(-worth, kind="stable")
     return tuple(dict.fromkeys(words[i] for i in order if worth[i] > max(TELLING * worth.max(), 1e-4)))[:REASONS]

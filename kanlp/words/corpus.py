@@ -10,7 +10,7 @@ from pathlib import Path
 from kanlp.errors import KanlpError
 from kanlp.files.notes import note
 from kanlp.files.streams import BLOCK, text_blocks
-from kanlp.files.text import ending
+from kanlp.files.text import ending, opening
 from kanlp.models import is_model
 from kanlp.words.columns import TABLES, column_texts
 
@@ -32,7 +32,8 @@ def blocks_of(corpus: Corpus, column: str | None, encoding: str | None) -> Itera
     items = iter([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
     first = list(islice(items, _GLANCE))
     if all(isinstance(item, os.PathLike) if isinstance(corpus, Iterator) else _is_path(item) for item in first):
-        blocks = _of_paths((Path(str(item)) for item in chain(first, items)), column, encoding)
+        paths = (Path(item if isinstance(item, os.PathLike) else str(item)) for item in chain(first, items))
+        blocks = _of_paths(paths, column, encoding)
     else:
         blocks = _gathered(item if isinstance(item, str) else _joined(item) for item in chain(first, items))
     return map(normalised, blocks)
@@ -107,7 +108,9 @@ def _files(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     if not path.is_dir():
         yield path
     elif path.resolve() not in above and not is_model(path):
-        for entry in sorted(path.iterdir()):
+        with opening(path):
+            entries = sorted(path.iterdir())
+        for entry in entries:
             if not entry.name.startswith((".", "~$", "__MACOSX")):
                 yield from _files(entry, above | {path.resolve()})
 

@@ -10,14 +10,12 @@ import numpy as np
 
 from kanlp.errors import KanlpError
 from kanlp.words.spellings import PAST_OR_ING, PLURALS, Spellings
-from kanlp.words.tagging import END, NAME, NOUN, OTHER, VERB, Coder, Codes, Word
+from kanlp.words.tagging import END, LONGEST, NAME, NOUN, OTHER, VERB, Coder, Codes, Word
 
 _TOKEN = re.compile(
     r"[^\W_]+(?:'[a-z]+)?(?:\.(?<=\b[A-Z]\.)|\.(?<=\b(?:Mr|Dr|St)\.)|\.(?<=\bMrs\.))?|[.!?](?!\w)|[\n,;:]"
 )
 _CLITIC = re.compile(r"(?:n't|'s|'d|'ll|'re|'ve|'m)$")
-#: Longer strings are no words.
-LONGEST = 50
 #: For each class of neighbour: what it adds to the log-odds of a verb, from the left and from the right.
 _SHIFTS = {
     "": (0, 0),

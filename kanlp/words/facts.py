@@ -46,8 +46,9 @@ def profile_facts(words: Sequence[str], basis: Sequence[str], values: Matrix) ->
     """A word that is given twice counts once."""
     predicates: dict[str, str] = {}
     for word in basis:
-        if predicates.setdefault(name := f"profile_{'_'.join(word.split())}", word) != word:
+        if (name := f"profile_{'_'.join(word.split())}") in predicates:
             raise KanlpError(f"The basis words {predicates[name]!r} and {word!r} would share a predicate. Drop one.")
+        predicates[name] = word
     rows = {word: row for row, word in enumerate(words)}
     rounded = values[list(rows.values())].astype(np.float64).round(PLACES) + 0.0  # No -0.0, which ProbLog lacks.
     return ProfileFacts(tuple(rows), predicates, rounded)

@@ -16,6 +16,7 @@ from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.folders import write_text
 from kanlp.files.notes import note
 from kanlp.files.text import read_text
+from kanlp.logic.asking import Asking
 from kanlp.sections import Section
 from kanlp.words import compare
 from kanlp.words.bases import DESCRIBED, basis_kind, choose_bases
@@ -88,9 +89,7 @@ class Profiles:
 
     def similar(self, word: str, top: int = 10) -> list[Neighbour]:
         """The words of its class with the most similar profiles. `top=0` gives all."""
-        if top < 0:
-            raise KanlpError(f"top must be at least 0, not {top}.")
-        row = self._row(word, None)
+        top, row = Asking(top).top, self._row(word, None)
         kind = self.vectors.kind(row)
         return compare.similar(self._space(kind), row, top, (NOUN, NAME) if kind == NAME else (kind,))
 
@@ -101,16 +100,17 @@ class Profiles:
     def array(self, words: Iterable[str] | None = None, kind: str = NOUN, whitened: bool = True) -> Matrix:
         """One row for each word, or for the whole `vocabulary(kind)`, over `basis(kind)`."""
         space, vectors = self._space(kind), self.vectors
-        listed = [words] if isinstance(words, str) else words
-        rows = vectors.of_kind(kind) if listed is None else np.array([vectors.row(w, kind) for w in listed], np.intp)
+        if words is None:
+            rows = vectors.of_kind(kind)
+        else:
+            rows = np.array([vectors.row(word, kind) for word in _each(words)], np.intp)
         return space.whitened(rows) if whitened else space.centred(rows)
 
     def plot(self, words: Iterable[str] = (), path: models.PathLike | None = None, matrix: bool = False) -> Figure:
         """The words' curves, or with `matrix` a heat map of nouns against verbs. It is saved if there is a path."""
         from kanlp.words.plots import plot_curves, plot_matrix
 
-        listed = [words] if isinstance(words, str) else list(words)
-        return models.save_picture((plot_matrix if matrix else plot_curves)(self.spaces, listed), path)
+        return models.save_picture((plot_matrix if matrix else plot_curves)(self.spaces, _each(words)), path)
 
     def keyed_vectors(self, kind: str = NOUN) -> KeyedVectors:
         """The whitened profiles of one class, for gensim."""
@@ -124,10 +124,9 @@ class Profiles:
         """The whitened values of some words, as they are spelled here, or of a whole class."""
         from kanlp.words.facts import profile_facts
 
-        listed = None if words is None else [words] if isinstance(words, str) else list(words)
-        return profile_facts(
-            self.vocabulary(kind) if listed is None else listed, self.basis(kind), self.array(listed, kind)
-        )
+        given = None if words is None else _each(words)
+        spelled = self.vocabulary(kind) if given is None else given
+        return profile_facts(spelled, self.basis(kind), self.array(given, kind))
 
     def sections(self) -> Iterable[Section]:
         from kanlp.words.sections import profile_sections
@@ -175,6 +174,10 @@ def open_profiles(given: Profiles | models.PathLike) -> Profiles:
     if not isinstance(profiles, Profiles):
         raise KanlpError(f"{given}: this is a model of kind {profiles.kind!r}. `kanlp profiles build` makes profiles.")
     return profiles
+
+
+def _each(words: Iterable[str]) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)
 
 
 def _checked(kind: str) -> str:

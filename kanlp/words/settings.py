@@ -30,6 +30,7 @@ class Training:
 
     def __post_init__(self) -> None:
         check_values(self)
+        object.__setattr__(self, "vectors", str(self.vectors))  # A file may be given as a Path.
 
 
 @dataclass(frozen=True)

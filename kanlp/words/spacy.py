@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from kanlp.errors import KanlpError
-from kanlp.words.english import LONGEST
-from kanlp.words.tagging import ADJECTIVE, END, NAME, NOUN, OTHER, VERB, Coder, Codes, Word
+from kanlp.words.tagging import ADJECTIVE, END, LONGEST, NAME, NOUN, OTHER, VERB, Coder, Codes, Word
 
 _KINDS = {"NOUN": NOUN, "VERB": VERB, "ADJ": ADJECTIVE, "PROPN": NAME}
 #: Classes and lemmas need none of these, and sentences are cut by punctuation.

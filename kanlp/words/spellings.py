@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, cached_property
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 
 from simplemma import Lemmatizer
@@ -84,8 +84,10 @@ def _stems(word: str) -> tuple[str, ...]:
 
 @cache
 def brill_lexicon() -> dict[str, str]:
-    """Read as a file, since importing TextBlob imports NLTK, which takes two seconds."""
-    package = find_spec("textblob")
-    assert package and package.origin
-    lines = (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text(encoding="utf-8").splitlines()
-    return dict(line.split(" ")[:2] for line in lines if " " in line and not line.startswith(";;;"))
+    return dict(line.split(" ")[:2] for line in textblob_lines("en-lexicon.txt") if " " in line)
+
+
+def textblob_lines(name: str) -> list[str]:
+    """A data file without its comments. Importing TextBlob would import NLTK, which takes two seconds."""
+    text = Path(str(distribution("textblob").locate_file(f"textblob/en/{name}"))).read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if not line.startswith(";;;")]

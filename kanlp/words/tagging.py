@@ -12,6 +12,8 @@ Codes = NDArray[np.int32]
 NOUN, VERB, ADJECTIVE, NAME, OTHER = KINDS = ("noun", "verb", "adjective", "name", "other")
 #: The code that ends a sentence.
 END = 0
+#: Longer strings are no words.
+LONGEST = 50
 
 
 class Word(NamedTuple):

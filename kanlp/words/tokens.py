@@ -33,9 +33,8 @@ class Tokens:
                 codes = tagger.tag(block).astype(np.int32)
                 with writing(file):
                     stream.write(codes.tobytes())
-                counts = np.pad(counts, (0, len(tagger.coder) - len(counts))) + np.bincount(
-                    codes, minlength=len(tagger.coder)
-                )
+                size = len(tagger.coder)
+                counts = np.pad(counts, (0, size - len(counts))) + np.bincount(codes, minlength=size)
                 bounds += [bounds[-1] + end for end in _passage_ends(codes)]
         counts[END] = 0
         return cls(list(tagger.coder), counts, file, bounds)

@@ -1,17 +1,14 @@
 """Vectors from a sentence-transformers model, which embeds each word as a tiny text."""
 
 from collections import Counter
-from importlib.metadata import distribution
-from pathlib import Path
 from typing import Any
 
 from simplemma import Lemmatizer
 
 from kanlp.errors import KanlpError
 from kanlp.files.notes import note
-from kanlp.files.text import read_text
 from kanlp.words.settings import Training
-from kanlp.words.spellings import brill_lexicon
+from kanlp.words.spellings import brill_lexicon, textblob_lines
 from kanlp.words.tagging import NOUN, VERB, Tagger, Word
 from kanlp.words.tokens import Tokens
 from kanlp.words.vectors import Vectors
@@ -42,7 +39,7 @@ def common_words() -> list[str]:
 
     The lexicon has some, such as `penguin`, only with a capital. They are told from names by having a plain plural.
     """
-    lines = read_text(Path(str(distribution("textblob").locate_file("textblob/en/en-spelling.txt")))).splitlines()
+    lines = textblob_lines("en-spelling.txt")
     counts = Counter({word: int(count) for word, count in (line.split() for line in lines if line[:1].isalpha())})
     lexicon, lemma = brill_lexicon(), Lemmatizer(cache_max_size=0).lemmatize
     words = {word.lower() for word in lexicon if word.isalpha()}

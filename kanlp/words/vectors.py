@@ -44,6 +44,10 @@ class UnknownWord(KanlpError):
     def __str__(self) -> str:
         return self._vectors.why_unknown(self.word)
 
+    def __reduce__(self) -> tuple[type[KanlpError], tuple[str]]:
+        """It leaves a worker process as its message, without the vectors."""
+        return KanlpError, (str(self),)
+
 
 @dataclass(frozen=True)
 class Vectors:
@@ -113,7 +117,7 @@ class Vectors:
         return next((other for other in others if RIVAL * self.counts[other] >= self.counts[row]), None)
 
     def why_unknown(self, word: str) -> str:
-        text = word.strip().lower()
+        text = str(word).strip().lower()
         if (marked := _MARKED.fullmatch(text)) and (rows := self.readings(text := marked[1])):
             return f"{text!r} has a profile only as: {', '.join(map(self.kind, rows))}."
         spellings = "|".join(map(re.escape, (text, self._lemma(text))))

@@ -1,4 +1,4 @@
-"""Which words get ready-made vectors, in which classes and with what counts."""
+"""Which words get vectors, in which classes and with what counts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -59,9 +59,9 @@ class Vocabulary:
     def without(self, lemmas: set[str]) -> Self:
         return replace(self, counts={word: count for word, count in self.counts.items() if word.lemma not in lemmas})
 
-    def with_vectors(self, inputs: Matrix) -> Vectors:
-        """`inputs` has a row for each word, in order."""
+    def with_vectors(self, inputs: Matrix, outputs: Matrix | None = None) -> Vectors:
+        """Each matrix has a row for each word, in order."""
         lemmas = [word.lemma for word in self.counts]
         kinds = np.array([KINDS.index(word.kind) for word in self.counts], dtype=np.uint8)
         counts = np.array(list(self.counts.values()), dtype=np.int64)
-        return Vectors(lemmas, kinds, counts, inputs.astype(np.float32), language=self.language, rare=self.rare)
+        return Vectors(lemmas, kinds, counts, inputs.astype(np.float32, copy=False), outputs, self.language, self.rare)

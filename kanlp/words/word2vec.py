@@ -11,9 +11,10 @@ from kanlp.errors import KanlpError
 from kanlp.files.folders import writing
 from kanlp.files.notes import note
 from kanlp.words.settings import Training
-from kanlp.words.tagging import END, KINDS, Tagger
+from kanlp.words.tagging import END, Tagger
 from kanlp.words.tokens import Tokens
 from kanlp.words.vectors import Vectors
+from kanlp.words.vocabulary import Vocabulary
 
 #: The fewest words that are trained on, and how many it takes for profiles to be worth much.
 LEAST, ADVISED = 2000, 500_000
@@ -52,8 +53,8 @@ def train(argument: str | None, tokens: Tokens | None, tagger: Tagger, settings:
     if size < ADVISED:
         note(f"The corpus has {size:,} words, so profiles will be rough. They get good at about {ADVISED:,}.")
     chosen = parameters(size, settings)
-    order = np.argsort(-tokens.counts, kind="stable")[: np.count_nonzero(tokens.counts)]
-    kept, dropped = np.split(order, [np.count_nonzero(tokens.counts >= chosen["min_count"])])
+    vocabulary = Vocabulary.of_corpus(tokens, tagger, chosen["min_count"])
+    kept = np.array([tagger.coder[word] for word in vocabulary.counts])
     if len(kept) < 2:
         raise KanlpError(f"Hardly a word occurs {chosen['min_count']} times. Give more text, or lower --min-count.")
     file, keys, counts = tokens.file.with_name("sentences"), _keys(len(kept)), tokens.counts[kept]
@@ -63,11 +64,7 @@ def train(argument: str | None, tokens: Tokens | None, tagger: Tagger, settings:
     model.build_vocab_from_freq(dict(zip(names, counts.tolist(), strict=True)))
     model.train(corpus_file=str(file), total_words=int(counts.sum()), epochs=model.epochs)
     rows = [model.wv.key_to_index[name] for name in names]
-    words = [tokens.words[code] for code in kept.tolist()]
-    rare = "".join(f"{tokens.words[code].lemma}\t{tokens.counts[code]}\n" for code in dropped.tolist())
-    kinds = np.array([KINDS.index(word.kind) for word in words], dtype=np.uint8)
-    lemmas = [word.lemma for word in words]
-    return Vectors(lemmas, kinds, counts, model.wv.vectors[rows], model.syn1neg[rows], tagger.language, rare)
+    return vocabulary.with_vectors(model.wv.vectors[rows], model.syn1neg[rows])
 
 
 def _keys(count: int) -> np.ndarray:

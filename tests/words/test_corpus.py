@@ -1,6 +1,7 @@
 import csv
 import gzip
 import lzma
+import os
 import textwrap
 import tracemalloc
 
@@ -103,6 +104,11 @@ def test_rows_above_the_header_are_passed_over(tmp_path, above, column):
 def test_prose_with_no_header_loses_no_word(tmp_path, clean):
     (tmp_path / "t.csv").write_text("\n".join(PARAGRAPHS), encoding="utf-8")
     assert words(tmp_path / "t.csv") == clean
+
+
+def test_any_path_like_object_names_a_file(tmp_path, clean):
+    (tmp_path / "book.txt").write_text(TEXT, encoding="utf-8")
+    assert words(os.scandir(tmp_path)) == clean
 
 
 def test_a_missing_file_is_not_taken_for_text(tmp_path):

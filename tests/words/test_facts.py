@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -54,6 +55,12 @@ def test_words_keep_their_spelling_and_count_once(profiles: Profiles) -> None:
     assert facts.values.tolist() == profiles.facts("eagle").values.tolist()
     with pytest.raises(KanlpError, match="Did you mean 'eagle'"):
         profiles.facts(["eagel"])
+
+
+def test_two_readings_of_a_word_cannot_share_a_predicate(profiles):
+    vectors = replace(profiles.vectors, lemmas=["fly", *NOUNS[1:], *VERBS])
+    with pytest.raises(KanlpError, match="share a predicate"):
+        Profiles(vectors, {VERB: np.array([0, 5]), NOUN: np.arange(3)}, profiles.about).facts()
 
 
 def test_the_commands_load_without_numba() -> None:

@@ -26,7 +26,7 @@ def glove(keyed, tmp_path):
 
 
 def vectors_of(file, corpus=None, **settings):
-    return kanlp.build_profiles(corpus, vectors=str(file), **settings).vectors
+    return kanlp.build_profiles(corpus, vectors=file, **settings).vectors
 
 
 @pytest.mark.parametrize("packing", ["", ".gz", ".xz"])

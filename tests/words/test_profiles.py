@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 from itertools import permutations
@@ -74,6 +75,7 @@ def test_a_blend_lies_between_its_words(profiles):
     near, far, other = shown.blends.values()
     assert swim < near < fly and near == pytest.approx(shown.curve(0.7))
     assert far == pytest.approx(0.3 * fly + 0.7 * run) and other > 0
+    assert [*listed.profile("eagle", "fly:1,run:7,fly:2").blends.values()] == pytest.approx([far])
     with pytest.raises(kanlp.KanlpError, match="A blend gives"):
         listed.profile("eagle", "fly:lots")
 
@@ -102,11 +104,23 @@ def test_the_end_of_a_very_long_sentence_is_trained(text):
 
 @pytest.mark.parametrize(
     ("word", "message"),
-    [("egale", "Did you mean 'eagle'"), ("platypus", "occurs once.*--min-count 1"), ("owl/verb", "only as: noun")],
+    [
+        ("egale", "Did you mean 'eagle'"),
+        ("platypus", "occurs once.*--min-count 1"),
+        ("owl/verb", "only as: noun"),
+        (5, "no profile of 5"),
+    ],
 )
 def test_an_unknown_word_says_why(profiles, word, message):
     with pytest.raises(kanlp.KanlpError, match=message):
         profiles.profile(word)
+
+
+def test_errors_survive_the_way_back_from_a_worker_process(profiles, text):
+    for failing in (lambda: profiles.profile("swimm"), lambda: kanlp.build_profiles(text, epochs=1, verbs="swimm,fly")):
+        with pytest.raises(kanlp.KanlpError) as raised:
+            failing()
+        assert "Did you mean 'swim'" in str(pickle.loads(pickle.dumps(raised.value)))
 
 
 def test_the_commands(cli, tmp_path, text, saved):
