@@ -1,6 +1,6 @@
 """The facts that questions are about, and following a chain of relations through them."""
 
-from collections.abc import Iterable, KeysView, Mapping
+from collections.abc import Iterable, KeysView, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -24,6 +24,12 @@ ALIKE = 0.02
 _X = Variable("X")
 
 
+def relation_counts(chains: Sequence[Chain]) -> np.ndarray:
+    """How often each chain uses each relation [chains, relations]."""
+    relations = max(map(max, chains)) // 2 + 1
+    return np.array([np.bincount(np.array(chain) // 2, minlength=relations) for chain in chains])
+
+
 class Reached(NamedTuple):
     #: That of the likeliest proof, which is `path`.
     probability: float
@@ -40,6 +46,7 @@ class Knowledge:
         self._overlap = cache(
             lambda label, other: len(self.starts(label) & self.starts(other)) / len(self.starts(other))
         )
+        self._edges = _Edges(facts, self.relations)
         self._derived: dict[tuple[int, int], dict[int, float]] = {}
 
     def name(self, code: int) -> str:
@@ -59,7 +66,7 @@ class Knowledge:
         return any(self._overlap(label, other) >= ALIKE for other in own)
 
     def follow(self, start: int, chain: Chain, rules: bool = False, most: float = np.inf) -> dict[int, Reached] | None:
-        """Where a chain leads without coming back to its start. None if some step reaches more than the `most`."""
+        """Where a chain leads. One of several steps never returns to its start. None if a step passes the `most`."""
         reached = {start: Reached(1.0, 1, (start,))}
         for label in chain:
             edges, onward = self._edges[label], dict[int, Reached]()
@@ -102,10 +109,6 @@ class Knowledge:
                 (answer,) = self.program.query(lines[-1], why=True)
                 lines += [f"    {line}" for proof in answer.proofs for line in proof.lines()]
         return lines
-
-    @cached_property
-    def _edges(self) -> "_Edges":
-        return _Edges(self.facts, self.relations)
 
     @cached_property
     def _learned(self) -> set[int]:

@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 from simplemma import is_known
 
+from kanlp.errors import KanlpError
 from kanlp.files.notes import quiet
 from kanlp.qa.cues import counting_cues, relation_cues
 from kanlp.qa.knowledge import Chain
@@ -33,10 +34,13 @@ UNKNOWN_COST, STRAY_COST, NAME_COST = 9.0, 8.0, 7.0
 def word_table(wordings: Iterable[Wording], given: Profiles | None, seed: int) -> tuple[list[str], Matrix]:
     """The words, and the network's inputs [FIRST_WORD + words, values].
 
-    Profiles built from the wordings come first, as given ones may lack any word. The last value marks an entity.
+    Profiles built from the wordings come first, as given ones may lack any word. The last three values
+    mark the rows that are no words.
     """
     wordings = list(wordings)
     words = sorted({word for wording in wordings for word in wording} - {ENTITY})
+    if not words:
+        raise KanlpError("The questions hold nothing but names. Add words that say what is asked about them.")
     # Numbers stand in for the words, which are lemmas already and must not be tagged again.
     keys = {word: f"w{number}" for number, word in enumerate([ENTITY, *words])}
     lines = [" ".join(keys[word] for word in wording) for wording in wordings]
@@ -50,7 +54,7 @@ def word_table(wordings: Iterable[Wording], given: Profiles | None, seed: int) -
     if given:
         known = np.array([word in given for word in words])
         parts.append(np.zeros((len(words), len(given.basis())), dtype=np.float32))
-        parts[1][known] = given.array([word for word, is_known in zip(words, known, strict=True) if is_known])
+        parts[1][known] = given.array(compress(words, known))
     values = np.hstack([unit(part) * math.sqrt(part.shape[1]) for part in parts])
     table = np.pad(values, ((FIRST_WORD, 0), (0, 3)))
     table[:FIRST_WORD, -3:] = 3 * np.eye(3)

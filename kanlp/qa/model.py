@@ -21,7 +21,6 @@ from kanlp.ilp.program import Program
 from kanlp.logic.asking import TOP, Asking
 from kanlp.logic.store import Store
 from kanlp.qa.answering import Answerer
-from kanlp.qa.guesses import Guesser
 from kanlp.qa.knowledge import Chain, Knowledge
 from kanlp.qa.lessons import Lesson, Mode
 from kanlp.qa.lexicon import Lexicon
@@ -32,15 +31,10 @@ from kanlp.qa.reports import Reply, Scores, Summary
 from kanlp.qa.scoring import scores_of
 from kanlp.qa.understand import Understanding
 from kanlp.sections import Section, overview
-from kanlp.words.profiles import Profiles, open_profiles
+from kanlp.words.profiles import open_profiles
 
-_WORDINGS, _NETWORK, _FACTS, _RULES, _PROFILES = (
-    "wordings.json",
-    "network.safetensors",
-    "facts.safetensors",
-    "rules",
-    "profiles",
-)
+_WORDINGS, _NETWORK, _FACTS = "wordings.json", "network.safetensors", "facts.safetensors"
+_RULES, _PROFILES = "rules", "profiles"
 
 
 class Parts(NamedTuple):
@@ -70,7 +64,10 @@ class QuestionModel:
 
     def ask_all(self, questions: Iterable[str], top: int = TOP, why: bool = True) -> list[Reply]:
         """The same for many at once. Without `why`, lists come without proofs, and no words are named."""
-        return self._answerer.replies(list(questions), Asking(top).top, why)
+        texts = [questions] if isinstance(questions, str) else list(questions)
+        if odd := [text for text in texts if not isinstance(text, str)]:
+            raise KanlpError(f"A question is a string, not {odd[0]!r}.")
+        return self._answerer.replies(texts, Asking(top).top, why)
 
     def evaluate(self, test: Questions, filters: Sequence[Any] = (), **reading: Any) -> Scores:
         if filters:
@@ -117,17 +114,15 @@ class QuestionModel:
             tuple(wording): Lesson(Mode[mode.upper()], count, {tuple(chain): worth for chain, worth in evidence})
             for wording, mode, count, evidence in stored["wordings"]
         }
-        given: Profiles | None = open_profiles(folder / _PROFILES) if _PROFILES in files else None
+        given = open_profiles(folder / _PROFILES) if _PROFILES in files else None
         arrays, chains = load_arrays(folder / _NETWORK), list(map(tuple, stored["chains"]))
         network = Chooser(arrays["table"], chains)
         try:
             network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
         except RuntimeError:
             raise KanlpError(f"{folder}: the model is damaged: {_NETWORK} and {_WORDINGS} do not match.") from None
-        summary = Summary(**manifest["summary"])
-        return cls(
-            Parts(knowledge, lessons, chains, Lexicon(stored["words"], lessons, chains, given), network, summary)
-        )
+        lexicon = Lexicon(stored["words"], lessons, chains, given)
+        return cls(Parts(knowledge, lessons, chains, lexicon, network, Summary(**manifest["summary"])))
 
     @cached_property
     def _names(self) -> Names:
@@ -135,9 +130,7 @@ class QuestionModel:
 
     @cached_property
     def _answerer(self) -> Answerer:
-        knowledge, _, chains, lexicon, network, _ = self.parts
-        understanding = Understanding(self._names, lexicon, network, Guesser(knowledge, lexicon.given))
-        return Answerer(understanding, chains)
+        return Answerer(Understanding(self._names, self.parts.lexicon, self.parts.network), self.parts.chains)
 
 
 def knowledge_of(program: Program, relations: Sequence[str] | None = None) -> Knowledge:

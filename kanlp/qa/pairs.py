@@ -1,5 +1,6 @@
 """Questions with their answers, from files or from Python."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,10 +11,10 @@ from kanlp.files.headings import folded
 from kanlp.files.reading import Reading
 from kanlp.files.tables import read_table
 from kanlp.files.text import ending, read_lines
+from kanlp.words.columns import TABLES
 
 #: A file, several, a mapping, or (question, answers) pairs.
 Questions = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
-_TABLES = ("csv", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet")
 
 
 class Pair(NamedTuple):
@@ -23,9 +24,11 @@ class Pair(NamedTuple):
 
 
 def read_pairs(source: Questions, encoding: str | None = None) -> list[Pair]:
-    items = (
-        source.items() if isinstance(source, Mapping) else [source] if isinstance(source, str | os.PathLike) else source
-    )
+    if hasattr(source, "columns"):
+        raise KanlpError("Give a frame's columns as pairs, as in zip(frame['question'], frame['answer']).")
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    items = source.items() if isinstance(source, Mapping) else source
     pairs: list[Pair] = []
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
@@ -40,7 +43,7 @@ def read_pairs(source: Questions, encoding: str | None = None) -> list[Pair]:
 
 
 def _of_file(path: Path, encoding: str | None) -> Iterator[Pair]:
-    if ending(path) in _TABLES:
+    if ending(path) in TABLES and ending(path) != "tsv":  # In those a row may have any number of cells.
         rows = [(number, list(cells)) for number, cells in read_table(path, Reading(encoding=encoding))]
     else:
         rows = [(number, list(map(_unquoted, line.split("\t")))) for number, line in read_lines(path, encoding).items()]
@@ -65,6 +68,8 @@ def _unquoted(cell: str) -> str:
 def _pair(question: str, given: object, where: str) -> Pair:
     if isinstance(given, bool):
         given = "yes" if given else "no"
+    if given is None or (isinstance(given, float) and math.isnan(given)):  # An empty cell of a frame.
+        given = ""
     listed = given.split("|") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
     answers = tuple(dict.fromkeys(filter(None, (str(answer).strip() for answer in listed))))
     if not answers or not question.strip():

@@ -60,11 +60,8 @@ class Summary:
             f"Learned {queries} from {counted(self.questions, 'question')} in {counted(self.wordings, 'wording')}."
         ]
         if count := len(self.unexplained):
-            lines.append(
-                f"No query explains the answers to {count:,} more"
-                + ". --json lists all. The first:" * (count > LISTED)
-                + ":" * (count <= LISTED)
-            )
+            ending = ". --json lists all. The first:" if count > LISTED else ":"
+            lines.append(f"No query explains the answers to {count:,} more{ending}")
             lines += [visible(f"  {where}: {question}") for where, question in self.unexplained[:LISTED]]
         return "\n".join(lines)
 
@@ -82,5 +79,5 @@ class Scores:
     def __str__(self) -> str:
         shares = {"Hits@1": self.hits_at_1, "exact": self.exact, "F1": self.f1, "declined": self.declined}
         return "\n".join(
-            [f"{self.questions:,} questions", *(f"{name:<10}{share:.3f}" for name, share in shares.items())]
+            [counted(self.questions, "question"), *(f"{name:<10}{share:.3f}" for name, share in shares.items())]
         )

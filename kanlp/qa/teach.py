@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 
-from kanlp.qa.knowledge import Chain
+from kanlp.qa.knowledge import Chain, relation_counts
 from kanlp.qa.lessons import Lesson, Mode
 from kanlp.qa.lexicon import BLANK, FIRST_WORD, MARK, UNKNOWN, Lexicon
 from kanlp.qa.network import Chooser, padded
@@ -45,7 +45,8 @@ class Drill:
         self.random, self.rows = random, padded(list(map(lexicon.encode, lessons)), INSERTED)
         self.modes = np.array([lesson.mode for lesson in lessons.values()])
         self.evidence, self.cues = _evidence(lessons, chains), lexicon.cues
-        self.needs = self.cues[self.rows].any(axis=1) & _uses(self.evidence, chains)
+        #: The relations of each wording's best chain that some word of it speaks of [wordings, relations].
+        self.needs = self.cues[self.rows].any(axis=1) & (relation_counts(chains) > 0)[self.evidence.argmax(axis=1)]
         # The rarer modes are seen more often than their share.
         self.chances = np.bincount(self.modes)[self.modes] ** -0.5
         self.chances /= self.chances.sum()
@@ -96,11 +97,3 @@ def _evidence(lessons: Mapping[Wording, Lesson], chains: Sequence[Chain]) -> np.
         [[own.evidence.get(chain, -30) - len(chain) for chain in chains] for own in lessons.values()], np.float32
     )
     return np.asarray(evidence - evidence.max(axis=1, keepdims=True))
-
-
-def _uses(evidence: np.ndarray, chains: Sequence[Chain]) -> np.ndarray:
-    """The relations of each wording's best chain [wordings, relations]. The shortest come first among the chains."""
-    uses = np.zeros((len(chains), max(map(max, chains)) // 2 + 1), dtype=np.bool_)
-    for own, chain in zip(uses, chains, strict=True):
-        own[np.array(chain) // 2] = True
-    return np.asarray(uses[evidence.argmax(axis=1)])

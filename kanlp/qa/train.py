@@ -22,6 +22,7 @@ from kanlp.qa.readings import Names, Wording
 from kanlp.qa.reports import Summary
 from kanlp.qa.settings import Settings
 from kanlp.qa.teach import teach
+from kanlp.words.build import saved_model
 from kanlp.words.profiles import Profiles, open_profiles
 
 
@@ -77,12 +78,11 @@ def taught(
 
 
 def _opened(facts: Any) -> Any:
-    only = facts[0] if isinstance(facts, list | tuple) and len(facts) == 1 else facts
-    if models.is_model(only):
-        if not isinstance(model := models.load(only), Program | QuestionModel):
-            raise KanlpError(f"{only}: a model of kind {model.kind!r} holds no facts.")
-        return model
-    return facts
+    if (saved := saved_model(facts)) is None:
+        return facts
+    if not isinstance(model := models.load(saved), Program | QuestionModel):
+        raise KanlpError(f"{saved}: a model of kind {model.kind!r} holds no facts.")
+    return model
 
 
 def _knowledge(source: Any, reading: Reading) -> Knowledge:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from kanlp.qa.guesses import Guesser
+from kanlp.qa.guesses import Guess, Guesser
 from kanlp.qa.lessons import Mode
 from kanlp.qa.lexicon import FIRST_WORD, UNKNOWN, Lexicon
 from kanlp.qa.network import Chooser, padded
@@ -14,8 +14,8 @@ from kanlp.qa.readings import MAX_WORDS, Mention, Names, Reading, Wording, lemma
 
 #: How many readings the network sees, and by how many nats one may trail the best before that.
 READINGS, TRAILING = 4, 12.0
-#: What it costs to take a word that only profiles know for a name, beyond the cost of a name.
-STRANGER_COST = 1.0
+#: How many words that only profiles know are tried as names, and what each costs beyond the cost of a name.
+STRANGERS, STRANGER_COST = 4, 1.0
 #: The most words that are given as having decided, and the share of the weightiest that each must have.
 DECIDING, DECIDES = 4, 0.3
 BATCH = 2048
@@ -30,8 +30,9 @@ class Meaning(NamedTuple):
 
 
 class Understanding:
-    def __init__(self, names: Names, lexicon: Lexicon, network: Chooser, guesser: Guesser) -> None:
-        self.names, self.lexicon, self.network, self.guesser = names, lexicon, network, guesser
+    def __init__(self, names: Names, lexicon: Lexicon, network: Chooser) -> None:
+        self.names, self.lexicon, self.network = names, lexicon, network
+        self._guesser = Guesser(names.knowledge, lexicon.given) if lexicon.given else None
         self._seen: dict[tuple[int, ...], tuple[np.ndarray, np.ndarray]] = {}
 
     def meanings(self, texts: Sequence[str]) -> list[list[Meaning] | str]:
@@ -61,6 +62,15 @@ class Understanding:
             deciding[wording, mode, chain] = [i for i in order if losses[i] > max(DECIDES * losses[order[0]], 0)]
         return deciding
 
+    def guesses(self, mention: Mention, label: int) -> dict[int, Guess]:
+        """Only for the subject of a relation, and only if it has no facts of that."""
+        if not self._guesser or label % 2 or not self.names.knowledge.starts(label).isdisjoint(mention.codes):
+            return {}
+        return self._guesser.guesses(label, mention.text)
+
+    def _is_guessable(self, word: str) -> bool:
+        return self._guesser is not None and self._guesser.knows(word)
+
     def _readings(self, text: str) -> list[tuple[float, Reading]] | str:
         question, lexicon = self.names.parse(text), self.lexicon
         if len(question.tokens) > MAX_WORDS:
@@ -69,15 +79,15 @@ class Understanding:
         if len(marked) > 2:
             return "The question names more than two things."
         for mention in marked:
-            if not mention.codes and not self.guesser.knows(mention.text):
+            if not mention.codes and not self._is_guessable(mention.text):
                 return f"The facts do not mention {mention.text!r}.{self.names.hint(mention.text)}"
         named = {mention.start for mention in question.mentions if mention.end == mention.start + 1}
         strangers = [
             Mention(i, i + 1, token, (), ())
             for i, token in enumerate(question.tokens)
-            if i not in named and lemma(token) not in lexicon.rows and self.guesser.knows(token)
+            if i not in named and lemma(token) not in lexicon.rows and self._is_guessable(token)
         ]
-        readings = question._replace(mentions=sorted(question.mentions + strangers[:4])).readings()
+        readings = question._replace(mentions=sorted(question.mentions + strangers[:STRANGERS])).readings()
         costs = [(lexicon.cost(r) + STRANGER_COST * sum(not m.codes for m in r.mentions), r) for r in readings]
         if not costs:
             return "The question names nothing that the facts mention."

@@ -68,10 +68,11 @@ def test_a_window_stops_at_its_sentence():
     assert found.tolist() == [[0, 0, 0, 2, 0, 0], [0, 0, 3, 5, 0, 0], [0] * 6]
 
 
-def test_a_long_text_is_sampled(filler, sentences, tmp_path):
+def test_a_long_text_is_sampled(filler, sentences, tmp_path, monkeypatch):
+    monkeypatch.setattr("kanlp.qa.masks.windows.MOST", 300)
     tokens = Tokens.of(sentences, tagger_of(filler.profiles), tmp_path)
     assert filler.summary.masks == 1200
-    assert 240 < len(windows_of(tokens, filler.profiles.vectors, np.random.default_rng(0), most=300).hidden) < 360
+    assert 240 < len(windows_of(tokens, filler.profiles.vectors, np.random.default_rng(0)).hidden) < 360
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import json
 import random
 
+import pandas as pd
 import pytest
 
 import kanlp
@@ -116,13 +117,33 @@ def test_a_question_is_declined_with_the_cause(model, question, cause):
     assert not reply.answers and cause in reply.declined
 
 
+def test_one_string_is_one_question(model):
+    assert model.ask_all("who directed Tale 3") == [model.ask("who directed Tale 3")]
+    with pytest.raises(kanlp.KanlpError, match="is a string, not None"):
+        model.ask_all(["who directed Tale 3", None])
+
+
+@pytest.mark.parametrize(
+    ("pairs", "message"),
+    [
+        ([("Tale 3", follow("Tale 3", "directed_by"))], "nothing but names"),
+        ([("who directed Tale 3", None)], "question 1: expected"),
+        ([("who directed Tale 3", float("nan"))], "question 1: expected"),
+        (pd.DataFrame({"question": ["who directed Tale 3"], "answer": ["Person A1"]}), "frame's columns"),
+    ],
+)
+def test_questions_that_cannot_teach_are_refused(pairs, message):
+    with pytest.raises(kanlp.KanlpError, match=message):
+        kanlp.train_questions(FACTS, pairs)
+
+
 def test_learned_rules_supply_what_the_facts_lack(tmp_path):
     facts = [(f"p{n}", "born_in", f"c{n % 5}") for n in range(60)] + [(f"c{n}", "language", f"l{n}") for n in range(5)]
     facts += [(f"p{n}", "speaks", f"l{n % 5}") for n in range(8, 60)]
     pairs = [(f"what does p{n} speak", f"l{n % 5}") for n in range(10, 20)]
     kanlp.train_questions(program := kanlp.learn(facts, "speaks"), pairs, jobs=1).save(tmp_path / "qa")
     best = kanlp.load(tmp_path / "qa").ask("what does p3 speak").answers[0]
-    assert best.text == "l3" and "p3 is born in c3" in " ".join(best.proof).replace("p3 born", "p3 is born")
+    assert best.text == "l3" and "p3 is born in c3" in " ".join(best.proof)
     assert best.probability == pytest.approx(program.query("speaks(p3, l3)")[0].probability, abs=0.05)
 
 

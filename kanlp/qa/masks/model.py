@@ -92,7 +92,7 @@ class MaskModel:
         return read_gap(text, self._tagger, self.profiles.vectors)
 
     def _ranked(self, gap: Gap, top: int) -> tuple[Tensor, tuple[Candidate, ...]]:
-        """The best candidates, after their places among all."""
+        """The places of the best candidates among all, and those candidates."""
         network, vectors = self.network, self.profiles.vectors
         blank, added = shared_out(network, gap.rows)
         priors, shares = self._traits @ blank + network.frequencies.log(), self._traits @ added.T

@@ -1,7 +1,7 @@
 """Training the network on windows."""
 
 from collections.abc import Callable
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 
 import numpy as np
 import torch
@@ -39,7 +39,7 @@ def taught(
     chances = 1 - (1 - counts / count) ** size * (1 - 1 / len(candidates)) ** RIVALS
     corrections = torch.from_numpy(np.log(chances).astype(np.float32))
     optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY, fused=True)
-    batches = chain.from_iterable(np.array_split(random.permutation(n), each) for n in repeat(count))
+    batches = chain.from_iterable(np.array_split(random.permutation(count), each) for _ in range(PASSES))
     for step, batch in enumerate(islice(batches, steps)):
         optimiser.param_groups[0]["lr"] = RATE * min(20 * (step + 1) / steps, 1 - step / steps)
         contexts = windows.contexts[batch]

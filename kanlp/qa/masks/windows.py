@@ -41,12 +41,12 @@ def around(codes: Codes, places: Rows) -> Codes:
     return np.where(sentences[at + OFFSETS] == sentences[at], padded[at + OFFSETS], END)
 
 
-def windows_of(tokens: Tokens, vectors: Vectors, random: np.random.Generator, most: int = MOST) -> Windows:
+def windows_of(tokens: Tokens, vectors: Vectors, random: np.random.Generator) -> Windows:
     """One for each noun and verb that has a profile as one."""
     rows = rows_of(tokens.words, vectors)
     hides = np.array([word.kind in HIDDEN_KINDS for word in tokens.words]) & (rows >= 0)
     hides[hides] = np.isin(vectors.kinds[rows[hides]], [KINDS.index(kind) for kind in HIDDEN_KINDS])
-    share = most / max(int(tokens.counts[hides].sum()), 1)
+    share = MOST / max(int(tokens.counts[hides].sum()), 1)
     contexts, hidden = [np.empty((0, len(OFFSETS)), np.intp)], [np.empty(0, np.intp)]
     for codes in tokens.passages():
         places = np.flatnonzero(hides[codes] & (random.random(len(codes)) < share))
