@@ -4,8 +4,6 @@ from typing import Any
 import click
 
 from kanlp.commands import options
-from kanlp.commands.profile_facts import facts
-from kanlp.commands.profile_plot import plot
 from kanlp.errors import KanlpError
 from kanlp.words.settings import Choice, Training
 
@@ -17,7 +15,17 @@ def profiles() -> None:
     """Build word profiles from text, and read them."""
 
 
-profiles.add_command(plot)
+@profiles.command()
+@saved
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@click.option("-o", "--output", required=True, type=options.PATH, metavar="FILE", help="A .png, .svg or .pdf file.")
+@click.option("--matrix", is_flag=True, help="Draw nouns against verbs: those given, or else the bases.")
+def plot(path: Path, words: tuple[str, ...], output: Path, matrix: bool) -> None:
+    """Draw words as curves over their basis. fly/noun picks a class."""
+    from kanlp.words.profiles import open_profiles
+
+    open_profiles(path).plot(words, output, matrix)
+    click.echo(f"Saved to {output}.")
 
 
 @profiles.command()
@@ -90,10 +98,42 @@ def compare(path: Path, pair: tuple[str, str] | None, file: Path | None, fit: bo
     from kanlp.words.pairs import compare_file
     from kanlp.words.profiles import open_profiles
 
-    if bool(pair) == bool(file):
+    if pair and not file:
+        _print([open_profiles(path).compare(*pair, fit)], as_json)
+    elif file and not pair:
+        _print(compare_file(open_profiles(path), file, fit), as_json)
+    else:
         raise click.UsageError("Give either two words or phrases, or --file.")
-    opened = open_profiles(path)
-    _print([opened.compare(*pair, fit)] if pair else compare_file(opened, file or Path(), fit), as_json)
+
+
+@profiles.command()
+@saved
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@click.option("--class", "kind", default="noun", show_default=True, help="The class of the words.")
+@click.option(
+    "--format",
+    type=click.Choice(["problog", "csv"]),
+    help="csv for a FILE that ends so, and else problog, unless given.",
+)
+@click.option(
+    "-o", "--output", type=options.PATH, metavar="FILE", help="The file to write. Standard output, unless given."
+)
+def facts(path: Path, words: tuple[str, ...], kind: str, format: str | None, output: Path | None) -> None:
+    """Write the profiles of some words, or of a whole class, as facts or as a table."""
+    from kanlp.files.folders import write_bytes
+    from kanlp.models import check_outside
+    from kanlp.words.profiles import open_profiles
+
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise click.UsageError("A table is written as CSV, which spreadsheets open. End the file's name with .csv.")
+    found = open_profiles(path).facts(words or None, kind)
+    as_table = format == "csv" if format else bool(output and output.suffix.lower() == ".csv")
+    data = found.csv() if as_table else found.problog().encode()
+    if output is None:
+        click.echo(data, nl=False)
+    else:
+        check_outside(output)
+        write_bytes(output, data)
 
 
 def _print(items: list[Any], as_json: bool, between: str = "\n") -> None:
@@ -101,6 +141,3 @@ def _print(items: list[Any], as_json: bool, between: str = "\n") -> None:
         options.print_json(items)
     else:
         options.print_text(between.join(map(str, items)))
-
-
-profiles.add_command(facts)

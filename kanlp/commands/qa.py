@@ -3,11 +3,14 @@ from typing import Any
 
 import click
 
-from kanlp.commands import options, qa_texts
-from kanlp.commands.qa_fill import fill
+from kanlp.commands import options
 from kanlp.files.reading import Reading
 from kanlp.logic.asking import TOP
+from kanlp.qa import masks
 from kanlp.qa.settings import Settings
+
+asked_texts = click.argument("texts", metavar="[TEXT]...", nargs=-1)
+asked_file = click.option("--file", type=options.PATH, metavar="TEXTS", help="A file with one a line, up to any tab.")
 
 
 @click.group()
@@ -79,19 +82,39 @@ def train(
 
 @qa.command()
 @options.model
-@qa_texts.texts
-@qa_texts.file
+@asked_texts
+@asked_file
 @click.option("--top", type=click.IntRange(0), default=TOP, show_default=True, help="The most answers. 0 is all.")
 @options.as_json
 def ask(model: Path, texts: tuple[str, ...], file: Path | None, top: int, as_json: bool) -> None:
     """Answer questions, with the query, the proofs, and the words that decided."""
     from kanlp.models import ability, load
 
-    asked = qa_texts.gathered(texts, file)
-    qa_texts.print_replies(ability(load(model), "ask_all")(asked, top), as_json)
+    asked = _gathered(texts, file)
+    _print(ability(load(model), "ask_all")(asked, top), as_json)
 
 
-qa.add_command(fill)
+@qa.command()
+@options.model
+@asked_texts
+@asked_file
+@click.option("--top", type=click.IntRange(0), default=masks.TOP, show_default=True, help="The most words. 0 is all.")
+@click.option("--plot", type=options.PATH, metavar="FILE", help="Draw the network to a .png, .svg or .pdf file.")
+@options.as_json
+def fill(model: Path, texts: tuple[str, ...], file: Path | None, top: int, plot: Path | None, as_json: bool) -> None:
+    """Rank words for a [MASK], with each context word's share of the score."""
+    from kanlp.files.notes import note
+    from kanlp.models import ability, load
+
+    asked = _gathered(texts, file)
+    if plot and len(asked) != 1:
+        raise click.UsageError(f"--plot draws one text, and there are {len(asked)}.")
+    opened = load(model)
+    fillings = ability(opened, "fill_all")(asked, top)
+    if plot:
+        ability(opened, "plot_fill")(asked[0], plot)
+        note(f"Saved to {plot}.")
+    _print(fillings, as_json)
 
 
 def _for_corpus(
@@ -108,3 +131,18 @@ def _for_corpus(
     if reading != Reading(encoding=reading.encoding):
         raise click.UsageError("Of the options for reading files, only --encoding applies to --corpus.")
     return settings | {"encoding": reading.encoding}
+
+
+def _gathered(texts: tuple[str, ...], file: Path | None) -> list[str]:
+    from kanlp.files.text import read_lines
+
+    if not texts and file is None:
+        raise click.UsageError("Give some text, or --file.")
+    return [*texts, *(line.partition("\t")[0] for line in (read_lines(file).values() if file else ()))]
+
+
+def _print(replies: list[Any], as_json: bool) -> None:
+    if as_json:
+        options.print_json(replies)
+    else:
+        options.print_text("\n\n".join(map(str, replies)))
