@@ -15,7 +15,7 @@ from kanlp.logic.clauses import (
     atoms_of,
     variables,
 )
-from kanlp.logic.dependencies import dependencies, reachable
+from kanlp.logic.dependencies import Needs, dependencies, reachable
 from kanlp.logic.names import is_reserved
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import HALVES, Vocabulary, arguments
@@ -78,7 +78,7 @@ class _Checker:
             yield f"unknown predicate {name!r}.{near_match(name, (other for other, _ in defined))}"
 
 
-def unstratified(clause: Clause, needs: dict[Predicate, set[Predicate]]) -> Iterator[str]:
+def unstratified(clause: Clause, needs: Needs) -> Iterator[str]:
     for atom in atoms_of(x for x in clause.body if clause.exception or not isinstance(x, Atom)):
         if clause.head.predicate in reachable(atom.predicate, needs):
             yield f"{clause.head.name!r} depends on its own absence or count, through {atom.name!r}."
@@ -91,37 +91,26 @@ def unbound(clause: Clause, inputs: Mapping[Predicate, Sequence[int]]) -> Iterat
     for literal in clause.body:
         needed: Sequence[Term]
         if isinstance(literal, Count):
-            needed = [term for term in literal.goal.args if term not in literal.template and not _is_anonymous(term)]
-            others = [x.goal if isinstance(x, Count) else x for x in (clause.head, *clause.body)]
-            if any(variable in variables(others) for variable in literal.lists):
-                yield "the lists of a count cannot be used elsewhere in the clause."
-            if not bound.isdisjoint(literal.template) or not set(literal.template) <= set(literal.goal.args):
+            needed = [v for v in variables([literal.goal]) if v not in literal.template and not v.is_anonymous]
+            if not bound.isdisjoint(literal.template):
                 yield "a count must be over variables that first occur in its goal."
             bound.add(literal.result)
         elif isinstance(literal, Atom):
             needed = [literal.args[i] for i in inputs.get(literal.predicate, [])]
         elif isinstance(literal, Negation):
-            needed = [term for term in literal.args if not _is_anonymous(term)]
+            needed = [v for v in variables([literal]) if not v.is_anonymous]
         else:
             needed = literal.args
             if literal.op == "=" and any(isinstance(term, str) or term in bound for term in needed):
                 needed = []
-            for term in literal.args if literal.op not in ("=", "\\=") else ():
-                if isinstance(term, Variable) and term not in bound and literal.op == "=:=":
-                    yield f"{_shown(term)} has no value yet, and arithmetic only tests. Bind it to a fact first."
+            for variable in variables([literal]) if literal.op == "=:=" else ():
+                if variable not in bound:
+                    yield f"{variable.shown} has no value yet, and arithmetic only tests. Bind it to a fact first."
         for term in needed:
             if isinstance(term, Variable) and term not in bound:
-                yield f"{_shown(term)} is tested before it has a value. Put a literal that binds it first."
+                yield f"{term.shown} is tested before it has a value. Put a literal that binds it first."
         if isinstance(literal, Atom | Comparison):
             bound.update(literal.args)
     for variable in variables([clause.head]):
         if variable not in bound:
-            yield f"{_shown(variable)} is in the head, but no literal of the body gives it a value."
-
-
-def _is_anonymous(term: Term) -> bool:
-    return isinstance(term, Variable) and term.name.startswith("_#")
-
-
-def _shown(variable: Variable) -> str:
-    return "_" if _is_anonymous(variable) else variable.name
+            yield f"{variable.shown} is in the head, but no literal of the body gives it a value."

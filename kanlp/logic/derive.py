@@ -7,7 +7,7 @@ import numpy as np
 from kanlp.kernels import Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import Atom, Comparison, Literal, Predicate, Variable, variables
-from kanlp.logic.grid import Frame, Grid
+from kanlp.logic.grid import ground_frame
 from kanlp.logic.keys import distinct_rows, rows_among
 from kanlp.logic.rules import Rule, head_variables, local_names, renamed
 from kanlp.logic.store import Store
@@ -44,13 +44,13 @@ def derive(
 
 
 def _consequences(store: Store, rule: Rule, newest: Mapping[Predicate, Ints] | None, work: int) -> Iterator[Ints]:
-    names, head = local_names(), head_variables(len(rule.head.args))
+    names = local_names()
     literals = [x for c in rule.conditions if c.low > 0 for x in renamed(c.literals, rule.head, names)]
     counted = [condition for condition in rule.conditions if not condition.is_plain]
     for rows in _groundings(store, literals, rule.head, newest, work):
         if counted:
             rows = distinct_rows(rows)
-            rows = rows[Frame(Grid(store, head, rows, None), np.arange(len(rows))).meeting(counted)[0]]
+            rows = rows[ground_frame(store, rows).meeting(counted)[0]]
         yield rows
 
 

@@ -5,9 +5,9 @@ from collections.abc import Container, Mapping, Sequence
 from functools import lru_cache
 
 from kanlp.files.terminal import visible
-from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, anonymous_singletons, is_numeric
+from kanlp.logic.clauses import Comparison, Literal, Negation, Term, Variable, is_numeric
 from kanlp.logic.printer import worked_sides
-from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants
+from kanlp.logic.rules import Condition, Rule, as_written
 from kanlp.logic.uncertain import SUFFIX
 
 _PREPOSITIONS = frozenset(
@@ -35,12 +35,8 @@ class English:
         self.types, self.phrases = types, phrases
 
     def rule(self, rule: Rule) -> str:
-        head, conditions = with_head_constants(rule)
-        names, parts = local_names(), []
-        for condition in conditions:
-            literals = anonymous_singletons(rule.head, renamed(condition.literals, rule.head, names))
-            if text := self.condition(condition._replace(literals=literals)):
-                parts.append(text)
+        head, conditions = as_written(rule)
+        parts = list(filter(None, map(self.condition, conditions)))
         claim = f"It is less likely that {self.literal(head)}" if rule.exception else self.literal(head)
         return claim + (
             f" if {'; and '.join(parts)}." if parts else ", for no particular reason." if conditions else "."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kanlp import limits
 from kanlp.logic.binding import bound_variables, in_binding_order
+from kanlp.logic.brackets import NO_LISTS, argument_tokens, ground_name, is_bracketed, outermost, split
 from kanlp.logic.check import unbound
 from kanlp.logic.clauses import (
     ANONYMOUS,
@@ -23,7 +24,6 @@ from kanlp.logic.clauses import (
 from kanlp.logic.names import is_reserved, spell
 from kanlp.logic.parser import COMPARISONS, Parser
 from kanlp.logic.prolog_data import Statement
-from kanlp.logic.terms import NO_LISTS, argument_tokens, ground_name, is_bracketed, outermost, split
 from kanlp.logic.tokens import is_variable, token_text
 from kanlp.logic.vocabulary import slug, unused_name
 

@@ -12,7 +12,7 @@ from kanlp import limits
 from kanlp.errors import KanlpError, place
 from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
-from kanlp.files.text import ending, stem
+from kanlp.files.text import ending, opening, stem
 from kanlp.logic.clauses import Atom
 from kanlp.logic.objects import holds_facts, object_facts
 from kanlp.logic.prolog_data import Prolog, Statement
@@ -105,9 +105,9 @@ def gather(sources: Source, reading: Reading) -> Gathered:
         if not filled:
             raise KanlpError(f"{source}: {'it' if source.endswith(' facts') else 'the file'} has no facts.")
     chances = merged(uncertain, relations)
+    first_places = {atom.name: where for where, atom, _ in reversed(uncertain)}
     for name, atoms in chances.items():
-        arity, valued = uses[name][0], probability_name(name)
-        where = next(where for where, atom, _ in uncertain if atom.name == name)
+        arity, valued, where = uses[name][0], probability_name(name), first_places[name]
         if valued in uses:
             raise KanlpError(
                 f"{where}: the probabilities of {name!r} become facts of {valued!r}, "
@@ -186,11 +186,9 @@ def files_at(path: Path) -> list[Path]:
     """The file itself, or the files of facts in a folder."""
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where the reader would name the cause.)
         return [path]
-    try:
+    with opening(path):
         # Office keeps a lock file, `~$name.xlsx`, beside an open workbook.
         entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith((".", "~$")))
-    except OSError as error:
-        raise KanlpError(f"{path}: cannot read it: {error.strerror}.") from None
     endings = {*registered("readers"), "txt", "tab", "facts"}
     files = [
         entry

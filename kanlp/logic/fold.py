@@ -12,6 +12,7 @@ from kanlp.logic.clauses import (
     Negation,
     Variable,
     anonymous_singletons,
+    is_equation,
     variables,
 )
 from kanlp.logic.rules import Condition, Rule, local_names, local_variables, renamed, with_head_constants
@@ -56,17 +57,16 @@ class Folder:
             return list(literals)
         if not local and len(literals) == 1 and isinstance(literals[0], Atom) and condition.is_denial:
             return [Negation(literals[0])]
-        if not local and len(literals) == 1 and literals[0][1:2] == ("=",) and condition.is_denial:
+        if not local and len(literals) == 1 and is_equation(literals[0]) and condition.is_denial:
             return [Comparison(literals[0].args[0], "\\=", literals[0].args[1])]
         helper = self._helper(literals, head, local, clauses)
         if not _needs_count(condition):
             return [helper if low else Negation(helper)]
         result = next(results)
         counter = Atom(self._counter(helper, local, low > 0, clauses), (*helper.args, result))
-        bounds = [Comparison(result, ">=", str(low))] * (low > 0) + [Comparison(result, "<", str(high))] * (
-            high is not None
-        )
-        return [counter, *bounds]
+        least = [Comparison(result, ">=", str(low))] if low > 0 else []
+        most = [] if high is None else [Comparison(result, "<", str(high))]
+        return [counter, *least, *most]
 
     def _helper(self, literals: tuple[Literal, ...], head: Atom, local: list[Variable], clauses: list[Clause]) -> Atom:
         """ProbLog tosses a coin for each grounding of all of a clause's variables, so a helper hides the others."""

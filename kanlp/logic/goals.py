@@ -1,15 +1,17 @@
 """A goal as a user types it, with names pasted from the data, in quotes or not."""
 
 import re
-from collections.abc import Container
-from typing import NamedTuple
+from collections.abc import Callable, Container
+from typing import NamedTuple, TypeVar
 
 from kanlp.errors import KanlpError
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, Term, Variable
+from kanlp.logic.brackets import ground_name
+from kanlp.logic.clauses import ANONYMOUS, Atom, Comparison, Literal, Negation, Term, Variable, is_numeric
 from kanlp.logic.names import unquote
 from kanlp.logic.parser import COMPARISONS, SLIPS, parse_sum
-from kanlp.logic.terms import ground_name
 from kanlp.logic.tokens import NUMBER, is_variable, tokens_of
+
+T = TypeVar("T")
 
 _QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"]|"")*+\""""
 # A quote opens a name only at its start, so O'Brien needs none.
@@ -35,12 +37,7 @@ def parse_goal(text: str, constants: Container[str]) -> tuple[Literal, ...]:
     goal = _Goal(text.strip().removeprefix("?-").removesuffix(".").strip(), constants)
     if not goal.rest:
         raise KanlpError("The goal is empty. Write one such as parent(ann, X).")
-    literals = [goal.literal()]
-    while goal.take(_COMMA):
-        literals.append(goal.literal())
-    if goal.rest:
-        raise goal.expected("a comma or the end")
-    return tuple(literals)
+    return goal.to_the_end(goal.literal)
 
 
 class Bounded(NamedTuple):
@@ -60,39 +57,43 @@ def parse_rule(text: str, constants: Container[str]) -> tuple[Literal, list[Lite
     if others or isinstance(first, Comparison):
         raise KanlpError("the head of a rule is one atom.")
     rest = _Goal(_REMARK.sub("", body).strip().removesuffix(".").strip(), constants)
-    parts = [rest.part()]
-    while rest.take(_COMMA):
-        parts.append(rest.part())
-    if rest.rest:
-        raise rest.expected("a comma or the end")
+    parts = rest.to_the_end(rest.part)
     return first, [x for x in parts if not isinstance(x, Bounded)], [x for x in parts if isinstance(x, Bounded)]
 
 
 class _Goal:
     def __init__(self, text: str, constants: Container[str]) -> None:
-        self.text = self.rest = text
+        self.rest = text
         self.constants = constants
         self.anonymous = 0
+
+    def listed(self, item: Callable[[], T]) -> tuple[T, ...]:
+        """One item, or several with commas between them."""
+        items = [item()]
+        while self.take(_COMMA):
+            items.append(item())
+        return tuple(items)
+
+    def to_the_end(self, item: Callable[[], T]) -> tuple[T, ...]:
+        items = self.listed(item)
+        if self.rest:
+            raise self.expected("a comma or the end")
+        return items
 
     def part(self) -> Literal | Bounded:
         if count := _COUNT.fullmatch(self.take(_COUNT)):
             bracketed = self.take(_OPEN)
             literals = self.closed() if bracketed else (self.literal(),)
             self.need(_CLOSE, "')' after the count")
-            return (
-                Bounded(literals, int(count[2]), None)
-                if count[1] == "at_least"
-                else Bounded(literals, 0, int(count[2]))
-            )
+            bound = int(count[2])
+            return Bounded(literals, bound, None) if count[1] == "at_least" else Bounded(literals, 0, bound)
         return Bounded(self.closed(), 0, 1) if self.take(_DENIAL) else self.literal()
 
     def closed(self) -> tuple[Literal, ...]:
         """Literals up to a closing bracket."""
-        literals = [self.literal()]
-        while self.take(_COMMA):
-            literals.append(self.literal())
+        literals = self.listed(self.literal)
         self.need(_CLOSE, "a comma or ')'")
-        return tuple(literals)
+        return literals
 
     def literal(self) -> Literal:
         if not self.take(_NEGATION):
@@ -100,7 +101,7 @@ class _Goal:
         bracketed = self.take(_OPEN)
         atom = self.positive()
         if not isinstance(atom, Atom):
-            raise self.fault("only an atom can be negated; write the opposite comparison, such as \\= for =.")
+            raise KanlpError("only an atom can be negated; write the opposite comparison, such as \\= for =.")
         if bracketed and not self.take(_CLOSE):
             raise self.expected("')' after the one negated atom")
         return Negation(atom)
@@ -109,27 +110,23 @@ class _Goal:
         opening = self.need(_OPENING, "a predicate")
         if op := self.take(_COMPARISON):
             return self.comparison(self.term(opening), op)
-        args = []
-        if self.take(_OPEN):
-            args.append(self.argument())
-            while self.take(_COMMA):
-                args.append(self.argument())
-            if not self.take(_CLOSE):
-                raise self.expected("a comma or ')'")
-        return Atom(unquote(opening) if opening[0] in "'\"" else opening, tuple(args))
+        args = self.listed(self.argument) if self.take(_OPEN) else ()
+        if args and not self.take(_CLOSE):
+            raise self.expected("a comma or ')'")
+        return Atom(unquote(opening) if opening[0] in "'\"" else opening, args)
 
     def comparison(self, left: Term, op: str) -> Comparison:
         if op in SLIPS:
-            raise self.fault(SLIPS[op])
+            raise KanlpError(SLIPS[op])
         if _COMPARISON.match(self.rest):
             raise self.expected("a name or a variable")
         comparison = Comparison(left, COMPARISONS[op], self.argument())
-        if comparison.op not in ("=", "\\="):
+        if is_numeric(comparison):
             first, second = (parse_sum(x) or x if isinstance(x, str) else x for x in comparison.args)
             comparison = Comparison(first, comparison.op, second)
             for side in comparison.args:
                 if isinstance(side, str) and not NUMBER.fullmatch(side):
-                    raise self.fault(f"{op} compares numbers, and {side!r} is not one.")
+                    raise KanlpError(f"{op} compares numbers, and {side!r} is not one.")
         return comparison
 
     def argument(self) -> Term:
@@ -155,7 +152,7 @@ class _Goal:
             return unquote(word)
         if word == "_":
             self.anonymous += 1
-            return Variable(f"_#{self.anonymous}")
+            return Variable(f"{ANONYMOUS}{self.anonymous}")
         # A mistyped id such as Q76044 must be reported as unknown, not match everything as a variable.
         pasted = (len(word) > 1 and word in self.constants) or _TWO_DIGITS.search(word)
         return Variable(word) if is_variable(word) and _WORD.fullmatch(word) and not pasted else word
@@ -172,11 +169,8 @@ class _Goal:
         if piece := self.take(pattern):
             return piece
         if self.rest.startswith(("'", '"')):
-            raise self.fault(f"a {self.rest[0]} is never closed. Inside quotes, write a quote twice.")
+            raise KanlpError(f"a {self.rest[0]} is never closed. Inside quotes, write a quote twice.")
         raise self.expected(wanted)
 
     def expected(self, wanted: str) -> KanlpError:
-        return self.fault(f"expected {wanted}, but " + (f"found {self.rest!r}." if self.rest else "it ends."))
-
-    def fault(self, cause: str) -> KanlpError:
-        return KanlpError(cause)
+        return KanlpError(f"expected {wanted}, but " + (f"found {self.rest!r}." if self.rest else "it ends."))

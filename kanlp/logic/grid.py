@@ -16,7 +16,7 @@ from kanlp.kernels import Bools, Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import Literal, Variable, variables
 from kanlp.logic.keys import KeyIndex
-from kanlp.logic.rules import Condition
+from kanlp.logic.rules import Condition, head_variables
 from kanlp.logic.store import Store
 
 # Which of an atom's arguments some literals read.
@@ -203,3 +203,8 @@ class Frame:
             if len(found):
                 keep &= condition.holds(self.counts(condition.literals, found))
         return (found, counts) if keep.all() else (found[keep], counts[keep])
+
+
+def ground_frame(store: Store, rows: Ints) -> Frame:
+    """The head atoms that have these rows of codes as their arguments."""
+    return Frame(Grid(store, head_variables(rows.shape[1]), rows, None), np.arange(len(rows)))

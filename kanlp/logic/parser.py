@@ -4,6 +4,7 @@ import math
 
 from kanlp.errors import KanlpError, place
 from kanlp.logic.clauses import (
+    ANONYMOUS,
     NUMERIC,
     Atom,
     Clause,
@@ -207,7 +208,7 @@ class Parser:
                 raise self.fault(f"{name} holds a list for findall, so the clause cannot use it elsewhere.")
         for variable in template:
             if variable not in goal.args:
-                raise self.fault(f"findall counts {variable.name.partition('#')[0]}, which its goal lacks.")
+                raise self.fault(f"findall counts {variable.shown}, which its goal lacks.")
         return Count(tuple(template), goal, result, (found, distinct))
 
     def count_variable(self) -> Variable:
@@ -258,7 +259,7 @@ class Parser:
         if term is None:
             if token == "_":
                 self.anonymous += 1
-                term = Variable(f"_#{self.anonymous}")
+                term = Variable(f"{ANONYMOUS}{self.anonymous}")
             elif is_variable(token):
                 term = self.terms[token] = Variable(token)
             elif is_name(token) or NUMBER.fullmatch(token):

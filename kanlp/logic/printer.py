@@ -148,6 +148,4 @@ def _factor(value: float) -> str:
 
 
 def _term(term: Term, dialect: Dialect = RULES) -> str:
-    if isinstance(term, Variable):
-        return "_" if term.name.startswith("_#") else term.name
-    return dialect.constant(term)
+    return term.shown if isinstance(term, Variable) else dialect.constant(term)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from kanlp.errors import KanlpError, place
 from kanlp.files.text import composed
+from kanlp.logic.brackets import NO_LISTS, argument_tokens, ground_name, is_bracketed, is_constant
 from kanlp.logic.parser import Parser
 from kanlp.logic.records import Fact
-from kanlp.logic.terms import NO_LISTS, argument_tokens, ground_name, is_bracketed, is_constant
 from kanlp.logic.tokens import COMMENT, QUOTED, is_name, is_variable, statements, token_text, unbalanced
 
 _PLAIN = r"(?:[a-z]\w*+|-?[0-9]++(?:\.[0-9]++)?)"

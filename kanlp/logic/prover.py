@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from kanlp.kernels import Floats, Ints
+from kanlp.kernels import Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import (
     Atom,
@@ -22,7 +21,7 @@ from kanlp.logic.clauses import (
     is_numeric,
     substitute,
 )
-from kanlp.logic.grid import Frame, Grid
+from kanlp.logic.grid import ground_frame
 from kanlp.logic.proofs import Evidence, Proof, Reason
 from kanlp.logic.rules import Condition, Rule, head_variables, local_variables
 from kanlp.logic.theory import Theory
@@ -34,9 +33,6 @@ SHOWN_GROUNDINGS, TRIED_GROUNDINGS = 3, 300
 MAX_LEMMAS = 50
 #: How many atoms share a join. More would hold more groundings in memory, and save no time.
 BATCH = 1000
-
-#: Counting names reads every fact, so the provers of one theory do it once.
-_RARITIES = WeakKeyDictionary[Theory, Floats]()
 
 
 class _Ways(NamedTuple):
@@ -50,7 +46,8 @@ class _Ways(NamedTuple):
 class Prover:
     def __init__(self, theory: Theory, wording: Wording) -> None:
         self.theory, self.store, self.wording, self.vocabulary = theory, theory.store, wording, wording.vocabulary
-        self.silent = wording.types  # Their atoms need no proof of their own.
+        #: Their atoms need no proof of their own.
+        self.types = wording.types
         self._rounds: dict[Predicate, dict[tuple[int, ...], int]] = {}
 
     def proofs(self, predicate: Predicate, rows: Ints) -> list[Proof]:
@@ -59,7 +56,7 @@ class Prover:
             lemmas: list[Proof] = []
             for atom in derived:  # grows on the way
                 if len(lemmas) < MAX_LEMMAS:
-                    ((lemma, further),) = self._direct(atom.predicate, self._encoded(atom), first_only=True)
+                    ((lemma, further),) = self._direct(atom.predicate, self.store.row_of(atom), first_only=True)
                     lemmas.append(lemma)
                     derived += [other for other in further if other not in derived]
             proofs.append(replace(proof, lemmas=tuple(lemmas)))
@@ -68,8 +65,8 @@ class Prover:
     def _direct(self, predicate: Predicate, rows: Ints, first_only: bool = False) -> list[tuple[Proof, list[Atom]]]:
         """Each atom's proof without lemmas, and the derived atoms that its best groundings rest on."""
         head = head_variables(predicate[1])
-        frame = Frame(Grid(self.store, head, rows, None), np.arange(len(rows)))
-        fact = Atom(self.vocabulary.stored.get(predicate, predicate[0]), head)
+        frame = ground_frame(self.store, rows)
+        fact = self.vocabulary.as_fact(Atom(predicate[0], head))
         stated = set(join.tally(self.theory.facts, [fact], head, rows).seeds.tolist())
         known: set[int] = set()
         fired: list[tuple[Rule, list[int]]] = []
@@ -126,13 +123,13 @@ class Prover:
 
     def _evidence(self, rule: Rule, atom: Atom, found: list[_Ways]) -> tuple[tuple[Evidence, ...], list[Atom]] | None:
         binding: dict[Variable, Term] = dict(zip(head_variables(len(atom.args)), atom.args, strict=True))
-        fact = Atom(self.vocabulary.stored.get(atom.predicate, atom.name), atom.args)
+        fact = self.vocabulary.as_fact(atom)
         guards = (fact, Negation(fact)) if rule.exception else ()
         evidence, derived = [], []
         for condition, ways in zip(rule.conditions, found, strict=True):
             told = (x for x in condition.literals if is_numeric(x) or not isinstance(x, Comparison))
             shown = [x for x in (substitute(literal, binding) for literal in told) if x not in guards]
-            if all(isinstance(x, Atom) and x.name in self.silent for x in shown):
+            if all(isinstance(x, Atom) and x.name in self.types for x in shown):
                 continue
             groundings = self._best(ways, shown, atom)
             if ways.number and not groundings:
@@ -153,7 +150,7 @@ class Prover:
     def _best(self, ways: _Ways, shown: Sequence[Literal], atom: Atom) -> list[list[Literal]]:
         values, before = ways.values, self._round(atom) if self._round(atom) >= 0 else math.inf
         if len(values) > 1:
-            values = values[np.argsort(-self._rarity[values].sum(axis=1), kind="stable")]
+            values = values[np.argsort(-self.theory.rarity[values].sum(axis=1), kind="stable")]
         best: list[list[Literal]] = []
         for row in values:
             binding = dict(zip(ways.local, self.store.decode(row), strict=True))
@@ -164,15 +161,9 @@ class Prover:
                     break
         return best
 
-    @property
-    def _rarity(self) -> Floats:
-        if self.theory not in _RARITIES:
-            _RARITIES[self.theory] = -np.log1p(self.theory.facts.occurrences())
-        return _RARITIES[self.theory]
-
     def _round(self, atom: Atom) -> int:
         """When forward chaining derived an atom, or -1. A proof rests only on earlier atoms, so it has no circles."""
-        if atom.name in self.silent or atom.predicate not in self.theory.clauses:
+        if atom.name in self.types or atom.predicate not in self.theory.clauses:
             return -1
         if atom.predicate not in self._rounds:
             added = [
@@ -183,7 +174,4 @@ class Prover:
             if not added:
                 return -1
             self._rounds[atom.predicate] = {tuple(row): number for number, rows in added for row in rows.tolist()}
-        return self._rounds[atom.predicate].get(tuple(self._encoded(atom)[0].tolist()), -1)
-
-    def _encoded(self, atom: Atom) -> Ints:
-        return self.store.encode([tuple(map(str, atom.args))], len(atom.args))
+        return self._rounds[atom.predicate].get(tuple(self.store.row_of(atom)[0].tolist()), -1)

@@ -8,13 +8,7 @@ from itertools import chain
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.notes import note
-from kanlp.logic.clauses import (
-    Comparison,
-    Literal,
-    Variable,
-    variables,
-    with_args,
-)
+from kanlp.logic.clauses import Literal, Variable, is_numeric, variables, with_args
 from kanlp.logic.goals import parse_goal
 from kanlp.logic.rules import with_name
 from kanlp.logic.store import Store
@@ -77,7 +71,7 @@ def resolve_literals(literals: Sequence[Literal], vocabulary: Vocabulary, store:
                 "For a variable, use a shorter word."
             )
     for n, literal in enumerate(goal):
-        if not isinstance(literal, Comparison) or literal.op in ("=", "\\="):
+        if not is_numeric(literal):
             args = (resolve_name(term, vocabulary, store) if isinstance(term, str) else term for term in literal.args)
             goal[n] = with_args(literal, tuple(args))
     return tuple(goal)

@@ -13,6 +13,7 @@ import numpy as np
 
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic.clauses import (
+    ANONYMOUS,
     Atom,
     Comparison,
     Literal,
@@ -20,7 +21,9 @@ from kanlp.logic.clauses import (
     Predicate,
     Term,
     Variable,
+    anonymous_singletons,
     atoms_of,
+    binds,
     instance,
     substitute,
     variables,
@@ -50,6 +53,9 @@ class Condition(NamedTuple):
     def is_denial(self) -> bool:
         """Whether it says just that they do not."""
         return self.low == 0 and self.high == 1
+
+    def mapped(self, change: Callable[[Literal], Literal]) -> "Condition":
+        return self._replace(literals=tuple(map(change, self.literals)))
 
     def holds(self, counts: Ints) -> Bools:
         return counts >= self.low if self.high is None else (counts >= self.low) & (counts < self.high)
@@ -88,8 +94,7 @@ def head_of(name: str, arity: int) -> Atom:
 
 def local_variables(literals: Iterable[Literal], head: Atom) -> list[Variable]:
     """The variables whose values tell one grounding from another."""
-    binding = (x for x in literals if isinstance(x, Atom) or (isinstance(x, Comparison) and x.op == "="))
-    return [variable for variable in variables(binding) if variable not in head.args]
+    return [variable for variable in variables(filter(binds, literals)) if variable not in head.args]
 
 
 def local_names() -> Iterator[Variable]:
@@ -103,7 +108,7 @@ def renamed(literals: Sequence[Literal], head: Atom, names: Iterator[Variable] |
     binding: dict[Variable, Term] = dict(zip(local, names, strict=False))
     for variable in variables(literals):
         if variable not in binding and variable not in head.args:  # stands only in a negation
-            binding[variable] = Variable(f"_#{next(names).name}")
+            binding[variable] = Variable(ANONYMOUS + next(names).name)
     return tuple([substitute(literal, binding) for literal in literals])
 
 
@@ -122,9 +127,17 @@ def with_head_constants(rule: Rule) -> tuple[Atom, list[Condition]]:
     fixed = head_constants(rule.conditions)
     if not fixed:
         return rule.head, list(rule.conditions)
-    conditions = [c._replace(literals=tuple(substitute(x, fixed) for x in c.literals)) for c in rule.conditions]
+    conditions = [c.mapped(lambda x: substitute(x, fixed)) for c in rule.conditions]
     said = {Condition((Comparison(constant, "=", constant),)) for constant in fixed.values()}
     return instance(rule.head, fixed), [condition for condition in conditions if condition not in said]
+
+
+def as_written(rule: Rule) -> tuple[Atom, list[Condition]]:
+    """The same, with local variables that differ from one condition to the next, and `_` for those used once."""
+    head, conditions = with_head_constants(rule)
+    names = local_names()
+    apart = (anonymous_singletons(rule.head, renamed(c.literals, rule.head, names)) for c in conditions)
+    return head, [c._replace(literals=literals) for c, literals in zip(conditions, apart, strict=True)]
 
 
 def reads(rule: Rule) -> set[Predicate]:
@@ -133,7 +146,7 @@ def reads(rule: Rule) -> set[Predicate]:
 
 def with_names(rule: Rule, head: str, name_of: Callable[[Predicate], str]) -> Rule:
     """The rule with another name for its head, and for each predicate that it reads."""
-    conditions = (c._replace(literals=tuple(with_name(x, name_of) for x in c.literals)) for c in rule.conditions)
+    conditions = (c.mapped(lambda x: with_name(x, name_of)) for c in rule.conditions)
     return rule._replace(head=Atom(head, rule.head.args), conditions=tuple(conditions))
 
 

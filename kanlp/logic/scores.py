@@ -7,8 +7,9 @@ import numpy as np
 
 from kanlp.kernels import Floats, Ints
 from kanlp.logic import join
-from kanlp.logic.clauses import Atom, Comparison, Variable, variables
-from kanlp.logic.grid import BOTH, BOUND, FREE, Frame, Grid
+from kanlp.logic.binding import bound_variables
+from kanlp.logic.clauses import Variable
+from kanlp.logic.grid import BOTH, BOUND, FREE, Frame, Grid, ground_frame
 from kanlp.logic.keys import KeyIndex
 from kanlp.logic.rules import Rule, head_variables, probability
 from kanlp.logic.store import Store
@@ -19,8 +20,7 @@ BATCH = 512
 
 def ground_scores(store: Store, rules: Sequence[Rule], rows: Ints) -> Floats:
     """The probability of each atom, given as rows of codes."""
-    grid = Grid(store, head_variables(rows.shape[1]), rows, None)
-    return _probabilities(Frame(grid, np.arange(len(rows))), rules)
+    return _probabilities(ground_frame(store, rows), rules)
 
 
 def open_scores(
@@ -45,15 +45,7 @@ def possible_names(store: Store, rules: Sequence[Rule], variable: Variable) -> I
         if rule.exception:
             continue
         literals = [literal for c in rule.conditions if c.low > 0 for literal in c.literals]
-        binders = [
-            literal
-            for literal in literals
-            if variable in literal.args
-            and (
-                isinstance(literal, Atom)
-                or (isinstance(literal, Comparison) and literal.op == "=" and len(variables([literal])) == 1)
-            )
-        ]
+        binders = [x for x in literals if variable in bound_variables([x])]
         possible[join.tally(store, binders[:1], by=variable).values if binders else slice(None)] = True
     return np.flatnonzero(possible)
 

@@ -1,10 +1,14 @@
 """Clauses over facts, made ready for the evaluator one predicate at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 
-from kanlp.kernels import Ints
+import numpy as np
+
+from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Clause, Predicate
-from kanlp.logic.dependencies import dependencies, reachable
+from kanlp.logic.dependencies import Needs, component, dependencies, is_recursive, reachable
 from kanlp.logic.derive import derive
 from kanlp.logic.rules import Condition, Rule, head_of, reads
 from kanlp.logic.store import Store
@@ -19,7 +23,7 @@ class Theory:
         #: The facts, and each crisp predicate that a rule has needed in full.
         self.store = facts.with_relations({})
         self.clauses: dict[Predicate, list[Clause]] = {}
-        self.needs: dict[Predicate, set[Predicate]] = {}
+        self.needs: Needs = {}
         #: The atoms that each round of forward chaining added, in order.
         self.rounds: list[dict[Predicate, Ints]] = []
         self._rules: dict[Predicate, list[Rule]] = {}
@@ -47,23 +51,35 @@ class Theory:
         return self._rules[predicate]
 
     def prepare(self, rule: Rule) -> None:
-        """Derive what a rule reads, with everything that is recursive together with it."""
-        for predicate in sorted(reads(rule)):
-            if predicate in self._derived or predicate not in self.clauses:
-                continue
-            below = reachable(predicate, self.needs)
-            for name, _ in (p for p in sorted(below) if not self._is_crisp(p)):
+        """Derive what a rule reads, and first all that this reads in turn."""
+        for predicate in self._underived([rule]):
+            for name, _ in sorted(p for p in reachable(predicate, self.needs) if not self._is_crisp(p)):
                 raise Beyond(rule.line, f"it depends on {name!r}, which is itself uncertain")
-            together = sorted(p for p in below if predicate in reachable(p, self.needs))
-            rules = {p: [self.unfolded(clause) for clause in self.clauses[p]] for p in together}
-            self._derived.update(together)
-            try:
-                for own in (own for rules_of in rules.values() for own in rules_of):
-                    self.prepare(own)
+            self._derive(predicate)
+
+    @cached_property
+    def rarity(self) -> Floats:
+        """Higher for a name that stands in fewer facts."""
+        return -np.log1p(self.facts.occurrences())
+
+    def _derive(self, goal: Predicate) -> None:
+        """Depth first, on a stack of its own, as a program can have more layers than Python has frames."""
+        stack = [goal]
+        begun: dict[Predicate, dict[Predicate, list[Rule]]] = {}
+        while stack:
+            predicate = stack.pop()
+            if predicate in begun:
+                rules = begun.pop(predicate)
                 self.rounds += derive(self.store, rules)
-            except BaseException:
-                self._derived.difference_update(together)
-                raise
+                self._derived.update(rules)
+            elif predicate not in self._derived:
+                together = sorted(component(predicate, self.needs))
+                rules = begun[predicate] = {p: list(map(self.unfolded, self.clauses[p])) for p in together}
+                first = [p for p in self._underived(chain(*rules.values())) if p not in rules]
+                stack += [predicate, *reversed(first)]
+
+    def _underived(self, rules: Iterable[Rule]) -> list[Predicate]:
+        return [p for rule in rules for p in sorted(reads(rule)) if p in self.clauses and p not in self._derived]
 
     def _is_crisp(self, predicate: Predicate) -> bool:
         return all(clause.probability is None for clause in self.clauses.get(predicate, []))
@@ -72,7 +88,4 @@ class Theory:
         clauses = self.clauses.get(predicate, [])
         if len(clauses) != 1 or clauses[0].probability is not None or predicate in self.facts.relations:
             return None
-        recursive = any(
-            predicate in reachable(other, self.needs) for other in self.needs[predicate] if other in self.needs
-        )
-        return None if recursive else clauses[0]
+        return None if is_recursive(predicate, self.needs) else clauses[0]

@@ -14,6 +14,7 @@ from kanlp.logic.clauses import (
     Predicate,
     Term,
     Variable,
+    binds,
     instance,
     is_numeric,
     substitute,
@@ -67,7 +68,7 @@ class _Unfolding:
         for place, literal in enumerate(body):
             if place in bounds:
                 continue
-            if isinstance(literal, Count) or (isinstance(literal, Atom) and self.counter(literal)):
+            if isinstance(literal, Count) or (isinstance(literal, Atom) and self.is_counter(literal)):
                 placed.append((place, self.counted(literal, body, bounds)))
             elif (isinstance(literal, Negation) or compared.isdisjoint(literal.args)) and (
                 condition := self.helper_condition(literal)
@@ -83,11 +84,9 @@ class _Unfolding:
     def compared_only(self, body: list[Literal | Count]) -> set[Variable]:
         """The variables of numeric tests that only helpers bind. Those helpers must join the tests' condition."""
         tested = variables(x for x in body if isinstance(x, Comparison) and is_numeric(x))
-        return (
-            set(tested).difference(variables(x for x in body if isinstance(x, Atom) and not self.helpers(x.predicate)))
-            if tested
-            else set()
-        )
+        if not tested:
+            return set()
+        return set(tested) - set(variables(x for x in body if isinstance(x, Atom) and not self.helpers(x.predicate)))
 
     def body(self, clause: Clause, binding: dict[Variable, Term]) -> list[Literal | Count]:
         """A clause's body under a binding of its head, with fresh names for its other variables."""
@@ -119,7 +118,7 @@ class _Unfolding:
         """The literal with helpers put in place. With `exact`, only those that add no groundings."""
         definition = self.definition(literal) if isinstance(literal, Atom) and depth < MAX_DEPTH else None
         if definition is None or any(
-            isinstance(x, Count) or (isinstance(x, Atom) and self.counter(x)) for x in definition
+            isinstance(x, Count) or (isinstance(x, Atom) and self.is_counter(x)) for x in definition
         ):
             return [literal]
         literals = [x for x in definition if not isinstance(x, Count)]
@@ -137,7 +136,7 @@ class _Unfolding:
             return None
         return Condition(literals, 0, 1) if isinstance(literal, Negation) else Condition(literals)
 
-    def counter(self, atom: Atom) -> bool:
+    def is_counter(self, atom: Atom) -> bool:
         clause = self.helpers(atom.predicate)
         return clause is not None and any(isinstance(x, Count) and x.result in clause.head.args for x in clause.body)
 
@@ -189,15 +188,15 @@ class _Unfolding:
         ):
             raise self.beyond("it compares a variable with itself")
         groups: list[list[tuple[int, Literal]]] = []
-        tests = [entry for entry in literals if not _binds(entry[1])]
-        for entry in (entry for entry in literals if _binds(entry[1])):
+        tests = [entry for entry in literals if not binds(entry[1])]
+        for entry in (entry for entry in literals if binds(entry[1])):
             joined = [g for g in groups if not set(variables([entry[1]])).isdisjoint(variables(x for _, x in g))]
             groups = [g for g in groups if g not in joined] + [[*(e for g in joined for e in g), entry]]
         bound = set(variables(x for group in groups for _, x in group)).union(variables([self.head]))
         for place, test in tests:
             needed = bound.intersection(variables([test]))
             home = next((g for g in groups if needed <= set(variables(x for _, x in g))), None)
-            if home is None and needed <= set(self.head.args) and (isinstance(test, Negation) or test[1] == "\\="):
+            if home is None and needed <= set(self.head.args) and not is_numeric(test):
                 denied = test.atom if isinstance(test, Negation) else Comparison(test.args[0], "=", test.args[1])
                 yield place, Condition((denied,), 0, 1)
                 continue
@@ -217,7 +216,3 @@ class _Unfolding:
 
     def beyond(self, reason: str) -> Beyond:
         return Beyond(self.clause.line, reason)
-
-
-def _binds(literal: Literal) -> bool:
-    return isinstance(literal, Atom) or (isinstance(literal, Comparison) and literal.op == "=")

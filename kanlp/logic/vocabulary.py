@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kanlp.errors import KanlpError, near_match
-from kanlp.logic.clauses import Predicate
+from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.labels import Labels
 from kanlp.logic.names import is_reserved
 
@@ -64,6 +64,10 @@ class Vocabulary:
     def stored(self) -> dict[Predicate, str]:
         """The name under which each predicate's facts are stored."""
         return {(entry.name, entry.arity): entry.stored for entry in self.entries.values()}
+
+    def as_fact(self, atom: Atom) -> Atom:
+        """The atom under the name that holds its predicate's facts."""
+        return Atom(self.stored.get(atom.predicate, atom.name), atom.args)
 
     def program_names(self) -> set[str]:
         """All names that are taken by these entries."""

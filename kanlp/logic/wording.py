@@ -2,10 +2,25 @@
 
 from collections.abc import Container, Sequence
 
-from kanlp.logic.clauses import Atom, Comparison, Literal, Negation, anonymous_singletons, is_numeric, with_args
+from kanlp.logic.clauses import (
+    Atom,
+    Comparison,
+    Literal,
+    Negation,
+    is_equation,
+    is_numeric,
+    with_args,
+)
 from kanlp.logic.english import English
 from kanlp.logic.printer import plain_text, worked_sides
-from kanlp.logic.rules import Condition, Rule, local_names, renamed, with_head_constants, with_name, with_names
+from kanlp.logic.rules import (
+    Condition,
+    Rule,
+    as_written,
+    with_head_constants,
+    with_name,
+    with_names,
+)
 from kanlp.logic.vocabulary import Vocabulary
 
 
@@ -32,10 +47,10 @@ class Wording:
         return self._english.conjunction(list(map(self.shown, literals)))
 
     def condition(self, condition: Condition) -> str:
-        return condition_text(condition._replace(literals=tuple(map(self.shown, condition.literals))))
+        return condition_text(condition.mapped(self.shown))
 
     def condition_sentence(self, condition: Condition) -> str:
-        return self._english.condition(condition._replace(literals=tuple(map(self.shown, condition.literals))))
+        return self._english.condition(condition.mapped(self.shown))
 
     def rule(self, rule: Rule) -> str:
         return rule_text(self._shown_rule(rule))
@@ -45,14 +60,13 @@ class Wording:
 
     def restates_facts(self, rule: Rule) -> bool:
         """Whether it says just that known facts hold."""
-        fact = Atom(self.vocabulary.stored.get(rule.head.predicate, rule.head.name), rule.head.args)
-        return rule.probability is None and rule.conditions == (Condition((fact,)),)
+        return rule.probability is None and rule.conditions == (Condition((self.vocabulary.as_fact(rule.head),)),)
 
     def _shown_rule(self, rule: Rule) -> Rule:
         rule = for_user(rule, self.vocabulary)
         if not self.vocabulary.labels:
             return rule
-        conditions = tuple(c._replace(literals=tuple(map(self._labelled, c.literals))) for c in rule.conditions)
+        conditions = tuple(c.mapped(self._labelled) for c in rule.conditions)
         return rule._replace(
             head=rule.head._replace(name=self.vocabulary.labels(rule.head.name)), conditions=conditions
         )
@@ -82,13 +96,9 @@ def for_user(rule: Rule, vocabulary: Vocabulary) -> Rule:
 
 def rule_text(rule: Rule) -> str:
     """Helpers stand in place, and counts read `at_least(2, ...)` and `fewer_than(4, ...)`."""
-    head, conditions = with_head_constants(rule)
-    names, parts = local_names(), []
-    for condition in conditions:
-        literals = anonymous_singletons(rule.head, renamed(condition.literals, rule.head, names))
-        parts.append(condition_text(condition._replace(literals=literals)))
+    head, conditions = as_written(rule)
     text = plain_text(Negation(head) if rule.exception else head)
-    return f"{text} :- {', '.join(parts)}." if parts else f"{text}."
+    return f"{text} :- {', '.join(map(condition_text, conditions))}." if conditions else f"{text}."
 
 
 def condition_text(condition: Condition) -> str:
@@ -100,12 +110,10 @@ def condition_text(condition: Condition) -> str:
         text = f"({text})"
     if condition.is_denial:
         only = literals[0]
-        equation = len(literals) == 1 and isinstance(only, Comparison) and only.op == "="
+        equation = len(literals) == 1 and is_equation(only)
         return plain_text(Comparison(only.args[0], "\\=", only.args[1])) if equation else f"\\+{text}"
-    bounds = [f"at_least({low}, {text})"] * (low > 0 or high is None) + [f"fewer_than({high}, {text})"] * (
-        high is not None
-    )
-    return ", ".join(bounds)
+    least, most = f"at_least({low}, {text})", f"fewer_than({high}, {text})"
+    return least if high is None else f"{least}, {most}" if low > 0 else most
 
 
 def conjunction_text(literals: Sequence[Literal]) -> str:

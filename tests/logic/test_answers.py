@@ -1,5 +1,8 @@
 """Goals and programs at the edges of what can be asked."""
 
+import inspect
+import sys
+
 import pytest
 
 import kanlp
@@ -46,3 +49,14 @@ def test_a_rule_of_probability_0_is_no_near_miss():
 def test_a_short_row_of_candidates_gets_a_note():
     result = written(FACTS, "").score([("a", "e", "b"), ("b",), ("b", "e", "c")], "e(X,Y)")
     assert [x.args for x in result.answers] == [("a", "b"), ("b", "c")] and result.note.startswith("item 2 ")
+
+
+def test_a_program_may_have_more_layers_than_python_has_frames():
+    layers = "".join(f"p{n + 1}(X) :- p{n}(X).\np{n + 1}(X) :- u(X).\n" for n in range(120))
+    program, before = written([*FACTS, ("p0", "c")], layers), sys.getrecursionlimit()
+    assert [x.args for x in program.query("p1(X)")] == [("a",), ("c",)]  # Compiling the join needs many frames.
+    sys.setrecursionlimit(len(inspect.stack()) + 80)
+    try:
+        assert [x.args for x in program.query("p120(X)")] == [("a",), ("c",)]
+    finally:
+        sys.setrecursionlimit(before)

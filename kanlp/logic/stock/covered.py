@@ -8,7 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from kanlp.errors import KanlpError
+from kanlp.kernels import Bools
 from kanlp.logic.answers import Answerer
 from kanlp.logic.check import check_clauses
 from kanlp.logic.clauses import (
@@ -22,9 +25,10 @@ from kanlp.logic.clauses import (
     Term,
     Variable,
     atoms_of,
+    is_numeric,
     variables,
 )
-from kanlp.logic.dependencies import reachable
+from kanlp.logic.dependencies import is_recursive, reachable
 from kanlp.logic.dump import MARK
 from kanlp.logic.names import DIGITS, is_compound, is_number, is_reserved, quote, spell, spell_predicate, unspell
 from kanlp.logic.parser import Parser
@@ -110,21 +114,23 @@ class Covered:
         needs, numbers = self.theory.needs, set[Term]()
         for literal in clause.body:
             if isinstance(literal, Count):
-                below = reachable(literal.goal.predicate, needs)
-                if any(p in reachable(other, needs) for p in below for other in needs.get(p, ())):
+                if any(is_recursive(p, needs) for p in reachable(literal.goal.predicate, needs)):
                     raise Uncovered(f"the clause on line {clause.line} counts over a recursive predicate")
                 numbers.add(literal.result)
-            elif isinstance(literal, Atom) and any(isinstance(x, Comparison) for x in clause.body):
-                numbers.update(x for i, x in enumerate(literal.args) if self._is_numeric(literal.predicate, i))
+            elif isinstance(literal, Atom) and any(map(is_numeric, clause.body)):
+                numbers.update(x for i, x in enumerate(literal.args) if self._holds_numbers(literal.predicate, i))
             elif isinstance(literal, Comparison) and literal.op in NUMERIC:
                 exact = (x in numbers if isinstance(x, Variable) else len(x) <= DIGITS for x in literal.args)
                 if not all(exact):
                     raise Uncovered(f"the clause on line {clause.line} may compare something that is not a number")
 
-    def _is_numeric(self, predicate: Predicate, column: int) -> bool:
-        facts = self.theory.facts
-        names = (facts.names[code] for code in facts.rows(predicate)[:, column])
-        return all(is_number(name) and len(name) <= DIGITS for name in names) and all(
+    @cached_property
+    def _exact_numbers(self) -> Bools:
+        """Which names ProbLog compares as we do."""
+        return np.array([is_number(name) and len(name) <= DIGITS for name in self.theory.facts.names], dtype=np.bool_)
+
+    def _holds_numbers(self, predicate: Predicate, column: int) -> bool:
+        return self._exact_numbers[self.theory.facts.rows(predicate)[:, column]].all().item() and all(
             any(isinstance(x, Count) and x.result == clause.head.args[column] for x in clause.body)
             for clause in self.theory.clauses.get(predicate, [])
         )
@@ -204,12 +210,10 @@ class _Reader(Parser):
         if clause.probability is not None and "_" in tokens and ("not" in tokens or "findall" in tokens):
             # ProbLog's coin needs a value for every variable, and it excuses a `_` only under \+.
             raise Uncovered(f"the probabilistic clause on line {line} may leave a _ without a value")
-        if not clause.body and clause.probability is None and clause.head.args and not variables([clause.head]):
+        if clause.body or clause.probability is not None or variables([clause.head]):
+            self.rules.append(clause)
+        else:
             self.facts.setdefault(clause.head.predicate, []).extend(spell(str(name)) for name in clause.head.args)
-            return
-        self.rules.append(clause)
-        if not clause.body and not clause.head.args and clause.probability is None:
-            self.facts[self.rules.pop().head.predicate] = []
 
     def store(self) -> Store:
         names = {token: unspell(token_text(token)) for token in set().union(*self.facts.values())}

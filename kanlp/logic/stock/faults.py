@@ -9,8 +9,9 @@ from problog.errors import ProbLogError
 from problog.logic import AnnotatedDisjunction, Clause, Or, is_ground
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.logic.clauses import ANONYMOUS
 from kanlp.logic.stock.guards import Guard
-from kanlp.logic.stock.terms import ANONYMOUS, unspelled
+from kanlp.logic.stock.terms import unspelled
 
 _ADVICE = {
     "NegativeCycle": " A predicate depends on its own negation.",

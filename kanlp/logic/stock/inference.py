@@ -12,6 +12,7 @@ from problog.program import PrologString
 
 from kanlp.errors import KanlpError
 from kanlp.logic.bridge import Instance, Job, Outcome
+from kanlp.logic.clauses import ANONYMOUS
 from kanlp.logic.names import quote
 from kanlp.logic.stock import terms
 from kanlp.logic.stock.faults import defined, heads, lacking, near_predicate, unbound_choice
@@ -158,7 +159,7 @@ class Inference:
                         terms.text_of(goal),
                         terms.unspelled(str(goal.functor)),
                         terms.arguments(goal),
-                        {name: terms.name_of(x) for name, x in values.items() if not name.startswith(terms.ANONYMOUS)},
+                        {name: terms.name_of(x) for name, x in values.items() if not name.startswith(ANONYMOUS)},
                         min(float(probability), 1.0),
                         bool(is_ground(atom)),
                         all(part in self._facts for part in terms.conjuncts(goal)),

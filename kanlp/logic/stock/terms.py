@@ -6,10 +6,9 @@ from typing import Any
 
 from problog.logic import And, Constant, Not, Or, Term, Var, is_ground, term2str
 
+from kanlp.logic.clauses import ANONYMOUS
 from kanlp.logic.names import quote, spell, spell_predicate, unspell
 
-#: How the name of a variable starts that the user wrote as `_`.
-ANONYMOUS = "_#"
 _COLLECTORS = ("findall/3", "all/3", "all_or_none/3")
 
 

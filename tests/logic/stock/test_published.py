@@ -28,14 +28,13 @@ def expected(text):
 
 
 @pytest.mark.parametrize("file", sorted(FOLDER.glob("*.pl")) or [ABSENT], ids=lambda file: file and file.stem)
-def test_a_published_program_gives_what_it_states(file, record_property):
+def test_a_published_program_gives_what_it_states(file):
     stated, program = expected(file.read_text(encoding="utf-8")), kanlp.load(file)
     if isinstance(stated, str):
         with pytest.raises(kanlp.KanlpError, match=rf"{file.name}.*\({stated}\)"):
             program.query_own()
         return
     results = program.query_own(why=True)
-    record_property("engine", "problog" if any(result.note for result in results) else "kanlp")
     found = {plain(answer.text): answer.probability for result in results for answer in result.answers}
     # What has probability 0 is no answer, but the query that asked for it is still reported.
     zeros = {goal for goal, probability in stated.items() if not probability}
