@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from kanlp.errors import KanlpError
-from kanlp.files.text import NotText, limited_blocks, opening, text_of, unknown_encoding, unpacked
+from kanlp.files.text import limited_blocks, opening, text_of, unknown_encoding, unpacked
 
 BLOCK = 1 << 21
 _MARKS = {
@@ -27,7 +27,7 @@ def text_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
     contents = byte_blocks(path)
     first = next(contents, b"")
     if first.startswith(b"PK\x03\x04") or first[257:262] == b"ustar":
-        raise NotText(f"{path}: this is an archive. Unpack it, or save the document as plain text.")
+        raise KanlpError(f"{path}: this is an archive. Unpack it, or save the document as plain text.")
     encoding = next((name for name, marks in _MARKS.items() if first.startswith(marks)), encoding)
     contents = chain([first], contents)
     if encoding:  # Only in UTF-8 and its like can a line's end be told from the bytes.

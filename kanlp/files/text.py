@@ -17,10 +17,6 @@ _BLOCK = 1 << 22
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-class NotText(KanlpError):
-    """A file that a reader of folders may pass over."""
-
-
 def ending(path: Path) -> str:
     """The lower-case ending that says what a file holds: `tsv` for `facts.TSV.gz`."""
     if path.suffix.lower() in _COMPRESSIONS:
@@ -50,10 +46,12 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 def read_content(path: Path, most: int = -1) -> bytes:
     """The bytes of a file, less any compression. With `most`, only that many are read."""
     if most >= 0:
-        with unpacked(path, path) as stream:
+        with opening(path), path.open("rb") as file, unpacked(file, path) as stream:
             return stream.read(most)
     data = read_bytes(path)
-    with unpacked(io.BytesIO(data), path) as stream:
+    with unpacked(packed := io.BytesIO(data), path) as stream:
+        if stream is packed:  # There is no compression, and so nothing to copy or to limit.
+            return data
         if len(content := stream.read(limits.UNPACKED)) < limits.UNPACKED:
             return content
     del content
@@ -72,8 +70,8 @@ def limited_blocks(stream: IO[bytes], path: Path, size: int, block: int) -> Iter
         yield data
 
 
-def check_unpacked(unpacked: int, size: int, path: Path) -> None:
-    if unpacked > limits.most_unpacked(size):
+def check_unpacked(total: int, size: int, path: Path) -> None:
+    if total > limits.most_unpacked(size):
         raise KanlpError(
             f"{path}: this unpacks to over {limits.UNPACKED // 10**6} MB and over {limits.RATIO} times its size, "
             "which is the limit. If it is real data, unpack it or save it as plain text."
@@ -95,7 +93,7 @@ def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
     """The text of a file's content."""
     text = _decode(data, path) if encoding is None else _decode_as(data, encoding, path)
     if "\0" in text:
-        raise NotText(
+        raise KanlpError(
             f"{path}: this is binary data, not text. If it is text, name its encoding, as in --encoding utf-16-le."
         )
     # Files that were joined end to end keep a byte-order mark at each seam.
@@ -146,7 +144,7 @@ def _decode(data: bytes, path: Path) -> str:
     # Latin-1 fits any bytes, so to reach it is to fail, and it keeps the library from guessing further.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
     if decoded.unicode_markup is None or decoded.original_encoding == "latin-1":
-        raise NotText(
+        raise KanlpError(
             f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. "
             "If it is text, name its encoding with --encoding."
         )

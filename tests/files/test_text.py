@@ -2,13 +2,14 @@ import bz2
 import gzip
 import lzma
 import os
+import tracemalloc
 from pathlib import Path
 
 import pytest
 from xopen import xopen
 
 from kanlp.errors import KanlpError
-from kanlp.files.text import ending, read_text
+from kanlp.files.text import ending, read_content, read_text
 
 TEXT = "Peña\tpays\t5 €\nbob\tknows\tann\n"
 
@@ -36,6 +37,16 @@ def test_compressed_whole_and_cut_short(tmp_path, compression):
 def test_compression_is_told_from_the_content(tmp_path, compress):
     (tmp_path / "facts").write_bytes(compress(TEXT.encode()))
     assert read_text(tmp_path / "facts") == TEXT
+
+
+def test_a_large_plain_file_is_held_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("kanlp.limits.UNPACKED", 3_000_000)
+    (tmp_path / "facts").write_bytes(data := b"a b\n" * 1_000_000)
+    tracemalloc.start()
+    content = read_content(tmp_path / "facts")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert content == data and peak < 1.5 * len(data)
 
 
 def test_joined_files_lose_their_byte_order_marks(tmp_path):
