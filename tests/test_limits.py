@@ -10,6 +10,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -40,6 +41,12 @@ def workbook(path):
             part.write(bytes(10_000_000))
 
 
+def far_cell(path, place):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active[place] = "x"
+    book.save(path)
+
+
 def parquet(path):
     column = pyarrow.nulls(10_000_000, pyarrow.int8())
     pyarrow.parquet.write_table(pyarrow.table(dict.fromkeys("abc", column)), path)
@@ -58,6 +65,8 @@ def parquet(path):
         ("rule.pl", lambda p: p.write_text(f"p(a).\nq(X) :- r({','.join('X' * 256)})."), "line 2: a term has over 255"),
         ("bomb.tsv.gz", bomb, "unpacks to over 200 MB"),
         ("bomb.xlsx", workbook, "unpacks to over 200 MB"),
+        ("last.xlsx", lambda p: far_cell(p, "XFD1048576"), "row 1,048,576 and column 16,384"),
+        ("far.xlsx", lambda p: far_cell(p, "ZZ100000"), "row 100,000 and column 702"),
         ("bomb.parquet", parquet, "unpacks to over 200 MB"),
     ],
 )

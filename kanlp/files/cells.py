@@ -9,6 +9,7 @@ from decimal import Decimal
 from numbers import Integral, Real
 
 from kanlp.errors import KanlpError
+from kanlp.files.numerals import COMMA, with_point
 
 Row = tuple[int, list[str]]  # Its line or row number, and its cells.
 #: Rows that decide a table's form: enough to outvote a run of odd ones, few enough to cost nothing.
@@ -23,21 +24,32 @@ class Table:
     name: str
     #: Can be read once.
     rows: Iterator[Row]
-    #: What a row is called in messages.
-    unit: str = "row"
+    #: What separated the cells, if they come from a text.
+    separator: str | None = None
     #: Whether the first row names the columns, where the format says so.
     header: bool | None = None
     #: The numbers of the rows whose cells are all empty, which `rows` leaves out. It fills as they are read.
     blanks: list[int] = field(default_factory=list)
+    #: Whether it has decimal commas. Its bare numbers have then been given a point, but not those like `1,5 kg`.
+    commas: bool = False
+    #: The line of a number like `62.000`, and that number, if no bare number shows what its point means.
+    doubt: tuple[int, str] | None = None
 
     def place(self, number: int) -> str:
-        return f"{self.source}, {self.unit} {number}" if number else self.source
+        return f"{self.source}, {'line' if self.separator else 'row'} {number}" if number else self.source
+
+    def has_header(self, said: bool | None) -> bool | None:
+        """What the format says, or else what the user said."""
+        return said if self.header is None else self.header
 
 
-def cell_text(value: object) -> str | None:
-    """A value as a clean file would spell it: empty if missing, and None if it is no single value."""
+def cell_text(value: object, decimal: str | None = None) -> str | None:
+    """A value as a clean file would spell it: empty if missing, and None if it is no single value.
+
+    The `decimal` mark is that of text. A typed 1.234 is a little over one under either.
+    """
     if isinstance(value, str):
-        return value.strip()
+        return with_point(value.strip()) if decimal == COMMA else value.strip()
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -58,12 +70,18 @@ def cell_text(value: object) -> str | None:
     return str(value) if isinstance(value, datetime.timedelta) else None
 
 
-def column_table(source: str, name: str, headings: Sequence[str] | None, columns: Sequence[Iterable[object]]) -> Table:
+def column_table(
+    source: str,
+    name: str,
+    headings: Sequence[str] | None,
+    columns: Sequence[Iterable[object]],
+    decimal: str | None = None,
+) -> Table:
     """A table from typed columns. Its header is row 0, and a column of lists or the like is refused."""
 
     def texts(index: int) -> Iterator[str]:
         for number, value in enumerate(columns[index], 1):
-            text = cell_text(value)
+            text = cell_text(value, decimal)
             if text is None:
                 raise KanlpError(
                     f"{source}, row {number}: column {headings[index] if headings else index + 1!r} holds a "
@@ -81,4 +99,4 @@ def column_table(source: str, name: str, headings: Sequence[str] | None, columns
                 blanks.append(number)
 
     blanks: list[int] = []
-    return Table(source, name, rows(), header=headings is not None, blanks=blanks)
+    return Table(source, name, rows(), header=headings is not None, blanks=blanks, commas=decimal == COMMA)

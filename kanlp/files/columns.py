@@ -9,8 +9,19 @@ from dataclasses import dataclass, replace
 
 from kanlp.errors import KanlpError
 from kanlp.files.dates import ORDERS, days, read_date
+from kanlp.files.decimals import unsettled
 from kanlp.files.notes import note
-from kanlp.files.numerals import COMMA, PLAIN, POINT, Numeral, number_text, read_numeral, shown_marks
+from kanlp.files.numerals import (
+    COMMA,
+    EITHER,
+    PLAIN,
+    POINT,
+    Numeral,
+    number_text,
+    read_numeral,
+    shown_marks,
+    with_point,
+)
 from kanlp.files.reading import Reading
 from kanlp.files.records import Records, is_missing
 
@@ -23,7 +34,8 @@ _CODE = re.compile(r"0\d+")
 # One letter that touches its number, as in 3A, is likelier part of a code.
 _WITH_UNIT = re.compile(r"[-+\d.,eE]*\d(\s[^\W\d]\S{0,9}|\s?°\w?|[^\W\d]{2}\S{0,8})")
 _FORTRAN = re.compile(r"[-+]?\d*\.\d+[dD][-+]\d{2,3}")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+# 35.000 and 8.500 are likelier thousands than three decimal places that all end in 0.
+_ROUND = re.compile(r"\.\d\d0(?!\d)")
 
 #: The value of each cell that has one.
 Values = dict[str, str]
@@ -62,7 +74,7 @@ def column_values(records: Records, heading: str, kind: ColumnType, reading: Rea
     """A missing cell has no value, and one that is not of the column's type is refused."""
     cells = dict.fromkeys(records.columns[heading])
     if kind.unit:
-        bare = _without_unit(records, heading, kind.unit)
+        bare = _without_unit(records, heading, kind.unit, reading)
         found = column_values(bare, heading, ColumnType(NUMBER), reading)
         return {c: found[b] for c, b in zip(records.columns[heading], bare.columns[heading], strict=True) if b in found}
     if kind.kind == TEXT:
@@ -85,11 +97,11 @@ def column_values(records: Records, heading: str, kind: ColumnType, reading: Rea
 def column_numbers(records: Records, heading: str, kind: ColumnType, reading: Reading) -> list[float]:
     """Each row's number with all its digits, or NaN. A date is its days since the start of 1970."""
     if kind.unit:
-        return column_numbers(_without_unit(records, heading, kind.unit), heading, ColumnType(NUMBER), reading)
+        return column_numbers(_without_unit(records, heading, kind.unit, reading), heading, ColumnType(NUMBER), reading)
     cells = records.columns[heading]
     plain = {cell: float(cell) for cell in set(cells) if PLAIN.fullmatch(cell)} if kind.kind == NUMBER else {}
     others = _present(set(cells).difference(plain))
-    if others or kind.percent or _looks_grouped(plain) or not all(map(math.isfinite, plain.values())):
+    if others or kind.percent or _may_group(records, plain) or not all(map(math.isfinite, plain.values())):
         values = column_values(records, heading, kind, reading)
         read = {cell: days(value) if kind.kind == DATE else float(value) for cell, value in values.items()}
         plain |= {cell: float(cell.lower().replace("d", "e")) for cell in others if _FORTRAN.fullmatch(cell)}
@@ -113,8 +125,12 @@ def _unit(cells: Sequence[str]) -> str:
     return unit if alike and kind_of(cells[0]) == TEXT else ""
 
 
-def _without_unit(records: Records, heading: str, unit: str) -> Records:
-    cells = [cell if is_missing(cell) else cell.removesuffix(unit).rstrip() for cell in records.columns[heading]]
+def _without_unit(records: Records, heading: str, unit: str, reading: Reading) -> Records:
+    spelled = with_point if records.table.commas or reading.decimal == COMMA else str
+    cells = [
+        spelled(cell.removesuffix(unit).rstrip()) if cell.endswith(unit) and not is_missing(cell) else cell
+        for cell in records.columns[heading]
+    ]
     return replace(records, columns=records.columns | {heading: cells})
 
 
@@ -155,34 +171,46 @@ def _categories(records: Records, heading: str, cells: Iterable[str], known: Ite
 
 
 def _numbers(records: Records, heading: str, cells: Collection[str], reading: Reading) -> dict[str, str | None]:
-    # Under --decimal comma, the reader of tables has already given plain numbers a point.
     plain = {cell: number_text(float(cell)) for cell in cells if PLAIN.fullmatch(cell)}
     rest = {cell: read_numeral(cell) for cell in cells if cell not in plain}
     mark = reading.decimal
-    if mark is None and (rest or _looks_grouped(plain)):
-        pointed = any("." in cell and not _THOUSANDS.fullmatch(cell) for cell in plain)
-        rest |= {cell: read_numeral(cell) for cell in plain if _THOUSANDS.fullmatch(cell)}
-        mark = POINT if pointed else _mark(records, heading, rest)
+    # In a table with decimal commas, these points are the reader's own.
+    dotted = [] if records.table.commas else [cell for cell in plain if "." in cell]
+    if mark is None and all(map(EITHER.fullmatch, dotted)):
+        if shown_marks(rest.values()) or _may_group(records, dotted):
+            rest |= {cell: read_numeral(cell) for cell in dotted}
+        mark = _mark(records, heading, rest)
     return plain | {cell: numeral and numeral.under(mark or POINT) for cell, numeral in rest.items()}
 
 
-def _looks_grouped(plain: Iterable[str]) -> bool:
-    """Among whole numbers, 35.000 and 8.500 are likelier thousands than three decimal places that all end in 0."""
-    dotted = [cell for cell in plain if "." in cell]
-    return bool(dotted) and all(_THOUSANDS.fullmatch(cell) and cell.endswith("0") for cell in dotted)
+def _may_group(records: Records, plain: Iterable[str]) -> bool:
+    """Whether each point in these numbers may mark thousands, and there is some reason to think so."""
+    table, dotted = records.table, [cell for cell in plain if "." in cell]
+    if table.commas or not dotted or not all(map(EITHER.fullmatch, dotted)):
+        return False
+    if table.separator == ";" or all(map(_ROUND.search, dotted)):
+        return True
+    return table.separator is not None and records.decimal_marks == {COMMA}  # Other formats have typed numbers.
 
 
 def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None]) -> str:
+    """The decimal mark that a column shows, or else the one that its table shows, or else the point if that is safe."""
     if marks := shown_marks(numerals.values()):
         return COMMA if marks == {COMMA} else POINT
-    mark = records.decimal_mark
-    for cell, numeral in numerals.items():
-        if numeral and numeral.point != numeral.comma:
-            note(
-                f"{records.place(heading, cell)}: read {cell} as {numeral.under(mark)}, and the rest of column "
-                f"{heading!r} likewise. --decimal {COMMA if mark == POINT else POINT} reads it the other way."
-            )
-            break
+    unsure = {cell: numeral for cell, numeral in numerals.items() if numeral and numeral.point != numeral.comma}
+    if not unsure:
+        return POINT
+    table, (cell, numeral) = records.table, next(iter(unsure.items()))
+    marks = {COMMA} if table.commas else records.decimal_marks
+    if marks == {POINT}:
+        return POINT
+    if marks != {COMMA} and (table.separator == ";" or (table.separator != "," and all(map(_ROUND.search, unsure)))):
+        raise unsettled(f"{records.place(heading, cell)}, column {heading!r}", cell)
+    mark, other = (COMMA, POINT) if marks == {COMMA} else (POINT, COMMA)
+    note(
+        f"{records.place(heading, cell)}: read {cell} as {numeral.under(mark)}, and the rest of column "
+        f"{heading!r} likewise. --decimal {other} reads it the other way."
+    )
     return mark
 
 

@@ -25,6 +25,8 @@ def read_date(cell: str, order: str) -> str | None:
     if found is None or (day := _day(found["day"], order)) is None:
         return None
     hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
+    if minute > 59 or second > 60 or (hour, minute, second) > (24, 0, 0):  # Meters end their day at 24:00.
+        return None
     if found["half"]:
         hour = hour % 12 + 12 * (found["half"].lower() == "pm")
     return number_text(float(f"{day}.{hour:02}{minute:02}{second:02}"))
@@ -32,8 +34,9 @@ def read_date(cell: str, order: str) -> str | None:
 
 def days(value: str) -> float:
     """The days from the start of 1970 to what `read_date` gave."""
-    moment = datetime.strptime(f"{float(value):015.6f}", "%Y%m%d.%H%M%S")
-    return (moment - datetime(1970, 1, 1)) / timedelta(days=1)
+    day, clock = f"{float(value):015.6f}".split(".")
+    time = timedelta(hours=int(clock[:2]), minutes=int(clock[2:4]), seconds=int(clock[4:]))
+    return (datetime.strptime(day, "%Y%m%d") - datetime(1970, 1, 1) + time) / timedelta(days=1)
 
 
 @lru_cache(maxsize=1 << 16)

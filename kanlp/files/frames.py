@@ -16,7 +16,7 @@ def is_frame(item: object) -> bool:
     return is_from(item, "pandas", "DataFrame")
 
 
-def frame_table(frame: Any, source: str, name: str) -> Table:
+def frame_table(frame: Any, source: str, name: str, decimal: str | None = None) -> Table:
     if any(level is not None for level in frame.index.names):  # A named index is data, as after `set_index`.
         frame = frame.reset_index(allow_duplicates=True)
     columns = []
@@ -26,4 +26,4 @@ def frame_table(frame: Any, source: str, name: str) -> Table:
         values = (column.astype(str).astype(float) if column.dtype == "float32" else column).tolist()
         columns.append([None if gap else value for value, gap in zip(values, column.isna(), strict=True)])
     numbered = all(isinstance(heading, Integral) for heading in frame.columns)
-    return column_table(source, name, None if numbered else [str(h).strip() for h in frame.columns], columns)
+    return column_table(source, name, None if numbered else [str(h).strip() for h in frame.columns], columns, decimal)

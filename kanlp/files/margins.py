@@ -15,6 +15,7 @@ from kanlp.files.notes import note, shown
 _MARGIN = 30
 _COMMENT = re.compile(r"#(\s|#|$)|```")
 _FOOTNOTE = re.compile(r"[#*†]|```|\(\d+ rows?\)|(sources?|notes?|exported|generated)\b.*[: ]", re.IGNORECASE)
+_DASHES = re.compile(r"[-\u2013\u2014]*")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -32,6 +33,20 @@ def trimmed(table: Table) -> Table:
         yield _body(table, chain(head, table.rows), *_columns(table, head))
 
     return replace(table, rows=chain.from_iterable(rows()))
+
+
+def is_dashes(cells: list[str]) -> bool:
+    return all(map(_DASHES.fullmatch, cells))
+
+
+def without_dashes(table: Table, rows: list[Row]) -> list[Row]:
+    """A header and its rows, less a first row of dashes, unless the rows below have the same for names."""
+    if len(rows) < 3 or not is_dashes(dashes := rows[1][1]):
+        return rows
+    if all(any(cells[column] == dash for _, cells in rows[2:]) for column, dash in enumerate(dashes)):
+        return rows
+    _passed_over(table, rows[1:2], "above")
+    return [rows[0], *rows[2:]]
 
 
 def _is_blank(table: Table, row: Row) -> bool:
@@ -157,7 +172,7 @@ def _fitted(table: Table, row: Row, used: list[int]) -> Row:
         advice = " Put double quotes around a name that holds the separator, or give --separator."
         raise KanlpError(
             f"{table.place(number)}: expected {len(used)} {'cell' if len(used) == 1 else 'cells'}, but found {found} "
-            f"in {shown(cells)}.{advice if table.unit == 'line' else ''}"
+            f"in {shown(cells)}.{advice if table.separator else ''}"
         )
     return number, kept
 

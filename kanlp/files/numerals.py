@@ -20,6 +20,11 @@ _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{2,3}})*[{group}' ]\d{{3}})(?:[{decimal}](\d*))?")
     for mark, decimal, group in ((POINT, ".", ","), (COMMA, ",", "."))
 }
+_GROUPED = r"[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+"
+WITH_COMMA = re.compile(rf"[-+]?(?:(?:0|[1-9]\d*|{_GROUPED}),\d+(?:[eE][-+]?\d+)?|{_GROUPED})", re.ASCII)
+_RESPELL = str.maketrans(",", ".", ". \xa0\u202f")
+#: `1,234` and `1.234` are each a little over one, or over a thousand.
+EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 #: ProbLog rounds to this many places.
 _PLACES = 15
 
@@ -51,6 +56,16 @@ def read_numeral(cell: str) -> Numeral | None:
 
     numeral = Numeral(value(POINT), value(COMMA))
     return numeral if any(numeral) else None
+
+
+def may_tell(cell: str) -> bool:
+    """A quick test of whether a cell could show its decimal mark. `3.` is how Germans write `3rd`."""
+    return ("." in cell or "," in cell) and not cell.endswith(".") and not EITHER.fullmatch(cell)
+
+
+def with_point(cell: str) -> str:
+    """A cell of a table with decimal commas, with a bare number like `1.234,5` spelled `1234.5`."""
+    return cell.translate(_RESPELL) if WITH_COMMA.fullmatch(cell) else cell
 
 
 def shown_marks(numerals: Iterable[Numeral | None]) -> set[str]:

@@ -9,7 +9,7 @@ from kanlp.files.notes import listed, note
 from kanlp.files.text import check_unpacked, stem
 
 
-def read_parquet(data: bytes | None, path: Path) -> Table:
+def read_parquet(data: bytes | None, path: Path, decimal: str | None = None) -> Table:
     """Without `data`, just the headings are read from the file."""
     try:
         import pyarrow
@@ -40,4 +40,4 @@ def read_parquet(data: bytes | None, path: Path) -> Table:
     if nested:
         note(f"{path}: passed over the columns of lists or records: {listed(nested)}.")
     names = [table.column_names[index].strip() for index in kept]
-    return column_table(str(path), stem(path), names, columns)
+    return column_table(str(path), stem(path), names, columns, decimal)

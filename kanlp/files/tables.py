@@ -4,10 +4,11 @@ from pathlib import Path
 
 from kanlp.errors import KanlpError
 from kanlp.files.cells import Row, Table
-from kanlp.files.decimals import with_points, with_points_if_plain
+from kanlp.files.decimals import has_marked_number, with_own_mark, with_points
 from kanlp.files.delimited import split_rows
 from kanlp.files.margins import trimmed
 from kanlp.files.notes import listed
+from kanlp.files.numerals import COMMA
 from kanlp.files.parquet import read_parquet
 from kanlp.files.reading import Reading
 from kanlp.files.text import composed, read_content, stem, text_of
@@ -63,17 +64,13 @@ def binary_tables(data: bytes, path: Path, reading: Reading) -> list[Table] | No
     if data.startswith(_WORKBOOK):
         from kanlp.files.workbooks import read_sheets
 
-        tables = [trimmed(sheet) for sheet in read_sheets(data, path, reading.sheets)]
-    elif _is_parquet(data):
-        tables = [read_parquet(data, path)]
-    else:
-        return None
-    return list(map(with_points, tables)) if reading.decimal == "comma" else tables
+        return [trimmed(sheet) for sheet in read_sheets(data, path, reading)]
+    return [read_parquet(data, path, reading.decimal)] if _is_parquet(data) else None
 
 
 def text_table(text: str, path: Path, reading: Reading) -> Table:
     rows, separator = split_rows(composed(text, str(path)), str(path), reading.delimiter)
-    table = trimmed(Table(str(path), stem(path), rows, "line"))
-    if reading.decimal == "comma":
+    table = trimmed(Table(str(path), stem(path), rows, separator))
+    if reading.decimal == COMMA:
         return with_points(table)
-    return with_points_if_plain(table) if reading.decimal is None and separator == ";" and "," in text else table
+    return with_own_mark(table) if reading.decimal is None and separator == ";" and has_marked_number(text) else table

@@ -3,9 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
 
 from python_calamine import (
     CalamineError,
@@ -21,8 +19,11 @@ from python_calamine import (
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.cells import Table, cell_text
+from kanlp.files.extents import check_archive, check_extent
 from kanlp.files.notes import listed, note
-from kanlp.files.text import check_unpacked, composed, stem
+from kanlp.files.numerals import COMMA
+from kanlp.files.reading import Reading
+from kanlp.files.text import composed, stem
 
 # The names that programs give a sheet, which say less than the file's name.
 _UNNAMED = re.compile(
@@ -33,22 +34,14 @@ _PROSE = re.compile(r"read ?me|notes?|about|info|cover|legend|instructions", re.
 _DIGITS = 15
 
 
-def read_sheets(data: bytes, path: Path, wanted: list[str]) -> list[Table]:
+def read_sheets(data: bytes, path: Path, reading: Reading) -> list[Table]:
     """The sheets that are wanted, or else those that are visible and hold a table."""
-    with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:  # The older .xls is no archive.
-        check_unpacked(sum(part.file_size for part in archive.infolist()), len(data), path)
+    check_archive(data, path)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = [sheet.name for sheet in about]
-            chosen = [name for name in names if name.strip().casefold() in {n.strip().casefold() for n in wanted}]
-            for name in wanted:
-                if name.strip().casefold() not in {found.strip().casefold() for found in chosen}:
-                    fault = f"{path}: there is no sheet {name!r}, only {listed(names)}.{near_match(name, names)}"
-                    # The option may be meant for another of the command's workbooks.
-                    if not chosen and len(names) > 1:
-                        raise KanlpError(fault)
-                    note(fault)
+            chosen = _chosen(names, reading.sheets, path)
             sheets = [_sheet(book, name) for name in chosen or names]
     except PasswordError:
         raise KanlpError(f"{path}: the workbook has a password. Save a copy without one.") from None
@@ -61,10 +54,23 @@ def read_sheets(data: bytes, path: Path, wanted: list[str]) -> list[Table]:
         if 0 < len(aside) < len(sheets):
             note(f"{path}: passed over the hidden or explanatory {listed(aside)}. --sheet reads any sheet.")
             sheets = [sheet for sheet in sheets if sheet.name not in aside]
-    return [
-        _table(sheet, path, stem(path) if len(sheets) == 1 and _UNNAMED.fullmatch(sheet.name) else sheet.name.strip())
-        for sheet in sheets
-    ]
+    for rows, columns in filter(None, (sheet.end for sheet in sheets)):  # The binary formats show it only now.
+        check_extent(rows + 1, columns + 1, len(data), path)
+    unnamed = len(sheets) == 1 and _UNNAMED.fullmatch(sheets[0].name)
+    return [_table(sheet, path, stem(path) if unnamed else sheet.name.strip(), reading.decimal) for sheet in sheets]
+
+
+def _chosen(names: list[str], wanted: list[str], path: Path) -> list[str]:
+    """The wanted sheets, as the workbook spells them."""
+    missing = {name.strip().casefold(): name for name in wanted}
+    chosen = [name for name in names if missing.pop(name.strip().casefold(), None) is not None]
+    for name in missing.values():
+        fault = f"{path}: there is no sheet {name!r}, only {listed(names)}.{near_match(name, names)}"
+        # The option may be meant for another of the command's workbooks.
+        if not chosen and len(names) > 1:
+            raise KanlpError(fault)
+        note(fault)
+    return chosen
 
 
 def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
@@ -74,32 +80,36 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _table(sheet: CalamineSheet, path: Path, name: str) -> Table:
+def _table(sheet: CalamineSheet, path: Path, name: str, decimal: str | None) -> Table:
     source = f"{path}, sheet {sheet.name!r}"
     values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    errors = [(n, cell.value) for n, line in enumerate(values, 1) for cell in line if isinstance(cell, CellError)]
-    if errors:
-        note(f"{source}, row {errors[0][0]}: a formula failed with {errors[0][1]}. Such errors are read as text.")
-    rows = [[_text(value) for value in row] for row in values]
-    if not all(cell.isascii() for row in rows for cell in row):
+    blank = [""] * len(values[0])
+    filled = {number: row for number, row in enumerate(values, 1) if row != blank}
+    errors = ((number, cell.value) for number, row in filled.items() for cell in row if isinstance(cell, CellError))
+    if error := next(errors, None):
+        note(f"{source}, row {error[0]}: a formula failed with {error[1]}. Such errors are read as text.")
+    rows = {number: [_text(value, decimal) for value in row] for number, row in filled.items()}
+    if not all(cell.isascii() for row in rows.values() for cell in row):
         # A workbook cannot hold a NUL, so the sheet can be put in one form at once, with one note.
-        cells = iter(composed("\0".join(cell for row in rows for cell in row), source).split("\0"))
-        rows = [[next(cells) for _ in row] for row in rows]
+        cells = iter(composed("\0".join(cell for row in rows.values() for cell in row), source).split("\0"))
+        rows = {number: [next(cells) for _ in row] for number, row in rows.items()}
     try:
         merged = sheet.merged_cell_ranges
     except (MergedCellsNotSupported, MergedCellsNotLoaded):
         merged = []
     # A cell that is merged downwards speaks for each of its rows. One merged across is a title.
     for (top, left), (bottom, right) in merged:
-        if left == right and top < len(rows) and left < len(rows[top]):
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = rows[top][left] if any(row) else ""
-    return Table(source, name, enumerate(rows, 1))
+        if left == right < len(blank) and top + 1 in rows:
+            for number in range(top + 2, min(bottom + 1, len(values)) + 1):
+                if any(rows.get(number, ())):
+                    rows[number][left] = rows[top + 1][left]
+    numbered = ((number, rows.get(number, blank)) for number in range(1, len(values) + 1))
+    return Table(source, name, numbered, commas=decimal == COMMA)
 
 
-def _text(value: object) -> str:
+def _text(value: object, decimal: str | None) -> str:
     if isinstance(value, CellError):
         return value.value
     if isinstance(value, float) and not value.is_integer():
         value = float(f"{value:.{_DIGITS}g}")
-    return (cell_text(value) or "").replace("\r\n", "\n")
+    return (cell_text(value, decimal) or "").replace("\r\n", "\n")

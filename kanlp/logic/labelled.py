@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from kanlp.errors import KanlpError
 from kanlp.files.cells import SAMPLE, Row, Table
+from kanlp.files.decimals import check_settled
 from kanlp.files.headings import folded
+from kanlp.files.margins import without_dashes
 from kanlp.files.notes import listed, note, shown
 from kanlp.files.reading import Reading
 from kanlp.logic.records import Fact
@@ -41,17 +43,19 @@ def label_of(cell: str) -> bool | None:
 
 def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[tuple[Fact, bool | None]]:
     """Each row's atom, and its label if the table has labels."""
+    check_settled(table)
     rows = list(table.rows)
     if not rows:
         return
     first = rows[0][1]
-    header = reading.header if table.header is None else table.header
+    header = table.has_header(reading.header)
     chosen = chosen_columns(first, reading, table.place(rows[0][0]), settled=len(first) <= 3)
     label = _label_column(table, rows, header, chosen, wanted)
     labels: dict[int, bool] = {}
     if label is not None:
         header = label_of(first[label]) is None
-        rows = [rows[0], *(row for row in rows[1:] if not header or row[1] != first)]
+        if header:
+            rows = without_dashes(table, [rows[0], *(row for row in rows[1:] if row[1] != first)])
         labels = {number: _label(table, number, cells[label]) for number, cells in rows[header:]}
         columns = [column for column in chosen or range(len(first)) if column != label]
         rows = [(number, [cells[column] for column in columns]) for number, cells in rows]
@@ -114,7 +118,7 @@ def _holds_labels(cells: list[str]) -> bool:
 
 def _atoms(table: Table, rows: list[Row], reading: Reading, wanted: Wanted, labelled: bool) -> Iterator[Fact]:
     first, body = rows[0][1], [cells for _, cells in rows[1:SAMPLE]]
-    width, header = len(reading.chosen or first), reading.header if table.header is None else table.header
+    width, header = len(reading.chosen or first), table.has_header(reading.header)
     table = replace(table, rows=iter(rows))
     if reading.layout == "triples" or (header is not False and named_triple(first, body, header) is not None):
         return table_facts([table], reading)

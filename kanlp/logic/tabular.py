@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.cells import NUMERAL, SAMPLE, Row, Table
+from kanlp.files.decimals import check_settled
 from kanlp.files.headings import folded, is_header
+from kanlp.files.margins import without_dashes
 from kanlp.files.notes import listed, note, shown
 from kanlp.files.reading import Reading
 from kanlp.logic.records import Fact
@@ -51,6 +53,7 @@ def relation_facts(table: Table) -> Iterator[Fact]:
 
 
 def _facts(table: Table, reading: Reading) -> Iterator[Fact]:
+    check_settled(table)
     head = list(islice(table.rows, SAMPLE))
     return _rows(table, head, _form(table, head, reading)) if head else iter(())
 
@@ -61,7 +64,7 @@ def _rows(table: Table, head: list[Row], form: _Form) -> Iterator[Fact]:
     repeated = head[0][1] if header and table.header is None else None
     subject, relation, target = columns if triples else (0, 0, 0)
     new = tuple.__new__  # Spares each fact a call of Python.
-    for number, cells in chain(head[header:], table.rows):
+    for number, cells in chain(without_dashes(table, head)[1:] if header else head, table.rows):
         if "" in cells:
             _check_filled(table, number, cells, columns)
         if cells == repeated:
@@ -86,7 +89,7 @@ def _check_filled(table: Table, number: int, cells: list[str], columns: list[int
 def _form(table: Table, head: list[Row], reading: Reading) -> _Form:
     (number, first), body = head[0], [cells for _, cells in head[1:]]
     where = table.place(number)
-    said = reading.header if table.header is None else table.header
+    said = table.has_header(reading.header)
     named = None if table.header is False else named_triple(first, body, said)
     columns = chosen_columns(first, reading, where, settled=named is not None or len(first) <= 3)
     if columns is None and named is not None:
@@ -174,11 +177,10 @@ def chosen_columns(first: list[str], reading: Reading, where: str, settled: bool
 def _heads_triples(first: list[str], body: list[list[str]], where: str) -> bool:
     if not body or not _is_no_fact(first, body, 1) or (evidence := is_header(first, body)) is False:
         return False
-    if evidence is None and is_header(first[::2], [cells[::2] for cells in body]):
-        note(f"{where}: took {shown(first)} as a header. Give --no-header if it is a fact.")  # `Drug, Link, Disease`
-        return True
-    # Each relation has objects of its own kind, so numbers below a word in the third column show little.
-    header = evidence and is_header(first[:2], [cells[:2] for cells in body])
+    # The second column does not show in `Drug, Link, Disease`. And each relation has objects of its own kind, so
+    # numbers below a word in the third show little.
+    telling = slice(0, 3, 2) if evidence is None else slice(2)
+    header = is_header(first[telling], [cells[telling] for cells in body])
     if header:
         note(f"{where}: took {shown(first)} as a header. Give --no-header if it is a fact.")
     elif evidence or (len(body) > 2 and len({cells[1] for cells in body}) < len(body)):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,9 +7,11 @@ from hypothesis import strategies as st
 from kanlp import KanlpError
 from kanlp.files.cells import column_table
 from kanlp.files.columns import column_numbers, column_type, column_values
+from kanlp.files.dates import days, read_date
 from kanlp.files.numerals import number_text
 from kanlp.files.reading import Reading
 from kanlp.files.records import read_records
+from kanlp.files.tables import text_table
 from kanlp.logic.names import is_number
 
 
@@ -47,6 +51,7 @@ def test_values_as_people_save_them(cells, values):
         (["1.5", "2,5", "3.5"], "row 2: .*'2,5'"),
         (["12%", "13"], "row 2: .*no % sign"),
         (["2024-01-31", "2024-02-01", "2024-02-31"], "row 3: column 'x' holds dates"),
+        (["2024-01-31 09:00", "2024-02-01 09:00", "2024-02-01 25:61"], "row 3: column 'x' holds dates"),
         (["01/02/2024", "03/04/2024"], "--dates dmy"),
     ],
 )
@@ -61,6 +66,87 @@ def test_options_settle_doubt(caplog):
     assert not caplog.text
     assert typed(["1,234"]) == ["1234"]
     assert "--decimal comma" in caplog.text
+
+
+def records_of(text, **reading):
+    return read_records(text_table(text, Path("t.csv"), Reading(**reading)))
+
+
+def numbers(text, **options):
+    records, reading = records_of(text, **options), Reading(**options)
+    return column_numbers(records, "x", column_type(records, "x", reading), reading)
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [
+        ("x;y\n950;a\n62.000;b", "62.000"),
+        ("x;y\n950;1.\n62.345;2.", "62.345"),
+        ("x;y\n950;a\n62,345;b", "62,345"),
+        ("x;y\n950 €;a\n1.234 €;b", "1.234 €"),
+        ("x;y\n950 kg;a\n1.234 kg;b", "1.234"),
+        ("x;y;z\n950;1,5;1.5\n62.000;2;2", "62.000"),
+        ("x\ty\n950\ta\n62.000\tb", "62.000"),
+    ],
+)
+def test_a_mark_that_nothing_settles_is_refused(text, cell):
+    with pytest.raises(KanlpError, match=f"line 3, column 'x': {cell} may be .* Give --decimal point"):
+        numbers(text)
+    assert sorted(numbers(text, decimal=mark)[1] > 1000 for mark in ("point", "comma")) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("x;y\n62.000;a\n0.125;b", 62),
+        ("x;y\n62.000;a\n1.25;b", 62),
+        ("x;y\n62.000;a\n1.250.000;b", 62000),
+        ("x;y\n62.000;1\n" + "7;1\n" * 1500 + "7;2.5", 62),
+        ("x;y\n62.345;1,5\n7;2", 62345),
+        ("x;y\n1,230;1,5\n7;2", 1.23),
+        ("x;y\n62.345;1,5 €\n7;2 €", 62345),
+        ("x;y\n1.200 €;1,5\n7 €;2", 1200),
+        ("x;y\n1.200 kg;1,5\n7 kg;2", 1200),
+        ("x\ty\n62.345\t1,5\n7\t2", 62345),
+        ("x\ty\n62.345\t1,2\n7\tall\n8\t1,2,3", 62.345),
+        ("x\ty\n62.345\ta\n7\tb", 62.345),
+        ("x,y\n62.000,a\n7,b", 62),
+    ],
+    ids=lambda value: repr(value)[:40],
+)
+def test_a_mark_that_the_file_settles_is_read(text, first):
+    assert numbers(text)[0] == first
+
+
+def test_a_stray_cell_gets_its_error_and_no_note_about_marks(caplog):
+    with pytest.raises(KanlpError, match=r"line 4: .*'<1\.2' is not one"):
+        numbers("x,y\n1.474,a\n2.318,b\n<1.2,c")
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("x,y\n-,-\n1,a", [3]),
+        ("x,y\n\u2013,\n1,a", [3]),
+        ("x,y\nmm,-\n1,2", [3]),
+        ("x,y\n---,---\na,b", [3]),
+        ("x,y\n-,-\n+,-", [2, 3]),
+        ("x,y\n-,ann\n1,bob", [2, 3]),
+    ],
+)
+def test_a_row_of_units_is_no_record(caplog, text, lines):
+    assert records_of(text).numbers == lines
+    assert ("as a row of units" in caplog.text) == (2 not in lines)
+
+
+def test_a_header_alone_is_told(caplog):
+    assert len(records_of("x,y\n")) == 0
+    assert caplog.messages == ["t.csv: there are no rows below the header."]
+
+
+def test_a_day_may_end_at_24():
+    assert days(read_date("1970-01-02 24:00", "dmy")) == 2
 
 
 @given(st.floats(1e-4, 1e15), st.sampled_from([-1, 1]))

@@ -59,21 +59,51 @@ def test_an_unnamed_sheet_takes_the_files_name(tmp_path):
     assert read_facts(tmp_path / "dose.xlsx").relations == {"dose": [("a", "1"), ("b", "2")]}
 
 
-def test_opendocument(tmp_path):
-    cell = '<table:table-cell office:value-type="{}" {}><text:p>{}</text:p></table:table-cell>'
-    row = cell.format("string", "", "007") + cell.format("float", 'office:value="7"', "7,0")
-    row += cell.format("date", 'office:date-value="2024-01-31"', "31.01.24")
+def test_decimal_commas_leave_typed_numbers_alone(tmp_path):
+    workbook(a=[["x", 1.234], ["y", "1.234"], ["z", "1,5"]]).save(tmp_path / "a.xlsx")
+    rows = read_table(tmp_path / "a.xlsx", Reading(decimal="comma"))
+    assert [value for _, (_, value) in rows] == ["1.234", "1234", "1.5"]
+
+
+def test_a_far_cell_that_only_has_a_format_does_not_count(tmp_path):
+    book = workbook(a=[["x", 1]])
+    book["a"]["XFD1048576"].number_format = "0.0"
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx", Reading()) == [(1, ["x", "1"])]
+
+
+CELL = '<table:table-cell office:value-type="{}" {}><text:p>{}</text:p></table:table-cell>'
+GAP = '<table:table-cell table:number-columns-repeated="700"/>'
+
+
+def opendocument(path, first, last):
+    """Two rows that lie far apart."""
     spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
-    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+    with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr(
             "content.xml",
             f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="s">'
-            f"<table:table-row>{row}</table:table-row>"
+            f"<table:table-row>{first}</table:table-row>"
+            f'<table:table-row table:number-rows-repeated="9998">{GAP}</table:table-row>'
+            f"<table:table-row>{last}</table:table-row>"
             "</table:table></office:spreadsheet></office:body></office:document-content>",
         )
-    assert read_table(tmp_path / "a.ods", Reading()) == [(1, ["007", "7", "2024-01-31"])]
+    return path
+
+
+def test_opendocument(tmp_path):
+    row = CELL.format("string", "", "007") + CELL.format("float", 'office:value="7"', "7,0")
+    row += CELL.format("date", 'office:date-value="2024-01-31"', "31.01.24")
+    assert read_table(opendocument(tmp_path / "a.ods", row, GAP), Reading()) == [(1, ["007", "7", "2024-01-31"])]
+
+
+def test_a_far_cell_in_opendocument_is_refused_before_loading(tmp_path, monkeypatch):
+    monkeypatch.delattr("kanlp.files.workbooks.CalamineWorkbook")
+    cell = CELL.format("string", "", "x")
+    with pytest.raises(KanlpError, match="row 10,000 and column 701"):
+        read_table(opendocument(tmp_path / "a.ods", cell, GAP + cell), Reading())
 
 
 def test_a_workbook_cut_short(tmp_path):

@@ -45,6 +45,8 @@ def test_alephs_pair_of_files(tmp_path, names):
     [
         ("g.csv", "a,b,label\nann,cy,1\ncy,ann,0", []),
         ("g.csv", "ann,cy,1.00\ncy,ann,0E+00", []),
+        ("g.csv", "a,b,label\n-,-,-\nann,cy,+\ncy,ann,-", []),
+        ("g.csv", "a,b,label\n,,-\nann,cy,1\ncy,ann,0", []),
         ("g.csv", "ann,cy,+\ncy,ann,-", []),
         ("t.csv", "Class;a;b\nYes;ann;cy\nNO;cy;ann", ["g"]),
         ("t.csv", "a,b,g\nann,cy,true\ncy,ann,false", ["g", "h"]),
@@ -84,6 +86,7 @@ def test_a_table_without_labels_holds_positives(read, text, targets, rows):
         ("g.csv", "a,label\nx,1\ny,maybe", "line 3: 'maybe' is not a label"),
         ("g.csv", "x,yes\ny,no\nz,noo\nw,no", "line 3: 'noo' is not a label"),
         ("g.csv", "a,b,label\nx,y,1\ny,x,\nz,x,0", "line 3: the label is missing"),
+        ("t.csv", "predicate;a;label\ng;62.000;1", "line 2: 62.000 may be 62 or 62000"),
         ("t.csv", "a,b,label\nx,y,1", "which of 'g', 'h'"),
         ("t.pl", "pos(g(a)).\nneg(g(a, b)).", "line 2: 'g' has arity 2 here, but 1"),
         ("t.pl", "pos(g(X)).", "X is a variable"),

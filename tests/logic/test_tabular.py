@@ -46,6 +46,9 @@ def test_triples(read, text, options):
         ("drug,disease\na,x", {"header": False}, [("drug", "disease"), ("a", "x")], ""),
         ("a,x\nb,x", {"header": True}, [("b", "x")], "looks like a fact"),
         (",wer,was\n0,a,x\n1,b,y", {}, [("a", "x"), ("b", "y")], ""),
+        ("drug,disease\n----,-------\na,x", {}, [("a", "x")], "line 2: passed over '----, -------'"),
+        ("l,r\n-,-\n+,-\n-,+", {"header": True}, [("-", "-"), ("+", "-"), ("-", "+")], ""),
+        ("a;62.000\nb;0.5", {"header": False}, [("a", "62.000"), ("b", "0.5")], ""),
         ("treats\na\nb", {}, [("a",), ("b",)], "as its header"),
         ("drug,disease,year\na,x,2020", {"layout": "relations"}, [("a", "x", "2020")], "treats/3"),
         ("drug,disease,year\na,x,", {"columns": "disease,drug"}, [("x", "a")], ""),
@@ -78,11 +81,12 @@ def test_a_first_fact_above_numbers_is_kept(read):
         ("relation,object\nr,b", {}, "a column missing"),
         ("drug,disease,year\na,x,2020\nb,x,2021", {}, "second is called 'disease'.*--layout"),
         ("a,1,x\nb,2,y", {}, "second holds numbers"),
+        ("a;earns;950\nb;earns;62.000", {}, "line 2: 62.000 may be 62 or 62000.*--decimal"),
         (PAIRS, {}, "second seldom repeats"),
         ("a,b,r\nb,c,r\nc,a,r", {}, "same things as the first.*--columns 1,3,2"),
         ("drug,link,disease\na,r,b", {"columns": "drug,lnk,disease"}, "no column 'lnk'.*Did you mean 'link'"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_faults(read, text, options, message):
     with pytest.raises(KanlpError, match=message):
