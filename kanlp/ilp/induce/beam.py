@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from kanlp.ilp.induce.bits import Focus, covered_weights, fingerprints, size
+from kanlp.ilp.induce.bits import Focus, Words, covered_weights, distinct, fingerprints, size
 from kanlp.ilp.induce.language import ATOM
 from kanlp.ilp.induce.substitutions import Column, Substitutions
 from kanlp.kernels import Bools, Floats, Ints
@@ -24,7 +24,7 @@ class Shared(NamedTuple):
 
     conditions: Sequence[Condition]
     bits: Floats
-    holds: np.ndarray
+    holds: Bools
 
 
 class Found(NamedTuple):
@@ -57,7 +57,7 @@ class Beam:
         bits = np.array([column.bits + ATOM * column.needs.bit_count() for column in table.columns])
         order = np.argsort(bits, kind="stable")
         order = order[sets[order].any(axis=1) & (sets[order] != table.rows).any(axis=1)]
-        kept = order[np.sort(np.unique(fingerprints(sets[order]), return_index=True)[1])]
+        kept = order[distinct(sets[order])]
         self.columns, self.sets = [table.columns[i] for i in kept], sets[kept]
         table.columns, table.sets = [], []
         self.bits = np.array([column.bits for column in self.columns])
@@ -67,8 +67,8 @@ class Beam:
         #: With all that each column needs.
         self.lengths = bits[kept]
         self.base = ATOM + table.language.condition_bits(table.target.head, Condition(table.body))
-        #: How many words have been read, and how many refinements scored.
-        self.words = self.scored = self.steps = 0
+        #: The work so far: words read, refinements scored, and levels searched.
+        self.words = self.scored = self.levels = 0
 
     def reading(self, predicates: frozenset[Predicate]) -> Bools:
         """Which columns make a body that reads one of the predicates."""
@@ -109,7 +109,7 @@ class Beam:
         best, widest = bar
         for level in range(depth):
             right, wrong = covered_weights(rows, columns, table.blocks.starts, planes) * focus.unit  # [beam, live]
-            self.words, self.steps = self.words + rows.size * len(live), self.steps + 1
+            self.words, self.levels = self.words + rows.size * len(live), self.levels + 1
             useful = right.any(axis=0)
             if required and not level and required.isdisjoint(atom.predicate for atom in atoms_of(table.body)):
                 right[:, own:] = 0
@@ -134,13 +134,12 @@ class Beam:
             doubt = 2 + totals[0] / 20
             precision = (right + doubt * totals[0] / totals.sum()) / (right + wrong + doubt)
             guides = gain[hopeful_at] - PATIENCE * length, precision - length / 2000
-            picks = hopeful_at[_interleaved([_best(guide, 4 * width) for guide in guides])]
+            picks = hopeful_at[np.column_stack([_best(guide, 4 * width) for guide in guides]).ravel()]
             refined = rows[entry[picks]] & sets[column[picks]]
-            # Mirror images, as with two cars swapped, have other rows but as many of them.
-            counts = size(refined)
-            prints = fingerprints(table.blocks.covers(refined)) + counts.astype(np.uint64)
-            seen.update((fingerprints(table.blocks.covers(rows)) + size(rows).astype(np.uint64)).tolist())
-            new = [i for i, mark in enumerate(prints.tolist()) if mark not in seen and not seen.add(mark)][:width]  # type: ignore[func-returns-value]
+            seen.update(self._marks(rows))
+            marks = self._marks(refined)
+            new = list(map(marks.index, [mark for mark in dict.fromkeys(marks) if mark not in seen][:width]))
+            seen.update(marks)
             if not new:
                 break
             picks, rows = picks[new], refined[new]
@@ -160,12 +159,12 @@ class Beam:
             for saving, flawless, length, path in dict.fromkeys(chosen)
         ]
 
+    def _marks(self, sets: Words) -> list[int]:
+        """Mirror images, as with two cars swapped, share a mark: they have other rows, but as many of them."""
+        return list((fingerprints(self.table.blocks.covers(sets)) + size(sets).astype(np.uint64)).tolist())
+
 
 def _best(scores: Floats, count: int) -> Ints:
     """Where the highest scores are, the highest first."""
     top = np.sort(np.argpartition(-scores, count)[:count]) if len(scores) > count else np.arange(len(scores))
     return top[np.argsort(-scores[top], kind="stable")]
-
-
-def _interleaved(rankings: list[Ints]) -> Ints:
-    return np.column_stack(rankings).ravel()

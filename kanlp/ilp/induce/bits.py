@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from kanlp.kernels import Bools, Floats, Ints, inlined, kernel
 
 Words = NDArray[np.uint64]
-#: A weight is rounded to this many binary digits.
-WEIGHT_DIGITS = 3
+#: A weight is rounded to a whole number up to this. Each binary digit costs a pass over the sets.
+MAX_WEIGHT = 7
 
 
 def pack(flags: Bools) -> Words:
@@ -38,6 +38,11 @@ def fingerprints(words: Words) -> Words:
     """One number for each set [sets, words], which unequal sets all but never share."""
     mixed = words * (np.arange(words.shape[1], dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C16) + np.uint64(0xD1342543))
     return np.asarray(((mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x2545F4914F6CDD1D)).sum(axis=1))
+
+
+def distinct(sets: Words) -> Ints:
+    """Where each different set first stands among some [sets, words], in order."""
+    return np.sort(np.unique(fingerprints(sets), return_index=True)[1])
 
 
 class Blocks(NamedTuple):
@@ -91,9 +96,10 @@ class Focus(NamedTuple):
         weights: Any = np.stack([wanted, unwanted])
         if weights.dtype == np.bool_:
             return cls(weights.astype(np.uint8))
-        unit = float(weights.max()) / (2**WEIGHT_DIGITS - 1) or 1.0
+        unit = float(weights.max()) / MAX_WEIGHT or 1.0
         # Rounding that carries its remainder on keeps the many small weights from all vanishing.
-        return cls(np.diff(np.floor(np.cumsum(weights / unit, axis=1)), prepend=0).clip(0, 7).astype(np.uint8), unit)
+        rounded = np.diff(np.floor(np.cumsum(weights / unit, axis=1)), prepend=0)
+        return cls(rounded.clip(0, MAX_WEIGHT).astype(np.uint8), unit)
 
     def reversed(self) -> "Focus":
         return self._replace(weights=self.weights[::-1])
@@ -103,19 +109,15 @@ class Focus(NamedTuple):
 
     def of_sets(self, sets: Words) -> Floats:
         """The two weights of each set of examples [2, sets]."""
-        blocks = Blocks(
-            np.arange(sets.shape[1] + 1),
-            np.pad(np.arange(n := self.weights.shape[1]), (0, -n % 64), constant_values=-1),
-        )
-        return self.of_rows(blocks, sets)
+        count = self.weights.shape[1]
+        examples = np.pad(np.arange(count), (0, -count % 64), constant_values=-1)
+        return self.of_rows(Blocks(np.arange(sets.shape[1] + 1), examples), sets)
 
     def of_rows(self, blocks: Blocks, sets: Words) -> Floats:
         """The same for sets of substitutions."""
         everything = np.full((1, sets.shape[1]), ~np.uint64(0))
-        return (
-            covered_weights(everything, np.ascontiguousarray(sets.T), blocks.starts, self.planes(blocks))[:, 0]
-            * self.unit
-        )
+        weights = covered_weights(everything, np.ascontiguousarray(sets.T), blocks.starts, self.planes(blocks))
+        return weights[:, 0] * self.unit
 
     def planes(self, blocks: Blocks) -> Words:
         """The weights' binary digits [blocks, digits, 2]."""

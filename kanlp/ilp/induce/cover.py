@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 from scipy.special import gammaln
 
-from kanlp.ilp.induce.bits import Words, covered_weights, fingerprints, size
+from kanlp.ilp.induce.bits import Words, covered_weights, distinct, size
 from kanlp.ilp.induce.language import Target
 from kanlp.ilp.induce.pool import Candidate
 from kanlp.kernels import Floats, Ints
@@ -58,6 +58,7 @@ D = TypeVar("D", bound=Described)
 
 
 def believed(noisy: D, exact: D, examples: int) -> D:
+    """The shortest description that allows mistakes, or the best attempt at a program without any."""
     if examples <= FEW and not noisy.bodies and exact.bits <= _spare(examples):
         return exact
     if exact.mistakes or not may_be_exact(noisy, exact, examples):
@@ -111,10 +112,8 @@ def shortest_cover(
     least = min(base_rate, 0.99) if target.unlabelled else 0.5
     fit = [c for c in candidates if c.right > least * (c.right + c.wrong) and not (exact and c.wrong)]
     fit = sorted(fit, key=lambda c: c.bits)
-    first: Iterable[int] = (
-        np.unique(fingerprints(np.array([c.cover for c in fit])), return_index=True)[1] if fit else []
-    )
-    fit = [*start, *(fit[i] for i in sorted(first))]
+    covers = np.array([c.cover for c in fit], dtype=np.uint64).reshape(len(fit), len(given))
+    fit = [*start, *(fit[i] for i in distinct(covers))]
     search = _Search(target, fit, given, most, exact)
     starts = [tuple(range(len(start))), *(search.greedy(price) for price in ((1,) if exact else (1, 4)))]
     total, chosen = min(map(search.descend, dict.fromkeys(starts)))

@@ -40,11 +40,11 @@ class Covering:
     def limited(self, most: int) -> tuple[Cover, Cover]:
         """The best programs of at most so many rules, with mistakes and without."""
         candidates = list(self.pool.candidates.values())
-        starts = (program.rules if len(program.rules) <= most else () for program in (self.noisy, self.exact))
-        noisy, exact = (
-            shortest_cover(self.target, candidates, s, self.given, most, bool(i)) for i, s in enumerate(starts)
+        noisy, exact = (program.rules if len(program.rules) <= most else () for program in (self.noisy, self.exact))
+        return (
+            shortest_cover(self.target, candidates, noisy, self.given, most, exact=False),
+            shortest_cover(self.target, candidates, exact, self.given, most, exact=True),
         )
-        return noisy, exact
 
     def ranked(self) -> list[Candidate]:
         """All candidates, those that save most on their own first."""
@@ -74,12 +74,12 @@ class Covering:
                 continue
             self._done.add(focus.weights.tobytes())
             explorer.propose(focus, refine=bool(self.best.mistakes) and not fresh)
-            self.choose()
+            self._choose()
             hopeful = self.exact.total if self._may_be_exact() else 0
             if self.noisy.total < mark[0] * (1 - PROGRESS_SHARE) - PROGRESS or 0 < hopeful < mark[1] - PROGRESS:
                 mark, progressed = (min(self.noisy.total, mark[0]), min(hopeful or np.inf, mark[1])), explorer.effort
 
-    def choose(self) -> None:
+    def _choose(self) -> None:
         for _ in range(2):
             count = len(self.pool.candidates)
             self.noisy, self.exact = self.limited(self.most)

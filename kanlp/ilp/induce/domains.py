@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from itertools import chain
 
+from kanlp.ilp.induce.forms import plain_literals
 from kanlp.ilp.induce.kinds import Kinds
 from kanlp.ilp.types import Position, Types, named_types
 from kanlp.logic.clauses import Atom, Comparison, Literal, Predicate, Variable, variables
-from kanlp.logic.rules import Condition, Conditions, Rule, local_names, renamed
+from kanlp.logic.rules import Condition, Conditions, Rule
 from kanlp.logic.store import Store
 
 
@@ -50,7 +51,7 @@ class Domains:
             for variable in variables([head]):
                 if variable not in bound:
                     added.append(Condition((binders[variable],)))
-                    bound = _bound([*(x for c in (*conditions, *added) if c.low for x in c.literals)])
+                    bound = _bound([x for c in (*conditions, *added) if c.low for x in c.literals])
             # A count or a denial is written as a helper, which must bind its variables itself.
             own = [
                 c if c.is_plain else c._replace(literals=(*(binders[v] for v in _only_tested(head, c)), *c.literals))
@@ -66,8 +67,7 @@ def in_running_order(head: Atom, conditions: Conditions) -> Conditions:
     plain = [c for c in conditions if c.is_plain and not _is_equation(c)]
     equations = [c for c in conditions if c.is_plain and _is_equation(c)]
     if any(_only_tested(head, c) for c in plain):
-        names = local_names()
-        literals = [x for c in plain for x in renamed(c.literals, head, names)]
+        literals = plain_literals(head, plain)
         literals += [x for c in equations for x in c.literals if len(variables([x])) == 2]
         plain = [Condition(tuple(sorted(literals, key=lambda x: (not isinstance(x, Atom), x[1:2] != ("=",)))))]
         equations = [c for c in equations if len(variables(c.literals)) == 1]

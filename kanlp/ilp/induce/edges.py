@@ -28,7 +28,7 @@ def edge_intervals(x: Floats, labels: Bools) -> Floats:
         return np.empty((0, 2))
     # On ranks, the knots follow the data and far values do no harm.
     ordered = np.sort(x)
-    (edge,), bias, _ = fit_edges(np.searchsorted(ordered, x)[:, None] / len(x), labels, SMOOTHING)
+    (edge,), bias = _fit_edges(np.searchsorted(ordered, x)[:, None] / len(x), labels, SMOOTHING)
     ranks = np.linspace(0, 1, 101)[:-1]
     crossings = np.flatnonzero(np.diff(expit(edge(ranks) + bias) > labels.mean())) + 1
     bounds = np.concatenate([[-np.inf], ordered[(ranks[crossings] * len(x)).astype(int)], [np.inf]])
@@ -48,7 +48,7 @@ def leading_direction(x: Floats, labels: Bools) -> Floats:
         return weights
     kept = _select(z, labels)
     if len(kept) > 1:
-        edges, _, _ = fit_edges(z[:, kept], labels, JOINT_SMOOTHING)
+        edges, _ = _fit_edges(z[:, kept], labels, JOINT_SMOOTHING)
         slopes = np.column_stack([(e(c + 1e-4) - e(c - 1e-4)) / 2e-4 for e, c in zip(edges, z[:, kept].T, strict=True)])
         direction = np.linalg.eigh(slopes.T @ slopes)[1][:, -1]
         weights[varied[kept]] = direction * np.sign(direction @ slopes.mean(axis=0)) / spread[kept]
@@ -63,8 +63,13 @@ def standardised(x: Floats) -> tuple[Ints, Floats, Floats]:
     return varied, spread, np.nan_to_num((x[:, varied] - np.nanmean(x[:, varied], axis=0)) / spread)
 
 
-def fit_edges(x: Floats, labels: Bools, smoothing: float) -> tuple[list[Spline], float, float]:
-    """One edge for each column, and a bias, whose sum is the log-odds. Also the penalised loss."""
+def most_telling(z: Floats, labels: Bools) -> Ints:
+    """Standardised columns by how much each tells on its own, the most first."""
+    return np.argsort(-np.abs((labels - labels.mean()) @ z), kind="stable")
+
+
+def _fit_edges(x: Floats, labels: Bools, smoothing: float) -> tuple[list[Spline], float]:
+    """One edge for each column, and a bias, whose sum is the log-odds."""
     rows, count = np.arange(len(x))[:, None], GRID + DEGREE
     knots = extended(np.linspace(x.min(axis=0), x.max(axis=0) + 1e-9, GRID + 1).T, DEGREE)
     design = np.zeros((len(x), x.shape[1], count))
@@ -76,24 +81,24 @@ def fit_edges(x: Floats, labels: Bools, smoothing: float) -> tuple[list[Spline],
     scales = SHRINKAGE * (x.std(axis=0) / (knots[:, 1] - knots[:, 0])) ** 2 / (count - 1)
     penalty = np.kron(np.eye(x.shape[1]), smoothing * bend.T @ bend + 1e-6 * np.eye(count))
     penalty += np.kron(np.diag(scales), rise.T @ rise)
-    coefficients, loss, _ = logistic(design.reshape(len(x), -1), labels, penalty)
+    coefficients = logistic(design.reshape(len(x), -1), labels, penalty)[0]
     edges = [
         Spline(k, c.astype(np.float64), DEGREE)
         for k, c in zip(knots, coefficients[:-1].reshape(-1, count), strict=True)
     ]
-    return edges, float(coefficients[-1]), loss
+    return edges, float(coefficients[-1])
 
 
 def _select(z: Floats, labels: Bools) -> list[int]:
     """Drop, one at a time, the column whose straight edge the others can best do without."""
-    kept = np.sort(np.argsort(-np.abs((labels - labels.mean()) @ z), kind="stable")[:MAX_INPUTS]).tolist()
+    kept: list[int] = np.sort(most_telling(z, labels)[:MAX_INPUTS]).tolist()
     while len(kept) > 1:
         coefficients, _, curvature = logistic(z[:, kept], labels, SHRINKAGE * np.eye(len(kept)))
         worth = (coefficients**2 / np.diag(np.linalg.inv(curvature)) / 2)[:-1]
         if len(kept) <= MAX_TERMS and worth.min() >= TERM_GAIN:
             break
         del kept[int(worth.argmin())]
-    return [int(column) for column in kept]
+    return kept
 
 
 def logistic(design: Floats, labels: Bools, penalty: Floats) -> tuple[Floats, float, Floats]:

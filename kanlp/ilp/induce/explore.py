@@ -12,14 +12,15 @@ from kanlp.ilp.clock import Clock
 from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.induce.beam import Beam, Found, Shared, information
 from kanlp.ilp.induce.bits import Focus, size, unpack
+from kanlp.ilp.induce.directions import direction_bodies
 from kanlp.ilp.induce.extras import chain_bodies, count_conditions, matrix_bodies, step_bodies
 from kanlp.ilp.induce.forms import conditions_of, in_order, solved
+from kanlp.ilp.induce.language import ATOM
 from kanlp.ilp.induce.pool import Candidate, Pool
 from kanlp.ilp.induce.substitutions import Substitutions
-from kanlp.ilp.induce.thresholds import direction_bodies
 from kanlp.ilp.induce.values import add_value_columns
-from kanlp.kernels import Bools, Floats, Ints
-from kanlp.logic.clauses import Literal, Predicate, atoms_of
+from kanlp.kernels import Bools, Ints
+from kanlp.logic.clauses import Literal, Predicate
 from kanlp.logic.join import TooLarge
 from kanlp.logic.rules import Condition, Conditions
 
@@ -59,8 +60,8 @@ class Explorer:
         self.spent = 0.0
         self.nodes: list[_Node] = []
         #: The first rule matrix that was trained.
-        self.matrices: list[Conjunctions] = []
-        self._tried: set[tuple[Literal, ...] | None] = {None}
+        self.matrix: Conjunctions | None = None
+        self._tried: set[tuple[Literal, ...]] = set()
         self.examples = self._sample(np.zeros(len(self.target.rows), dtype=np.bool_))
         self._build((), 0)
 
@@ -68,7 +69,7 @@ class Explorer:
     def effort(self) -> float:
         """The work so far, in about seconds. It is counted and not timed, so that one seed gives one program."""
         beams = [node.beam for node in self.nodes]
-        searching = sum(2e-10 * beam.words + 1.2e-7 * beam.scored + 3e-4 * beam.steps for beam in beams)
+        searching = sum(2e-10 * beam.words + 1.2e-7 * beam.scored + 3e-4 * beam.levels for beam in beams)
         scoring = len(self.pool.covers) * (1.5e-4 + 4e-8 * len(self.target.rows)) + 1e-4 * len(self.pool.candidates)
         return self.spent + searching + scoring
 
@@ -76,11 +77,9 @@ class Explorer:
         """Build the best tables anew, if they hold few of these examples."""
         if np.count_nonzero(hard[self.examples]) >= min(int(hard.sum()), SAMPLE // 10) / 2:
             return
-        before, nodes = (
-            self.effort,
-            [self.nodes[0], *sorted(self.nodes[1:], key=lambda node: -node.merit)[: 2 * LEADERS]],
-        )
-        self.examples, self.nodes, self._tried = self._sample(hard), [], {None}
+        before = self.effort
+        nodes = [self.nodes[0], *sorted(self.nodes[1:], key=lambda node: -node.merit)[: 2 * LEADERS]]
+        self.examples, self.nodes, self._tried = self._sample(hard), [], set()
         self.spent += before - self.effort
         for node in nodes:
             self._build(node.beam.table.body, node.depth)
@@ -114,7 +113,7 @@ class Explorer:
             shared = self._shared(focus, SHARED)
             bodies, matrix = matrix_bodies(node.beam, focus, shared, self.required, self.random, self.clock)
             found += [self.pool.add(body, Origin.MATRIX) for body in bodies]
-            self.matrices += [matrix] if matrix and not self.matrices else []
+            self.matrix = self.matrix or matrix
             self.spent += 0.01
         return [candidate for candidate in found if candidate]
 
@@ -139,7 +138,7 @@ class Explorer:
             beam, table = node.beam, node.beam.table
             right, wrong = focus.of_rows(table.blocks, beam.sets)
             gains = np.abs(information(right, wrong, focus.totals(table.examples)))
-            order = np.argsort(beam.lengths / 6 - gains, kind="stable")
+            order = np.argsort(beam.lengths / ATOM - gains, kind="stable")
             for i in order[: OFFERED // (4 if table.body else 1)].tolist():
                 self.pool.add(conditions_of(self.target.head, table.literals([beam.columns[i]])), Origin.BEAM)
 
@@ -215,9 +214,8 @@ class Explorer:
         if not table.branches or not totals[0]:
             return
         right, wrong = focus.of_rows(table.blocks, np.array([branch.rows for branch in table.branches]))
-        telling: Floats = np.abs(information(right, wrong, totals)) / max(
-            information(totals[0], 0 * totals[1], totals), 1
-        )
+        perfect = max(float(information(totals[0], 0 * totals[1], totals)), 1)
+        telling = np.abs(information(right, wrong, totals)) / perfect
         rows = int(size(table.rows)) / len(table.examples)
         for number, branch in enumerate(table.branches):
             if right[number]:
@@ -251,7 +249,3 @@ class Explorer:
             own = np.flatnonzero(side)
             lots[own] = np.argsort(np.argsort(lots[own], kind="stable"))
         return self.random.permutation(np.argsort(lots, kind="stable")[:SAMPLE])
-
-
-def reads(conditions: Conditions) -> set[Predicate]:
-    return {atom.predicate for c in conditions for atom in atoms_of(c.literals)}

@@ -1,4 +1,4 @@
-"""Proposals beside the beam's: chains in bulk, counts, steps along a direction, and the rule matrix's rows."""
+"""Proposals beside the beam's: chains in bulk, counts, and the rule matrix's rows."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -89,6 +89,8 @@ def count_conditions(beam: Beam, focus: Focus) -> Iterator[Condition]:
     sets = np.concatenate([beam.sets, table.rows[None]])
     counts = table.blocks.bag_counts(sets).clip(0, HIGHEST_COUNT)  # [sets, bags]
     width = int(counts.max()) + 1
+    if width < 3:
+        return
     cells = (counts + width * np.arange(len(sets))[:, None]).ravel()
     right, wrong = (
         np.bincount(cells, np.tile(weights[table.blocks.examples] * focus.unit, len(sets)), width * len(sets))
@@ -96,8 +98,6 @@ def count_conditions(beam: Beam, focus: Focus) -> Iterator[Condition]:
         .cumsum(axis=1)[:, ::-1]
         for weights in focus.weights
     )  # [sets, at least 2, 3 ...]
-    if width < 3:
-        return
     gains = np.abs(information(right, wrong, totals))
     lengths = np.append(beam.lengths, 0)
     for column in np.argsort(lengths - gains.max(axis=1), kind="stable")[:COUNTS].tolist():
@@ -115,8 +115,7 @@ def matrix_bodies(
     """The rule matrix over the columns that tell most, and the shortest."""
     table, own = beam.table, len(beam.columns)
     sets = np.concatenate([beam.sets, table.blocks.spread(shared.holds) & table.rows])
-    examples = table.blocks.of_bits()
-    rows = np.flatnonzero(unpack(table.rows) & focus.weights[:, examples].any(axis=0))
+    rows, examples = table.in_focus(focus)
     if not len(sets) or not len(rows) or clock.late:
         return [], None
     right, wrong = focus.of_rows(table.blocks, sets)
@@ -126,7 +125,7 @@ def matrix_bodies(
     columns = order[right[order] > 0][:MAX_COLUMNS]
     patterns = (1 << np.arange(len(columns), dtype=np.int64)) @ unpack(sets[columns])[:, rows]
     kinds, kind = np.unique(patterns, return_inverse=True)
-    example, kind = distinct_rows(np.column_stack([examples[rows], kind])).T
+    example, kind = distinct_rows(np.column_stack([examples, kind])).T
     starts = np.flatnonzero(np.diff(example, prepend=-1))
     positives, negatives = focus.weights[:, example[starts]].astype(np.float64)
     if not (len(columns) and positives.any() and negatives.any()):
@@ -145,6 +144,5 @@ def matrix_bodies(
 
     shown = np.flatnonzero(matrix.values.max(axis=0, initial=0) >= VISIBLE)
     headings = [body([column]) or () for column in columns[shown].tolist()]
-    return [body(columns[list(c)].tolist()) for c in matrix.clauses], Conjunctions(
-        matrix.values[:, shown], headings, []
-    )
+    bodies = [body(columns[list(clause)].tolist()) for clause in matrix.clauses]
+    return bodies, Conjunctions(matrix.values[:, shown], headings, [])

@@ -50,7 +50,7 @@ def in_order(head: Atom, literals: Sequence[Literal]) -> tuple[Literal, ...] | N
         known = [bound.get(term, term if isinstance(term, str) else "~") for term in literal.args]
         latest = max((int(bound[term]) for term in literal.args if term in bound), default=0)
         first_test = not isinstance(literal, Atom) and all(term in head.args for term in variables([literal]))
-        name = literal.op if isinstance(literal, Comparison) else next(iter(atoms_of([literal]))).name
+        name = literal.op if isinstance(literal, Comparison) else atoms_of([literal])[0].name
         backwards = bool(new) and literal.args[0] not in bound
         return (first_test, bool(new), backwards, -latest, name, known) if ready else None
 
@@ -91,7 +91,20 @@ def merged(head: Atom, conditions: Conditions) -> Iterator[Conditions]:
                 yield from [joined_conditions((*parts, *others))] if parts else ()
 
 
-def plain_literals(head: Atom, conditions: Conditions) -> list[Literal]:
+def thresholds(literals: Iterable[Literal]) -> Iterator[tuple[Comparison, Variable, float]]:
+    """Each test of a variable against a value of the data, with 1 if higher values pass and -1 if lower ones do."""
+    for literal in literals:
+        match literal:
+            case Comparison(Variable() as variable, ">=" | "=<" as op, str()):
+                yield literal, variable, 1 if op == ">=" else -1
+
+
+def replaced(condition: Condition, old: Literal, new: Literal) -> Condition:
+    return condition._replace(literals=tuple(new if x == old else x for x in condition.literals))
+
+
+def plain_literals(head: Atom, conditions: Iterable[Condition]) -> list[Literal]:
+    """The literals of the plain conditions, with their local variables named apart."""
     names = local_names()
     return [x for c in conditions if c.is_plain for x in renamed(c.literals, head, names)]
 

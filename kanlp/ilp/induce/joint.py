@@ -1,6 +1,6 @@
 """Choose clauses for all targets and spare predicates together, by what they derive from the background alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -61,16 +61,16 @@ class Joint:
         self.recursive = np.array([not reads(c.rule).isdisjoint(self.atoms) for c in choices]) & ~self.defining
         self.visits = 0.0
 
-    def best(self, starts: Iterable[Sequence[Choice]], random: np.random.Generator, clock: Clock) -> Theory:
-        """Gradient descent and earlier programs give the starts, from which an exact local search goes on."""
-        programs = [np.array([choice in start for choice in self.choices]) | self.fixed for start in starts]
+    def best(self, start: Sequence[Choice], random: np.random.Generator, clock: Clock) -> Theory:
+        """Gradient descent and an earlier program give the starts, from which an exact local search goes on."""
+        programs = [np.array([choice in start for choice in self.choices]) | self.fixed]
         size = len(self.ground.heads) + len(self.ground.waits)
         for _ in range(int(np.clip(SOFT_VISITS / (size * STEPS * UPDATES), 1, RESTARTS))):
             if not clock.late:
                 programs.append(soft_choice(self.ground, self.bits, self.fixed, random) > 0.5)
-        noisy = self._shortest(programs, False, clock)
-        exact = self._shortest([noisy, *programs], True, clock) if self.theory(noisy).mistakes else noisy
-        return believed(self.theory(noisy), self.theory(exact), sum(target.given for target in self.targets))
+        noisy = self._theory(shortest := self._shortest(programs, False, clock))
+        exact = self._theory(self._shortest([shortest, *programs], True, clock)) if noisy.mistakes else noisy
+        return believed(noisy, exact, sum(target.given for target in self.targets))
 
     def _shortest(self, starts: Sequence[Bools], exact: bool, clock: Clock) -> Bools:
         self.visits = 0.0
@@ -95,7 +95,7 @@ class Joint:
         programs = np.concatenate(options)
         return np.asarray(programs[np.argmin(self._totals(programs, exact))])
 
-    def theory(self, program: Bools) -> Theory:
+    def _theory(self, program: Bools) -> Theory:
         mistakes, holds = consequences(self.ground, program[None], len(self.targets))
         parts = np.split(holds[2:], np.cumsum(list(map(len, self.atoms.values())))[:-1])
         return Theory(

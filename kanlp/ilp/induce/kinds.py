@@ -5,8 +5,7 @@ piece of size 3. So positions of whole numbers have one type only if their range
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -34,11 +33,10 @@ class Kinds:
     def like(self, predicate: Predicate, model: Predicate) -> "Kinds":
         """With a new predicate whose arguments are like another's."""
         pairs = [((predicate, i), (model, i)) for i in range(predicate[1])]
-        return Kinds(
-            {**self.of, **{new: self.of[old] for new, old in pairs}},
-            {**self.sizes, **{new: self.sizes[old] for new, old in pairs}},
-            self.measures,
-            self.ordered,
+        return replace(
+            self,
+            of={**self.of, **{new: self.of[old] for new, old in pairs}},
+            sizes={**self.sizes, **{new: self.sizes[old] for new, old in pairs}},
         )
 
 
@@ -72,16 +70,12 @@ def infer_kinds(
     # A set of numbers, as `small` is, belongs to the closest position that has its members. So does a
     # position that only `succ` and its like can say more about.
     arities = np.array([predicate[1] for predicate, _ in positions])
-    stepping = np.zeros(len(positions), dtype=np.bool_)
-    for i, j in combinations(range(len(positions)), 2):
-        if positions[i][0] == positions[j][0] and arities[i] == 2 and alike[i, j]:
-            stepping[[i, j]] = True
+    firsts = np.array([n - i for n, (_, i) in enumerate(positions)])  # Where each position's predicate starts.
+    stepping = (arities == 2) & alike[firsts, firsts + arities - 1]
+    can_host = (arities > 1) | np.array([predicate in targets for predicate, _ in positions])
     for i in np.flatnonzero(counts).tolist():
-        others = np.array([predicate != positions[i][0] for predicate, _ in positions]) & (arities > 1)
         hosts = (shared[i] >= ALIKE * counts[i]) & (stepping if arities[i] > 1 and counts[i] > 2 else True)
-        hosts &= others | np.array(
-            [predicate in targets and predicate != positions[i][0] for predicate, _ in positions]
-        )
+        hosts &= can_host & (firsts != firsts[i])
         if hosts.any() and not (alike[i] & hosts).any():
             linked[i, np.argmax(likeness[i] * hosts)] = True
     kinds = connected_components(np.where(both, said[:, None] == said, linked), directed=False)[1]

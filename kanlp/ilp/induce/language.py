@@ -68,8 +68,6 @@ class Language:
     derived: frozenset[Predicate] = frozenset()
     _fan_outs: dict[tuple[Predicate, tuple[int, ...]], float] = field(default_factory=dict, init=False)
 
-    head_bits = ATOM
-
     @cached_property
     def chains(self) -> Chains:
         return Chains(Store(self.store.names, {predicate: self.store.rows(predicate) for predicate in self.predicates}))

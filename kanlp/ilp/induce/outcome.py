@@ -38,7 +38,7 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
         classes = [option.constant for option in reversed(inputs.schema.classes)]  # the rarest first
         ((predicate, examples),) = inputs.examples.items()
         parts = [_of_class(predicate, examples, name, language.store, inputs) for name in classes]
-        heads = [(predicate, (Condition((Comparison(Y, "=", name),)),)) for name in classes]
+        heads = [(predicate, (_is_class(name),)) for name in classes]
     else:
         random = np.random.default_rng(settings.seed)
         targets = [target_of(p, examples, language, random) for p, examples in inputs.examples.items()]
@@ -66,20 +66,23 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
     findings, training = _scored(inputs, language, findings, crisp)
     training = replace(training, advice=list(_advice(language, learned, findings)))
     matrices = {
-        p: tuple(m for c in learned.coverings if c.target.predicate[0] == p[0] for m in c.explorer.matrices)
+        p: tuple(filter(None, (c.explorer.matrix for c in learned.coverings if c.target.predicate[0] == p[0])))
         for p in inputs.examples
     }
     penalty = settings.penalty or PENALTY.strength
     return Outcome(findings, crisp, matrices, penalty, None, late, {}, dropped, training, language.domains.types)
 
 
+def _is_class(name: str) -> Condition:
+    return Condition((Comparison(Y, "=", name),))
+
+
 def _of_class(predicate: Predicate, examples: Labelled, name: str, store: Store, inputs: Inputs) -> Part:
     """One class against the rest, as a unary target."""
     own = examples.rows[:, 1] == store.codes[name]
     target = Target((predicate[0], 1), examples.rows[own, :1], examples.labels[own])
-    equation = Condition((Comparison(Y, "=", name),))
     given = [
-        rule._replace(head=target.head, conditions=tuple(c for c in rule.conditions if c != equation))
+        rule._replace(head=target.head, conditions=tuple(c for c in rule.conditions if c != _is_class(name)))
         for rule, _, _ in inputs.steering.kept.get(predicate, [])
         if head_constants(rule.conditions).get(Y) == name
     ]
@@ -91,11 +94,8 @@ def _runners_up(covering: Covering, rules: list[Rule]) -> Iterator[tuple[Rule, s
     others = [c for c in covering.ranked() if c.conditions not in used and c.right][:KEPT]
     for c in others:
         fits = c.right + c.wrong
-        yield (
-            Rule(covering.target.head, c.conditions),
-            c.origin,
-            Drop(verdict(c.right, fits, rate), c.right, fits, bar=rate),
-        )
+        drop = Drop(verdict(c.right, fits, rate), c.right, fits, bar=rate)
+        yield Rule(covering.target.head, c.conditions), c.origin, drop
 
 
 def _scored(

@@ -8,12 +8,11 @@ import numpy as np
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, Words, pack, size, unpack
-from kanlp.ilp.induce.forms import joined_conditions, merged, shorter
-from kanlp.ilp.induce.language import Language, Target
+from kanlp.ilp.induce.forms import joined_conditions, merged, replaced, shorter, thresholds
+from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.induce.links import is_link
 from kanlp.kernels import Floats
 from kanlp.logic import join
-from kanlp.logic.clauses import Comparison, Variable
 from kanlp.logic.rules import Condition, Conditions
 
 #: A condition whose join takes more steps than this for each example, plus the spare ones, is dropped.
@@ -53,7 +52,7 @@ class Pool:
             if cover is None:
                 return None
             right, wrong = size(cover & self.target.sides).tolist()
-            bits = self.language.head_bits + sum(map(self.bits, safe))
+            bits = ATOM + sum(map(self.bits, safe))
             self.candidates[safe] = Candidate(safe, origin, bits, cover, right, wrong)
         return self.candidates[safe]
 
@@ -109,12 +108,8 @@ class Pool:
         target, store = self.target, self.language.store
         for condition in (c for c in candidate.conditions if c.is_plain or c.is_denial):
             others = tuple(c for c in candidate.conditions if c != condition)
-            for test in condition.literals:
-                match test:
-                    case Comparison(Variable() as variable, ">=" | "=<" as op, str()):
-                        rest = [literal for literal in condition.literals if literal != test]
-                    case _:
-                        continue
+            for test, variable, sign in thresholds(condition.literals):
+                rest = [literal for literal in condition.literals if literal != test]
                 among = np.flatnonzero(unpack(self.cover(others), len(target.rows)))  # type: ignore[arg-type]
                 try:
                     seeds, codes = join.groundings(
@@ -122,15 +117,13 @@ class Pool:
                     )
                 except join.TooLarge:
                     continue
-                values = store.numbers[codes[:, 0]] * (1 if op == ">=" else -1)
+                values = sign * store.numbers[codes[:, 0]]
                 order = np.argsort(-values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
                 order = order[np.sort(np.unique(seeds[order], return_index=True)[1])]  # Each example's utmost value.
                 met = np.cumsum(focus.weights[:, among[seeds[order]]], axis=1) * focus.unit
                 met = focus.totals(among)[:, None] - met if condition.is_denial else met
                 for cut in best_cuts(values[order], met, focus.totals()):
-                    moved = Comparison(variable, op, store.names[codes[order[cut], 0]])
-                    literals = tuple(moved if literal == test else literal for literal in condition.literals)
-                    yield (*others, condition._replace(literals=literals))
+                    yield (*others, replaced(condition, test, test._replace(right=store.names[codes[order[cut], 0]])))
 
 
 def best_cuts(values: Floats, met: Floats, totals: Floats) -> list[int]:

@@ -15,7 +15,7 @@ from kanlp.ilp.clock import Clock
 from kanlp.ilp.induce.beam import information
 from kanlp.ilp.induce.bits import Focus, unpack
 from kanlp.ilp.induce.covering import PROGRESS, Covering
-from kanlp.ilp.induce.explore import Explorer, reads
+from kanlp.ilp.induce.explore import Explorer
 from kanlp.ilp.induce.joint import Choice, Joint, Theory
 from kanlp.ilp.induce.language import ATOM, Language, Target
 from kanlp.ilp.induce.pool import Candidate, Pool
@@ -24,10 +24,9 @@ from kanlp.kernels import Bools, Ints
 from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.join import TooLarge
 from kanlp.logic.keys import rows_among
-from kanlp.logic.rules import Condition, Rule
-from kanlp.logic.rules import reads as read_by
+from kanlp.logic.rules import Condition, Rule, reads
 
-#: How often new candidates are proposed, and how many sets of them are grounded each time.
+#: How often new candidates are proposed, and how many sets of them are grounded each time, or at a first look.
 ROUNDS, ATTEMPTS, FIRST_LOOK = 4, 12, 5
 #: The effort that goes into tables for each target and stand-in, and the most columns in a body there.
 TABLES, DEPTH = 0.06, 4
@@ -58,7 +57,7 @@ class Recursion:
         self.random, self.clock = coverings[0].explorer.random, clock
         self.spares = Spares(language)
         self.flat = [*prior, *(_choice(c.target, rule) for c in coverings for rule in c.best.rules)]
-        #: The candidates, each with its precision on the stand-in that it was found on.
+        #: The candidates, each with its precision on the stand-in that it was found on. Those in use rank first.
         self.choices: dict[Rule, tuple[Choice, float]] = {choice.rule: (choice, 2.0) for choice in self.flat}
 
     def run(self, thorough: bool) -> Theory | None:
@@ -79,12 +78,8 @@ class Recursion:
                 language = self._standing_in(derived, stated)
                 for target in self.targets:
                     left = target.labels & ~rows_among(target.rows, derived.get(target.predicate, target.rows[:0]))
-                    self._propose(
-                        language,
-                        target,
-                        self.language.derived,
-                        left if number > 1 or (number and not stated) else target.labels,
-                    )
+                    wanted = left if number > 1 or (number and not stated) else target.labels
+                    self._propose(language, target, self.language.derived, wanted)
             found = self._choose(best, ATTEMPTS if thorough or best else FIRST_LOOK)
             if found is None or (best and found.total > best.total - PROGRESS and found.mistakes >= best.mistakes):
                 return best
@@ -100,12 +95,10 @@ class Recursion:
         for rule in self.spares.unions(
             choice.rule for choice in start if choice.origin != Origin.INVENTED and not choice.fixed
         ):
-            bits = self.language.head_bits + sum(
-                self.spares.language.condition_bits(rule.head, c) for c in rule.conditions
-            )
-            self.choices.setdefault(rule, (Choice(rule, Origin.BEAM, bits), 1.0))
+            bits = ATOM + sum(self.spares.language.condition_bits(rule.head, c) for c in rule.conditions)
+            self._offer(Choice(rule, Origin.BEAM, bits), 1.0)
         ranked = [choice for choice, _ in sorted(self.choices.values(), key=lambda entry: (-entry[1], entry[0].bits))]
-        if all(read_by(choice.rule).isdisjoint(self.spares.language.derived) for choice in (*start, *ranked)):
+        if all(reads(choice.rule).isdisjoint(self.spares.language.derived) for choice in (*start, *ranked)):
             return None
         # A few unsound clauses can make all the others derive too much. Halving finds them, and leaves them out.
         groups, admitted, joint = [[choice for choice in ranked if choice not in start]], list(start), None
@@ -118,10 +111,10 @@ class Recursion:
                 admitted += group
             except TooLarge:
                 groups += [group[len(group) // 2 :], group[: len(group) // 2]] if len(group) > 1 else []
-        return joint.best([start], self.random, self.clock) if joint else None
+        return joint.best(start, self.random, self.clock) if joint else None
 
     def _joint(self, choices: list[Choice]) -> Joint:
-        read = set().union(*(read_by(choice.rule) for choice in choices))
+        read = set().union(*(reads(choice.rule) for choice in choices))
         definitions = [choice for spare, own in self.spares.definitions.items() if spare in read for choice in own]
         return Joint(self.language.store, list(dict.fromkeys(choices + definitions)), self.targets, self.most)
 
@@ -149,7 +142,7 @@ class Recursion:
         explorer.survey(focus)
         for _ in range(2):  # The second time for what the best body leaves.
             explorer.propose(focus, DEPTH)
-            found = [c for c in explorer.pool.candidates.values() if not required.isdisjoint(reads(c.conditions))]
+            found = [c for c in explorer.pool.candidates.values() if required & reads(Rule(target.head, c.conditions))]
             if not (kept := self._keep(explorer.pool, found, focus)):
                 return
             wanted = wanted & ~unpack(kept[0].cover, len(wanted))
@@ -175,11 +168,11 @@ class Recursion:
             and (len(target.variables) == 1 or (not c.wrong and c.bits <= 3 * ATOM))
         ]
         for candidate in kept:
-            choice = _choice(target, candidate)
-            self.choices.setdefault(
-                choice.rule, (choice, (candidate.right + 1) / (candidate.right + candidate.wrong + 1))
-            )
+            self._offer(_choice(target, candidate), (candidate.right + 1) / (candidate.right + candidate.wrong + 1))
         return kept
+
+    def _offer(self, choice: Choice, precision: float) -> None:
+        self.choices.setdefault(choice.rule, (choice, precision))
 
     def _seeds(self, pool: Pool) -> Iterator[Candidate]:
         """A base clause fits so few examples that one wrong label would hide it."""
@@ -195,8 +188,7 @@ class Recursion:
         )
         for atoms in product(*options):
             if candidate := pool.add(tuple(Condition((atom,)) for atom in atoms), Origin.BEAM, loose=True):
-                choice = _choice(target, candidate)
-                self.choices.setdefault(choice.rule, (choice, 1.0))
+                self._offer(_choice(target, candidate), 1.0)
                 yield candidate
 
 

@@ -1,6 +1,6 @@
 """Learn from examples: crisp rules where they fit, recursion where it helps, and weights for the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -10,10 +10,11 @@ import numpy as np
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.clock import Clock
 from kanlp.ilp.findings import by_usefulness
-from kanlp.ilp.induce.bits import unpack
+from kanlp.ilp.induce.bits import size, unpack
 from kanlp.ilp.induce.cover import believed
 from kanlp.ilp.induce.covering import Covering
 from kanlp.ilp.induce.explore import Explorer
+from kanlp.ilp.induce.forms import plain_literals
 from kanlp.ilp.induce.graded import graded
 from kanlp.ilp.induce.joint import Choice, Theory
 from kanlp.ilp.induce.language import ATOM, Language, Target
@@ -23,8 +24,8 @@ from kanlp.ilp.induce.weighing import Weighing
 from kanlp.ilp.induce.wide import wide
 from kanlp.ilp.search import Progress
 from kanlp.ilp.trim import Weighed, trim
-from kanlp.ilp.weigh import clause_probability
-from kanlp.logic.rules import Condition, Conditions, Rule, local_names, reads, renamed
+from kanlp.ilp.weigh import Network, clause_probability
+from kanlp.logic.rules import Condition, Conditions, Rule, reads
 
 #: By what share of `--time` each phase ends. The rest is for scoring and saving.
 COVERING, RECURSION, WEIGHING = 0.5, 0.7, 0.85
@@ -66,7 +67,8 @@ def learn_parts(
     coverings: list[Covering] = []
     for number, (target, given) in enumerate(parts):
         progress("searching for rules", COVERING * number / len(parts))
-        pool = Pool(language, target := _without_lost(Pool(language, target), given))
+        target = _without_lost(Pool(language, target), given)
+        pool = Pool(language, target)
         certain = [pool.cover(rule.conditions) for rule in given if rule.weight > np.log(2) and not rule.exception]
         covered = np.bitwise_or.reduce([target.sides[0] & target.sides[1], *(c for c in certain if c is not None)])
         if exclusive and number == len(parts) - 1:
@@ -104,20 +106,17 @@ def learn_parts(
         weighing = Weighing(covering.explorer, parts[number].given, grade(number))
         fits[number] = weighing.run(covering.best.rules, patience)
     left = most - sum(len(rules) for number, rules in enumerate(flat) if number not in fits)
-    for (number, fitted), network in zip(
-        fits.items(), trim(list(fits.values()), left, clock.share(WEIGHING)), strict=True
-    ):
-        head = coverings[number].target.head
-        steps = by_usefulness(network | fitted.fixed, fitted.table)
-        flat[number] = [
-            (
-                Rule(head, step.conditions, clause_probability(network.heights[step]), step.exception),
-                str(step.body.origin),
-            )
-            for step in steps
-            if step in network.heights
-        ]
+    networks = trim(list(fits.values()), left, clock.share(WEIGHING))
+    for (number, fitted), network in zip(fits.items(), networks, strict=True):
+        flat[number] = list(_weighted_rules(coverings[number].target, fitted, network))
     return Learned(flat, coverings)
+
+
+def _weighted_rules(target: Target, fitted: Weighed, network: Network) -> Iterator[tuple[Rule, str]]:
+    for step in by_usefulness(network | fitted.fixed, fitted.table):
+        if step in network.heights:
+            probability = clause_probability(network.heights[step])
+            yield Rule(target.head, step.conditions, probability, step.exception), str(step.body.origin)
 
 
 def _without_lost(pool: Pool, given: Sequence[Rule]) -> Target:
@@ -131,7 +130,7 @@ def _without_lost(pool: Pool, given: Sequence[Rule]) -> Target:
 
 def _is_settled(covering: Covering) -> bool:
     target, best = covering.target, covering.best
-    if target.unlabelled and np.bitwise_count(best.covered & target.sides[0]).sum() >= EXPLAINED * target.labels.sum():
+    if target.unlabelled and size(best.covered & target.sides[0]) >= EXPLAINED * target.labels.sum():
         return True
     return not best.mistakes or not covering.explorer.nodes or best is covering.exact
 
@@ -163,12 +162,8 @@ def _share_room(coverings: Sequence[Covering], most: int) -> None:
     """Take rules away, one at a time, from the target that misses one least."""
     while sum(len(covering.best.rules) for covering in coverings) > most:
         options = [(c, c.limited(len(c.best.rules) - 1)) for c in coverings if c.best.rules]
-        covering, covers = min(
-            options,
-            key=lambda option: (
-                believed(option[1][0], option[1][1], option[0].target.given).total - option[0].best.total
-            ),
-        )
+        losses = [believed(*covers, c.target.given).total - c.best.total for c, covers in options]
+        covering, covers = options[int(np.argmin(losses))]
         covering.noisy, covering.exact = covers
 
 
@@ -179,9 +174,7 @@ def _none_of(coverings: Sequence[Covering]) -> Conditions | None:
         for rule in covering.best.rules:
             if not all(condition.is_plain for condition in rule.conditions):
                 return None
-            names, head = local_names(), covering.target.head
-            literals = [x for condition in rule.conditions for x in renamed(condition.literals, head, names)]
-            denials.append(Condition(tuple(literals), 0, 1))
+            denials.append(Condition(tuple(plain_literals(covering.target.head, rule.conditions)), 0, 1))
     return tuple(denials)
 
 

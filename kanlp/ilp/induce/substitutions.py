@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kanlp.ilp.induce.bits import Blocks, Words, pack, size
+from kanlp.ilp.induce.bits import Blocks, Focus, Words, pack, size, unpack
 from kanlp.ilp.induce.language import ATOM, NEGATION, Language, Target
 from kanlp.ilp.types import Position
-from kanlp.kernels import Bools, Ints
+from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import Atom, Literal, Negation, Predicate, Variable, variables
 
@@ -24,7 +24,7 @@ MAX_ROWS, LEAST_EXAMPLES = 40_000, 100
 VARIABLES_OF_A_KIND, MAX_STEPS = 14, 5
 #: The most atoms that are followed. A position of few names is an attribute, and is always followed from the body.
 MAX_FOLLOWED, FEW_NAMES = 1000, 64
-#: The most look-ups for one table, for one predicate in it, and for looking ahead to go on.
+#: The most look-ups for one table, and for one predicate in it.
 LOOK_UPS, LOOK_UPS_OF_A_PREDICATE = 3_000_000, 400_000
 #: A look-up is given up after so many steps for each row, plus the spare ones.
 STEPS, SPARE_STEPS = 40, 2_000_000
@@ -101,6 +101,16 @@ class Substitutions:
 
     def kind(self, slot: Slot) -> int:
         return self.language.kinds.of[slot.position]
+
+    def in_focus(self, focus: Focus) -> tuple[Ints, Ints]:
+        """The rows whose examples have some weight, and the example of each."""
+        examples = self.blocks.of_bits()
+        rows = np.flatnonzero(unpack(self.rows) & focus.weights[:, examples].any(axis=0))
+        return rows, examples[rows]
+
+    def numbers(self, codes: Ints) -> Floats:
+        """Some of `values` as numbers, with NaN for a word and for none."""
+        return np.where(codes < 0, np.nan, self.language.store.numbers[codes])
 
     def _groundings(self, own: list[Variable], examples: Ints) -> tuple[Ints, Ints]:
         """Those of as many examples as fit. Only the last one's can be cut short."""

@@ -22,7 +22,7 @@ PAIR_CELLS = 8_000_000
 def add_value_columns(table: Substitutions) -> None:
     language, examples = table.language, table.blocks.of_bits()
     measured = [slot.position in language.kinds.measures for slot in table.slots]
-    numbers = np.append(language.store.numbers, np.nan)[table.values]  # -1 has no value
+    numbers = table.numbers(table.values)
     for i in range(len(table.slots)):
         if language.settings.constants:
             _add_constants(table, i, measured[i], examples)

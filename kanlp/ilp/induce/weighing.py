@@ -6,7 +6,7 @@ import numpy as np
 
 from kanlp.ilp.bodies import LEVELS, Body, Origin, Step
 from kanlp.ilp.induce.beam import information
-from kanlp.ilp.induce.bits import Focus, fingerprints, unpack
+from kanlp.ilp.induce.bits import Focus, distinct, unpack
 from kanlp.ilp.induce.explore import Explorer
 from kanlp.ilp.induce.graded import Graded
 from kanlp.ilp.induce.language import ATOM
@@ -72,7 +72,7 @@ class Weighing:
         for _ in range(ROUNDS if self.trust > 0.1 else 0):
             if explorer.clock.late or explorer.effort > until:
                 break
-            predicted = self.predictions(fitted)
+            predicted = self._predictions(fitted)
             focus = Focus.of(chances * (1 - predicted), (1 - chances) * predicted)
             explorer.offer_columns(focus)
             explorer.propose(focus, DEPTH)
@@ -81,7 +81,7 @@ class Weighing:
             fitted = self._fit(self._columns(focus, fitted.network), fitted.network, penalty)
         return fitted
 
-    def predictions(self, fitted: Weighed) -> Floats:
+    def _predictions(self, fitted: Weighed) -> Floats:
         predicted = np.empty(len(self.chances))
         predicted[self.order] = (fitted.network | self.fixed)(fitted.table)
         return predicted
@@ -90,10 +90,10 @@ class Weighing:
         """Those in use, the steps along directions, and those that say most about the errors."""
         candidates = sorted(self.pool.candidates.values(), key=lambda c: c.bits)
         covers = np.array([c.cover for c in candidates])
-        first = np.sort(np.unique(fingerprints(covers), return_index=True)[1])
+        first = distinct(covers)
         right, wrong = focus.of_sets(covers[first])
         gains = np.abs(information(right, wrong, focus.totals()))
-        best = first[np.argsort(np.array([candidates[i].bits for i in first]) / 6 - gains, kind="stable")[:COLUMNS]]
+        best = first[np.argsort(np.array([candidates[i].bits for i in first]) / ATOM - gains, kind="stable")[:COLUMNS]]
         standing = (c for c in candidates if c.origin in (Origin.BASE, Origin.DIRECTION) or c.bits <= 2 * ATOM)
         return [*(self.bodies[step.body] for step in network.heights), *standing, *(candidates[i] for i in best)]
 
@@ -109,11 +109,9 @@ class Weighing:
         chosen = {Body(c.conditions, c.origin, price=self._price(c)): c for c in candidates}
         self.bodies |= chosen
         bodies = list(dict.fromkeys([*(step.body for step in self.fixed.heights), *chosen]))
-        count = len(self.target.rows)
-        covers = np.array([self.bodies[body].cover for body in bodies], dtype=np.uint64).reshape(
-            len(bodies), -(-count // 64)
-        )
-        column, row = np.nonzero(unpack(covers, count)[:, self.order])
+        shape = len(bodies), self.target.sides.shape[1]
+        covers = np.array([self.bodies[body].cover for body in bodies], dtype=np.uint64).reshape(shape)
+        column, row = np.nonzero(unpack(covers)[:, self.order])
         starts = np.searchsorted(column, np.arange(len(bodies) + 1))
         table = Table(
             bodies, self.order, self.positives, self.weights, starts, row.astype(np.int32), np.ones(len(row), np.uint8)

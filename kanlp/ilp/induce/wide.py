@@ -10,9 +10,9 @@ from scipy.special import expit
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.induce.bits import Focus, unpack
 from kanlp.ilp.induce.covering import Covering
-from kanlp.ilp.induce.edges import MAX_TERMS, ROWS, standardised
+from kanlp.ilp.induce.directions import Direction, measurements
+from kanlp.ilp.induce.edges import MAX_TERMS, ROWS, most_telling, standardised
 from kanlp.ilp.induce.graded import VAGUE, Graded, regression
-from kanlp.ilp.induce.thresholds import Sum, measurements
 from kanlp.kernels import Bools, Floats
 from kanlp.logic.clauses import atoms_of
 
@@ -41,7 +41,7 @@ def wide(covering: Covering) -> Graded | None:
     if len(x) != len(labels) or len(varied) <= MAX_TERMS:
         return None
     z[np.isnan(x[:, varied]).any(axis=1)] = 0  # A sum says nothing where a term is missing.
-    fitted = np.argsort(-np.abs((labels - labels.mean()) @ z), kind="stable")[:MAX_INPUTS]
+    fitted = most_telling(z, labels)[:MAX_INPUTS]
     evidence, precision, weights = max(
         (_ridge(z[:, fitted], labels, precision) for precision in PRECISIONS), key=lambda found: found[0]
     )
@@ -53,18 +53,18 @@ def wide(covering: Covering) -> Graded | None:
     shares = np.cumsum(weights[order] ** 2) / np.sum(weights[order] ** 2)
     kept = fitted[order[: np.clip(np.searchsorted(shares, SHARE) + 1, 2, MOST_TERMS)]]
     weights = _ridge(z[:, kept], labels, precision)[2]
-    direction = np.zeros(x.shape[1])
-    direction[varied[kept]] = weights[:-1] / spread[kept]
-    total = Sum.along(direction, slots, x)
-    known = ~np.isnan(total.values)
+    in_own_units = np.zeros(x.shape[1])
+    in_own_units[varied[kept]] = weights[:-1] / spread[kept]
+    direction = Direction.along(in_own_units, slots, x)
+    known = ~np.isnan(direction.values)
     if len(np.unique(labels[known])) < 2:
         return None
-    levels = np.unique(total.values[known].round(9))
-    middles = [np.median(total.values[known & side]) for side in (~labels, labels)]
+    levels = np.unique(direction.values[known].round(9))
+    middles = [np.median(direction.values[known & side]) for side in (~labels, labels)]
     cuts = np.unique(np.searchsorted(levels, np.linspace(middles[0], middles[1], STEPS)).clip(1, len(levels) - 1))
-    op = ">=" if total.sign > 0 else "<"
+    op = ">=" if direction.sign > 0 else "<"
     steps = (
-        covering.pool.add(total.step(table, op, levels[c - 1], levels[c]), Origin.DIRECTION) for c in cuts.tolist()
+        covering.pool.add(direction.step(table, op, levels[c - 1], levels[c]), Origin.DIRECTION) for c in cuts.tolist()
     )
     chances = np.where(known, expit(z[:, kept] @ weights[:-1] + weights[-1]), labels.mean())
     return Graded(chances, [step for step in steps if step], alone=True)
@@ -79,6 +79,6 @@ def _crisp_evidence(covering: Covering, measured: int) -> float:
     """Each term of a crisp sum also pays for being chosen among the measurements."""
     crisp, labels = covering.best, covering.target.labels
     sums = (rule for rule in crisp.rules if rule.origin == Origin.DIRECTION)
-    terms = sum(len(list(atoms_of(condition.literals))) for rule in sums for condition in rule.conditions)
+    terms = sum(len(atoms_of(condition.literals)) for rule in sums for condition in rule.conditions)
     evidence, _ = regression(unpack(crisp.covered[None], len(labels)), labels, np.array([VAGUE]))
     return float(evidence - np.log(2) * crisp.bits - terms * np.log(measured))

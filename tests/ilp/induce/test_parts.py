@@ -139,8 +139,8 @@ def test_the_direction_is_in_the_columns_own_units_and_skips_idle_ones():
     x = np.random.default_rng(1).normal(size=(1500, 3)) * [1, 100, 1]
     weights = leading_direction(x, x[:, 0] - 0.02 * x[:, 1] > 0.5)
     assert weights[0] > 0
-    assert weights / weights[0] == pytest.approx([1, -0.02, 0], rel=0.1, abs=0.05)
     assert weights[1] / weights[0] == pytest.approx(-0.02, rel=0.1)
+    assert weights[2] / weights[0] == pytest.approx(0, abs=0.05)
 
 
 @pytest.mark.parametrize(("low", "high", "round_one"), [(36000, 44000, 40000), (0.1231, 0.1238, 0.1234), (-3, 4, 0)])
