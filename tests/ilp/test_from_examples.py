@@ -352,7 +352,7 @@ def test_slips_with_tables(cli, loans):
 
 def test_points_that_may_group_thousands_get_a_note(tmp_path, caplog):
     table = tmp_path / "pay.csv"
-    table.write_text("id;income;rich\n1;35.000;no\n2;80.500;yes\n")
+    table.write_text("id,income,rich\n1,35.000,no\n2,80.500,yes\n")
     kanlp.learn(table, "rich")
     assert "read 35.000 as 35" in caplog.text and "--decimal comma" in caplog.text
     assert answers(kanlp.learn(table, "rich", decimal="comma"), "income(pay_1, X)") == {("pay_1", "35000"): 1}

@@ -133,8 +133,9 @@ def _replaced(schema: Schema, given: dict[str, Records], wanted: set[str]) -> li
         for link in (link for link in table.links if link.paired):
             parents[link.parent, 1].add((table.name, 1))
     about_rows = [table for table in schema.tables if (schema.rows, 1) in reachable((table.name, 1), parents)]
+    pointed_at = {link.parent for table in schema.tables for link in table.links if link.predicate in wanted}
     for table in about_rows:
-        if table.name not in given and not wanted.isdisjoint(table.predicates):
+        if table.name not in given and (table.name in pointed_at or not wanted.isdisjoint(table.predicates)):
             raise KanlpError(
                 f"The rules read the table {table.name!r}, so give it too, with the rows that belong to the new "
                 f"{schema.rows!r}. If there are none, give just its header."

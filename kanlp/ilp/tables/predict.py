@@ -9,7 +9,7 @@ from kanlp.files.reading import Reading
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.ilp.tables.batch import Batch, read_batch
 from kanlp.ilp.tables.facts import keys_of
-from kanlp.ilp.tables.predictions import Ground, Prediction
+from kanlp.ilp.tables.predictions import Prediction, Reason
 from kanlp.ilp.tables.schema import Schema
 from kanlp.kernels import Ints
 from kanlp.logic import join
@@ -48,24 +48,24 @@ def predict_rows(
     ]
 
 
-def _default(chances: list[float], classes: list[str]) -> Iterator[Ground]:
+def _default(chances: list[float], classes: list[str]) -> Iterator[Reason]:
     """Why the commonest class was taken, if it was."""
     best = max(chances)
     if not best:
-        yield Ground("no rule gives a class, so this is the commonest class in training")
+        yield Reason("no rule gives a class, so this is the commonest class in training")
     elif chances.count(best) > 1:
         tied = " and ".join(quote(name) for name, chance in zip(classes, chances, strict=True) if chance == best)
-        yield Ground(f"{tied} tie, and this is the commonest of them in training")
+        yield Reason(f"{tied} tie, and this is the commonest of them in training")
 
 
-def _reasons(batch: Batch, wording: Wording, atoms: Ints) -> list[list[Ground]]:
+def _reasons(batch: Batch, wording: Wording, atoms: Ints) -> list[list[Reason]]:
     """The rules that fire on each atom, the strongest first, and then its exceptions.
 
     The prover joins once for each atom. A whole table cannot wait for that, so here a rule is joined once for all.
     """
     store = batch.theory.store
     frame = Frame(Grid(store, _HEAD, atoms, None), np.arange(len(atoms)))
-    reasons: list[list[Ground]] = [[] for _ in atoms]
+    reasons: list[list[Reason]] = [[] for _ in atoms]
     for rule in batch.theory.rules(batch.predicate):
         fired = frame.meeting(rule.conditions)[0]
         if not rule.weight or not len(fired):
@@ -77,7 +77,7 @@ def _reasons(batch: Batch, wording: Wording, atoms: Ints) -> list[list[Ground]]:
         for row, tosses, *parts in zip(fired.tolist(), coins.tolist(), *texts, strict=True):
             chance = rule.probability if tosses == 1 and rule.probability else -math.expm1(-rule.weight * tosses)
             text = ", ".join(parts) or "this rule holds for every row"
-            reasons[row].append(Ground(text, shown, rule.line, chance, rule.exception))
+            reasons[row].append(Reason(text, shown, rule.line, chance, rule.exception))
     for found in reasons:
         found.sort(key=lambda reason: (reason.exception, -(reason.probability or 0)))
     return reasons
@@ -101,8 +101,7 @@ def _with_values(store: Store, rule: Rule, condition: Condition, atoms: Ints, wo
     local = local_variables(condition.literals, rule.head) if condition.is_plain else []
     values = atoms
     if local:
-        seeds, found = join.groundings(store, condition.literals, local, _HEAD, atoms)
-        values = np.column_stack([atoms, found[np.unique(seeds, return_index=True)[1]]])
+        values = np.column_stack([atoms, join.groundings(store, condition.literals, local, _HEAD, atoms, most=1)[1]])
     # No name is printed with a control character, so those can stand for braces while the names' own are doubled.
     slots: dict[Variable, Term] = {v: Variable(f"\1{index}\2") for index, v in enumerate([*_HEAD, *local])}
     (said,) = _for_user(condition, rule, wording)

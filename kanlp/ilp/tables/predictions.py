@@ -7,7 +7,7 @@ from kanlp.logic.proofs import Proof, short
 
 
 @dataclass(frozen=True)
-class Ground:
+class Reason:
     """A rule or exception that fired, with the row's values in `text`. With no rule, `text` says what decided."""
 
     text: str
@@ -26,7 +26,7 @@ class Prediction:
     #: ProbLog's probability for each class. They need not sum to 1.
     probabilities: dict[str, float]
     #: The main one first.
-    reasons: tuple[Ground, ...]
+    reasons: tuple[Reason, ...]
     #: When asked for: one for each class that a rule derives, the likeliest first.
     proofs: tuple[Proof, ...] = ()
 

@@ -69,9 +69,10 @@ def test_a_lookup_table_can_be_replaced(program, new, write):
     assert found[3].probabilities == pytest.approx({"well": 0, "Ill": 0.5})
 
 
-def test_a_table_paired_with_the_rows_is_no_lookup_table(program_of, write):
+@pytest.mark.parametrize("test", [", age(P,60)", ""])
+def test_a_table_paired_with_the_rows_is_no_lookup_table(program_of, write, test):
     tables = [write("cases.csv", "patient_id,outcome 1,a 2,b"), write("patients.csv", "id,age 1,60 2,20")]
-    program = program_of(tables, "outcome(X,b) :- cases_patient_id(X,P), age(P,60).")
+    program = program_of(tables, f"outcome(X,b) :- cases_patient_id(X,P){test}.")
     with pytest.raises(KanlpError, match="read the table 'patients'"):
         program.predict(write("new.csv", "patient_id 1 2"))
 
