@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,10 +13,10 @@ from kanlp.logic.names import quote_constant
 from kanlp.logic.proofs import short
 from kanlp.logic.results import Answer, Result
 from kanlp.neural.circuits import Circuit
-from kanlp.neural.goals import filled
 from kanlp.neural.inputs import UnknownKey
 from kanlp.neural.module import Inference
-from kanlp.neural.outline import Outline
+from kanlp.neural.outline import OPEN, TRUE, Outline
+from kanlp.neural.shapes import filled
 
 #: The most choices in a reason, and by how much an answer must change a choice's probability unless it needs it.
 CHOICES, MOVED = 8, 0.005
@@ -50,54 +51,63 @@ class NeuralAnswer(Answer):
 
 
 def results(
-    program: Inference, goals: Sequence[str], places: Sequence[str], asking: Asking, strict: bool
+    program: Inference, goals: Sequence[str], places: Sequence[str] | None, asking: Asking, strict: bool
 ) -> list[Result]:
     program.eval()
     try:
-        batch = program.compilations.prepare(goals, places, program.inputs)
+        batch = program.compilations.prepare(goals, program.inputs, places)
     except UnknownKey as error:
         if strict:
             raise
         if len(goals) == 1:
             return [Result(goals[0], [], str(error))]
         halves = slice(len(goals) // 2), slice(len(goals) // 2, None)
-        return [result for half in halves for result in results(program, goals[half], places[half], asking, strict)]
+        return [x for half in halves for x in results(program, goals[half], places and places[half], asking, strict)]
     found: dict[int, Result] = {}
     with torch.no_grad():
         parts = list(program.weighed(batch, program.run(batch)))
     for group, own, members, weights in parts:
-        circuit, names = group.circuit, group.circuit.compiled.names
-        asking.check_each(names)
+        asking.check_each(group.circuit.compiled.names)
         chances = program.conditioned(group, weights, batch, own).clamp(max=1).tolist()
         for i, (number, member) in enumerate(zip(own.tolist(), members.tolist(), strict=True)):
-            wanted = batch.values[number]
-            answers: dict[str | None, list[Answer]] = {}
-            for column in sorted(circuit.answers.values(), key=lambda c: -chances[i][c]):
-                values, text, args, root = circuit.compiled.answers[column - 1]
-                bound = dict(zip(names, values, strict=True))
-                chance, keys = chances[i][column], group.keys[member]
-                is_asked = all(bound.get(f"Kanlp{j}", value) == value for j, value in enumerate(wanted))
-                if not is_asked or chance <= 0 or chance < asking.min_probability or (asking.new and root == 1):
-                    continue
-                bindings = {n: filled(v, keys) for n, v in bound.items() if "#" not in n and not n.startswith("Kanlp")}
-                listed = answers.setdefault(bindings.get(asking.each or ""), [])
-                if len(listed) < (asking.top or len(circuit.answers)):
-                    why = _choices(circuit, weights[i], column, keys, program.outline) if asking.why else ()
-                    written = visible(filled(text, [quote_constant(key) for key in keys]))
-                    listed.append(
-                        NeuralAnswer(
-                            tuple(filled(a, keys) for a in args), chance, bindings, (), written=written, choices=why
-                        )
-                    )
-            found[number] = Result(goals[number], [answer for listed in answers.values() for answer in listed])
+            goal = _Goal(group.circuit, group.keys[member], batch.values[number], weights[i], chances[i])
+            found[number] = Result(goals[number], _answers(goal, asking, program.outline))
     return [found[number] for number in range(len(goals))]
 
 
-def _choices(
-    circuit: Circuit, weights: Tensor, column: int, keys: Sequence[str], outline: Outline
-) -> tuple[Choice, ...]:
+class _Goal(NamedTuple):
+    circuit: Circuit
+    #: What its placeholders stand for, and the arguments that the circuit may have left open.
+    keys: Sequence[str]
+    values: Sequence[str]
+    #: The probability of each of the circuit's variables, and of each of its columns.
+    weights: Tensor
+    chances: list[float]
+
+    def written(self, text: str) -> str:
+        return visible(filled(text, list(map(quote_constant, self.keys))))
+
+
+def _answers(goal: _Goal, asking: Asking, outline: Outline) -> list[Answer]:
+    circuit, keys = goal.circuit, goal.keys
+    answers: dict[str | None, list[Answer]] = {}
+    for column in sorted(circuit.answers.values(), key=lambda c: -goal.chances[c]):
+        values, text, args, root = circuit.compiled.answers[column - 1]
+        bound, chance = dict(zip(circuit.compiled.names, values, strict=True)), goal.chances[column]
+        is_asked = all(bound.get(f"{OPEN}{j}", value) == value for j, value in enumerate(goal.values))
+        if not is_asked or chance <= 0 or chance < asking.min_probability or (asking.new and root == TRUE):
+            continue
+        bindings = {n: filled(v, keys) for n, v in bound.items() if "#" not in n and not n.startswith(OPEN)}
+        listed = answers.setdefault(bindings.get(asking.each or ""), [])
+        if not asking.top or len(listed) < asking.top:
+            why, own = _choices(goal, column, outline) if asking.why else (), tuple(filled(a, keys) for a in args)
+            listed.append(NeuralAnswer(own, chance, bindings, (), written=goal.written(text), choices=why))
+    return [answer for listed in answers.values() for answer in listed]
+
+
+def _choices(goal: _Goal, column: int, outline: Outline) -> tuple[Choice, ...]:
     """The circuit is linear in each weight, so its gradient gives each choice's probability given the answer."""
-    weights = weights.clone().requires_grad_()
+    circuit, weights = goal.circuit, goal.weights.clone().requires_grad_()
     with torch.enable_grad():
         joint = circuit(weights[None])[0][0, column]
         if not joint.requires_grad:
@@ -111,7 +121,5 @@ def _choices(
         if kind != "left" and slope and (after > 0.5 or (after > p + MOVED) or (not exclusive and after < p - MOVED)):
             origin = outline.declarations[source[0]].network if kind == "neural" else kind
             origin += f" at {learned[source]}" if kind == "learned" else ""
-            choices.append(
-                Choice(visible(filled(atom, [quote_constant(key) for key in keys])), p, origin, min(max(after, 0), 1))
-            )
+            choices.append(Choice(goal.written(atom), p, origin, min(max(after, 0), 1)))
     return tuple(sorted(choices, key=lambda choice: -choice.given_answer)[:CHOICES])

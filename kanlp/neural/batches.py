@@ -12,9 +12,9 @@ from torch import Tensor
 from kanlp.errors import KanlpError
 from kanlp.logic.bridge import Job, OverBudget, run_child
 from kanlp.neural.circuits import Circuit
-from kanlp.neural.goals import Shape, Shaper, filled
 from kanlp.neural.inputs import Inputs
 from kanlp.neural.outline import Compiled, Outline
+from kanlp.neural.shapes import Shape, Shaper, filled
 
 #: Goals that differ only in computed arguments share a circuit if they have so many different ones.
 VARIED = 3
@@ -61,7 +61,8 @@ class Compilations:
         self.outline = Outline.of(run_child("kanlp.neural.child", self.job))
         self.circuits: dict[str, Circuit] = {}
 
-    def prepare(self, goals: Sequence[str], places: Sequence[str], inputs: Inputs) -> Batch:
+    def prepare(self, goals: Sequence[str], inputs: Inputs, places: Sequence[str] | None = None) -> Batch:
+        places = places or [f"Goal {goal!r}" for goal in goals]
         shapes = list(map(Shaper(self.outline, inputs.rows).shape, goals))
         varied = Counter(opened for opened, _ in {(shape.opened, shape.values) for shape in shapes})
         texts = [x.opened if varied[x.opened] >= VARIED or x.opened in self.circuits else x.text for x in shapes]

@@ -20,9 +20,9 @@ from kanlp.logic.stock.child import serve
 from kanlp.logic.stock.faults import heads, unbound_choice
 from kanlp.logic.stock.guards import Guard
 from kanlp.neural.clauses import Rewriter
-from kanlp.neural.compile import FALSE, Compiler
+from kanlp.neural.compile import Compiler
 from kanlp.neural.modes import Modes
-from kanlp.neural.outline import READING_NAMES, Compiled, Outline
+from kanlp.neural.outline import FALSE, READING_NAMES, Compiled, Outline
 
 #: The busiest predicate is made known after so many calls and answers, in case time runs out.
 CALLS = 100

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from kanlp.errors import KanlpError
-from kanlp.neural.outline import Compiled, Declaration
+from kanlp.neural.outline import FALSE, TRUE, Compiled, Declaration
 
 #: A use of a network: its declaration's number, and its keys, which may be placeholders.
 Call = tuple[int, tuple[str, ...]]
@@ -35,10 +35,10 @@ class Circuit:
         )
         picks = list(range(len(variables)))
         for i, (kind, source, *_) in enumerate(variables):
-            if kind in ("learned", "neural"):
-                picks[i] = (
-                    len(variables) + source if kind == "learned" else firsts[source[0], tuple(source[1])] + source[2]
-                )
+            if kind == "learned":
+                picks[i] = len(variables) + source
+            elif kind == "neural":
+                picks[i] = firsts[source[0], tuple(source[1])] + source[2]
             elif kind == "left" and sum(self.fixed[other - 1] for other in source) > 1 + 1e-9:
                 raise KanlpError(
                     f"The probabilities of {variables[i - 1].atom} and its alternatives sum to more than 1."
@@ -46,9 +46,9 @@ class Circuit:
         self.picks = torch.tensor(picks, dtype=torch.int64)
         pairs = [(i, other - 1) for i, v in enumerate(variables) if v.kind == "left" for other in v.source]
         self.left, self.taken = torch.tensor(pairs, dtype=torch.int64).reshape(-1, 2).T
-        roots = [0, *(root for *_, root in compiled.answers), compiled.evidence]
-        inner = sorted({root for root in roots if root > 1})
-        self.roots = torch.tensor([root if root < 2 else 2 + inner.index(root) for root in roots])
+        roots = [FALSE, *(root for *_, root in compiled.answers), compiled.evidence]
+        inner = sorted(set(roots) - {FALSE, TRUE})
+        self.roots = torch.searchsorted(torch.tensor([FALSE, TRUE, *inner]), torch.tensor(roots))
         self.module = _module(compiled.nodes, inner) if inner else None
 
     def weights(self, count: int, learned: Tensor, outputs: Sequence[Tensor]) -> Tensor:

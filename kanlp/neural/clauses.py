@@ -3,15 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from problog.logic import And, AnnotatedDisjunction, Clause, Constant, Term, Var, is_list, list2term, term2list
+from problog.logic import (
+    And,
+    AnnotatedDisjunction,
+    Clause,
+    Constant,
+    Term,
+    Var,
+    is_ground,
+    is_list,
+    list2term,
+    term2list,
+)
 
 from kanlp.errors import KanlpError
 from kanlp.logic.stock import terms
 from kanlp.logic.stock.faults import heads
 from kanlp.logic.stock.guards import Guard
-from kanlp.neural.outline import Declaration, Input, Learnable
+from kanlp.neural.outline import LEARNED, NEURAL, OPEN, Declaration, Input, Learnable
 
-NEURAL, LEARNED = "kanlp_nn", "kanlp_t"
 _TRUE = Term("true")
 
 
@@ -20,10 +30,9 @@ class Rewriter:
         self.program, self.guard = program, guard
         self.declarations: list[Declaration] = []
         self.learnables: list[Learnable] = []
+        pairs = list(map(self._rewritten, program))
         #: Each statement for grounding, and for an export, where a table holds the networks' outputs.
-        self.grounded, self.exported = (
-            map(list, zip(*map(self._rewritten, program), strict=True)) if list(program) else ([], [])
-        )
+        self.grounded, self.exported = [one for one, _ in pairs], [other for _, other in pairs]
 
     def place(self, statement: Any) -> str:
         locations = (x.location for x in terms.subterms([statement]) if getattr(x, "location", None))
@@ -49,7 +58,9 @@ class Rewriter:
         first, where = sum(len(x.heads) for x in self.learnables), self.place(own[0])
         names, starts, room = list[str](), list[float | None](), 1.0
         for head in own:
-            if head.probability.functor != "t":
+            if getattr(head.probability, "functor", None) != "t":
+                if head.probability is None or not is_ground(head.probability):
+                    raise KanlpError(f"{where}: beside t(...), each head needs a number or t(...) for its probability.")
                 room -= float(head.probability)
                 yield head
                 continue
@@ -86,7 +97,7 @@ class Rewriter:
         grounded = [
             x.with_probability(Term(NEURAL, Constant(number), keys, Constant(j))) for j, x in enumerate(outcomes)
         ]
-        chances = [Var(f"Kanlp{j}") for j in range(len(outcomes))]
+        chances = [Var(f"{OPEN}{j}") for j in range(len(outcomes))]
         table = Term(f"{NEURAL}_{number}", keys, *chances)
         exported = [x.with_probability(chance) for x, chance in zip(outcomes, chances, strict=True)]
         return _disjunction(grounded, body), _disjunction(exported, table if body == _TRUE else And(body, table))

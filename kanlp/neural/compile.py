@@ -13,12 +13,10 @@ from pysdd.sdd import SddManager, Vtree
 
 from kanlp.errors import KanlpError
 from kanlp.logic.stock import terms
-from kanlp.neural.clauses import LEARNED, NEURAL
-from kanlp.neural.outline import Variable
+from kanlp.neural.outline import FALSE, LEARNED, NEURAL, TRUE, Variable
 
 #: An SDD, with the disjunctions that it speaks of.
 Diagram = tuple[Any, frozenset[Any]]
-FALSE, TRUE = 0, 1
 
 
 class Compiler:
@@ -88,8 +86,10 @@ class Compiler:
         if sdd.id not in self._emitted:
             sums = self._terms(sdd)
             if len(sums) > 1 or sums[0][0]:
+                self._emitted[sdd.id] = len(self.nodes)
                 self.nodes.append(sums)
-            self._emitted[sdd.id] = len(self.nodes) - 1 if len(sums) > 1 or sums[0][0] else sums[0][1]
+            else:
+                self._emitted[sdd.id] = sums[0][1]
         return self._emitted[sdd.id]
 
     def _terms(self, sdd: Any) -> list[tuple[int, int]]:

@@ -15,6 +15,7 @@ from kanlp.ilp.reports import counted
 from kanlp.neural.batches import Batch
 from kanlp.neural.module import Inference
 from kanlp.neural.networks import Classifier
+from kanlp.neural.outline import FALSE, TRUE
 from kanlp.neural.settings import Settings
 
 BATCH, DECAY = 128, 0.05
@@ -26,6 +27,7 @@ EPOCHS, STEPS = 25, (400, 20_000)
 ENOUGH, HELD, CHECKS = 100, 0.1, 20
 #: The last state wins unless an earlier one is better by so many standard errors.
 SURER = 1.0
+#: How many goals are run at once where nothing is trained.
 EVALUATED = 2048
 
 
@@ -44,7 +46,7 @@ class Training:
         held = "" if self.held_out_loss is None else f", and {self.held_out_loss:.3f} on a held-out tenth"
         return (
             f"Trained on {counted(self.examples, 'example')} of {counted(self.shapes, 'shape')}, "
-            f"in {self.steps:,} updates.\n"
+            f"in {counted(self.steps, 'update')}.\n"
             f"The mean cross-entropy is {self.loss:.3f}{held}."
         )
 
@@ -77,14 +79,13 @@ def fit(
             losses = cross_entropy(predicted(program, batch[held]), labels[held])
             if len(held) and (best is None or losses.mean() < best[0].mean()):
                 best = losses, copy.deepcopy(program.state_dict())
-    seconds = time.perf_counter() - started
+    seconds = round(time.perf_counter() - started, 2)
     if best and (gains := losses - best[0]).mean() > SURER * gains.std() / math.sqrt(len(held)):
         program.load_state_dict(best[1])
-    ends = [
-        float(cross_entropy(predicted(program, batch[own]), labels[own]).mean()) if len(own) else None
-        for own in (trained, held)
-    ]
-    return Training(len(batch), len(batch.groups), steps, ends[0] or 0, ends[1], round(seconds, 2))
+    trained_loss, held_loss = (
+        float(cross_entropy(predicted(program, batch[own]), labels[own]).mean()) for own in (trained, held)
+    )
+    return Training(len(batch), len(batch.groups), steps, trained_loss, held_loss if len(held) else None, seconds)
 
 
 def cross_entropy(chances: Tensor, labels: Tensor) -> Tensor:
@@ -99,21 +100,19 @@ def predicted(program: Inference, batch: Batch) -> Tensor:
 
 def _usable(batch: Batch, labels: Tensor) -> Tensor:
     """The examples whose probability training can change. The others are named if the program gets them wrong."""
-    nodes = torch.zeros(len(batch), dtype=torch.int64)
+    roots, usable = torch.empty(len(batch), dtype=torch.int64), torch.empty(len(batch), dtype=torch.bool)
     for group, own, members in batch.parts():
         can_learn = any(variable.kind in ("neural", "learned") for variable in group.circuit.compiled.variables)
-        roots = group.circuit.roots[group.columns[members]]
-        nodes[own] = torch.where(roots < 2, roots, 2 if can_learn else -1)
-    wrong = (((nodes == 0) & (labels > 0)) | ((nodes == 1) & (labels < 1))).nonzero()[:, 0].tolist()
-    if not (nodes == 2).any():
-        cause = "has no proof" if nodes[0] == 0 else "depends on no network and no t(...)"
+        roots[own] = group.circuit.roots[group.columns[members]]
+        usable[own] = (roots[own] > TRUE) & can_learn
+    wrong = (((roots == FALSE) & (labels > 0)) | ((roots == TRUE) & (labels < 1))).nonzero()[:, 0].tolist()
+    if not usable.any():
+        cause = "has no proof" if roots[0] == FALSE else "depends on no network and no t(...)"
         raise KanlpError(f"{batch.places[0]}: this goal {cause}, and no other gives anything to train either.")
     if wrong:
-        note(
-            f"{batch.places[wrong[0]]}: the rules get this example wrong whatever is learned. "
-            f"It is left out, with {len(wrong) - 1:,} more of its kind."
-        )
-    return (nodes == 2).nonzero()[:, 0]
+        more = f", with {len(wrong) - 1:,} more of its kind" * (len(wrong) > 1)
+        note(f"{batch.places[wrong[0]]}: the rules get this example wrong whatever is learned. It is left out{more}.")
+    return usable.nonzero()[:, 0]
 
 
 def _optimiser(program: Inference) -> torch.optim.Optimizer:

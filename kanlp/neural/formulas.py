@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit, xlogy
 
 Vector = NDArray[np.float64]
-MAX_TERMS = 6
+MAX_TERMS = 7
 #: What a term must add to the log-likelihood, in units of log(examples), for each step of its complexity.
 PRICE = 0.75
 #: A coefficient is rounded to the fewest digits within so many standard errors.
@@ -66,7 +66,7 @@ def find_formula(x: Vector, chances: Vector, labels: Vector, names: Sequence[str
             chosen = best
             kept = [list(own) for drop in range(3) for own in combinations(chosen, max(len(chosen) - drop, 0))]
             grown = [
-                [*own, term] for own in kept if len(own) <= MAX_TERMS for term in range(len(terms)) if term not in own
+                [*own, term] for own in kept if len(own) < MAX_TERMS for term in range(len(terms)) if term not in own
             ]
             best = min((*filter(None, kept), *grown), key=length)
         own, now = design[:, chosen], chances

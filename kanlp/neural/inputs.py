@@ -57,14 +57,13 @@ class Inputs:
             raise KanlpError(
                 f"{where}: a row has the shape {tuple(values.shape[1:])}, not {tuple(self.values.shape[1:])}."
             )
+        rows = torch.cat([self.values, values.to(self.values.device)])
         sources = self.rows | {key: len(self.keys) + row for key, row in more.rows.items()}
-        return Inputs(
-            list(sources), self.columns, torch.cat([self.values, values.to(self.values)])[list(sources.values())]
-        )
+        return Inputs(list(sources), self.columns, rows[list(sources.values())])
 
 
 def read_inputs(source: InputSource, reading: Reading) -> Inputs:
-    if source is None:
+    if source is None or (isinstance(source, list | tuple) and not source):
         return Inputs([], [], torch.empty(0, 0))
     if isinstance(source, list | tuple):
         first, *others = (read_inputs(one, reading) for one in source)
@@ -82,13 +81,17 @@ def read_inputs(source: InputSource, reading: Reading) -> Inputs:
     if is_frame(source):
         return _of_records(read_records(frame_table(source, "the inputs", "inputs")), reading)
     if isinstance(source, Mapping) and source:
-        return _of_arrays(
-            list(map(str, source)),
-            [torch.as_tensor(np.array(v) if isinstance(v, list) else v) for v in source.values()],
-        )
+        return _of_arrays(list(map(str, source)), [_tensor(key, row) for key, row in source.items()])
     raise KanlpError(
         f"Inputs are a table, profiles, a frame or a mapping from keys to arrays, not {type(source).__name__}."
     )
+
+
+def _tensor(key: object, row: Any) -> Tensor:
+    try:
+        return torch.as_tensor(np.array(row) if isinstance(row, list) else row)
+    except (TypeError, ValueError, RuntimeError):
+        raise KanlpError(f"The input {key!r} must be an array of numbers.") from None
 
 
 def _of_arrays(keys: list[str], rows: Sequence[Tensor]) -> Inputs:

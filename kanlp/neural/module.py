@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from kanlp.errors import KanlpError, near_match
 from kanlp.neural.batches import Batch, Compilations, Group
 from kanlp.neural.inputs import Inputs
-from kanlp.neural.networks import Classifier, Learnables
+from kanlp.neural.networks import Classifier, Learnables, side_by_side
+from kanlp.neural.outline import OPEN
 
 #: How far a network's outputs may be from summing to 1, and the most rows that set a KAN's scales.
 SLACK, SCALING_ROWS = 1e-3, 20_000
@@ -21,8 +22,8 @@ class Inference(nn.Module):
         super().__init__()
         self.compilations, self.inputs, self.outline = compilations, inputs, compilations.outline
         declarations, generator = self.outline.declarations, torch.Generator().manual_seed(seed)
-        #: The first declaration of each network, whose place here is the network's among `networks`.
-        self.first = {own.network: declarations.index(own) for own in reversed(declarations)}
+        #: The number of each network's first declaration.
+        self.first = {own.network: number for number, own in reversed(list(enumerate(declarations)))}
         for name in sorted(networks.keys() - self.first.keys()):
             raise KanlpError(
                 f"{compilations.job.file}: no clause declares a network {name!r}.{near_match(name, self.first)}"
@@ -36,9 +37,7 @@ class Inference(nn.Module):
         made: dict[str, nn.Module] = {}
         sizes: dict[str, tuple[int, int]] = {}
         for number, own in enumerate(declarations):
-            rows = torch.cat(
-                [x.flatten(1) for x in self.parts(number, every[:, None].expand(-1, len(own.inputs)))], dim=1
-            )
+            rows = side_by_side(self.arguments(number, every[:, None].expand(-1, len(own.inputs))))
             if sizes.setdefault(own.network, size := (rows.shape[1], len(own.heads))) != size:
                 raise KanlpError(f"{own.place}: an earlier clause gives {own.network} other inputs or outputs.")
             if own.network not in made:
@@ -50,14 +49,11 @@ class Inference(nn.Module):
 
     def prepare(self, goals: Iterable[str], places: Sequence[str] | None = None) -> Batch:
         """Compile ground goals, once for each shape. `places` says where each comes from, for messages."""
-        goals = [goals] if isinstance(goals, str) else list(goals)
-        places = places or [f"Goal {goal!r}" for goal in goals]
-        batch = self.compilations.prepare(goals, places, self.inputs)
+        batch = self.compilations.prepare([goals] if isinstance(goals, str) else list(goals), self.inputs, places)
         for group, own, _ in batch.parts():
-            if loose := [name for name in group.circuit.compiled.names if not name.startswith("Kanlp")]:
-                raise KanlpError(
-                    f"{places[int(own[0])]}: this goal must be ground, and {loose[0].partition('#')[0]} is a variable."
-                )
+            if loose := [name for name in group.circuit.compiled.names if not name.startswith(OPEN)]:
+                place, name = batch.places[int(own[0])], loose[0].partition("#")[0]
+                raise KanlpError(f"{place}: this goal must be ground, and {name} is a variable.")
         return batch
 
     def forward(self, goals: Batch | Iterable[str]) -> Tensor:
@@ -103,7 +99,7 @@ class Inference(nn.Module):
             )
         return joint / evidence[:, None]
 
-    def parts(self, number: int, rows: Tensor) -> list[Tensor]:
+    def arguments(self, number: int, rows: Tensor) -> list[Tensor]:
         """What a declaration's network is given for some rows [calls, inputs]: a tensor for each input."""
         values = self.inputs.values
         return [
@@ -117,7 +113,7 @@ class Inference(nn.Module):
     def outputs(self, number: int, rows: Tensor) -> Tensor:
         """A declaration's probabilities [calls, heads], checked."""
         own = self.outline.declarations[number]
-        network, parts = self.network(own.network), self.parts(number, rows)
+        network, parts = self.network(own.network), self.arguments(number, rows)
         if isinstance(network, Classifier):
             return torch.as_tensor(network(*parts)).to(self.learnables.logits)
         like = next(network.parameters(), torch.empty(0))

@@ -15,6 +15,11 @@ FEW, NOISE = 8, 0.3
 MARGIN = 1e-12
 
 
+def side_by_side(parts: Sequence[Tensor]) -> Tensor:
+    """A network's arguments as one table [calls, numbers]."""
+    return torch.cat([part.flatten(1) for part in parts], dim=1)
+
+
 class Classifier(nn.Module):
     """A KAN of two layers, from rows in their own units to probabilities. One output is a fact's."""
 
@@ -35,7 +40,7 @@ class Classifier(nn.Module):
         self.generator, self.noise = generator, NOISE * (inputs > FEW)
 
     def forward(self, *parts: Tensor) -> Tensor:
-        rows = (torch.cat([part.flatten(1) for part in parts], dim=1) - self.centre) / self.radius
+        rows = (side_by_side(parts) - self.centre) / self.radius
         if self.training and self.noise:
             rows = rows + self.noise * torch.randn(rows.shape, generator=self.generator).to(rows)
         logits = self.second(self.first(rows.to(self.first.weight))).double()

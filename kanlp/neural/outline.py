@@ -2,8 +2,12 @@
 
 from typing import Any, NamedTuple, Self
 
-#: Stands for the nth input key of a goal, so that one circuit serves all goals of a shape.
-PLACEHOLDER = "kanlp_key_"
+#: The functors that stand for a network's output and for a learnable probability.
+NEURAL, LEARNED = "kanlp_nn", "kanlp_t"
+#: Starts the name of each variable that is ours, such as an argument that is left open.
+OPEN = "Kanlp"
+#: The first two nodes of every circuit.
+FALSE, TRUE = 0, 1
 #: Built-in predicates that look at the spelling or the order of names.
 READING_NAMES = {"@<", "@>", "@=<", "@>=", "compare", "sort", "msort", "setof", "atom_number", "atom_length"}
 #: An input of a network: the column that it reads, or None for the whole row, and the key or variable.
@@ -65,7 +69,7 @@ class Variable(NamedTuple):
 
 class Compiled(NamedTuple):
     variables: list[Variable]
-    #: Each a sum of terms (literal, node): a literal times an earlier node. Node 0 is false, and node 1 true.
+    #: Each a sum of terms (literal, node): a literal times an earlier node.
     #: A literal is a variable's number from 1, negative if it is denied, or 0 for none.
     nodes: list[list[tuple[int, int]]]
     #: The node of the evidence, and for each answer its variables' values, its text, its arguments and its node.

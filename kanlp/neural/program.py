@@ -18,7 +18,7 @@ from kanlp.files.folders import write_text
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.text import read_text
-from kanlp.ilp.classify import Classification, classification
+from kanlp.ilp.classify import THRESHOLD, Classification, classification
 from kanlp.ilp.export import write_export
 from kanlp.kan import limited_threads
 from kanlp.logic.asking import Asking
@@ -27,11 +27,12 @@ from kanlp.logic.results import Answer, Result
 from kanlp.neural import answers, fitting, texts
 from kanlp.neural.batches import Compilations
 from kanlp.neural.experience import Experience, experience
-from kanlp.neural.goals import Examples, Shaper, read_examples
+from kanlp.neural.goals import Examples, read_examples
 from kanlp.neural.inputs import Inputs, InputSource, read_inputs
 from kanlp.neural.module import Inference
 from kanlp.neural.networks import Classifier
 from kanlp.neural.settings import Settings
+from kanlp.neural.shapes import Shaper
 from kanlp.neural.sources import ProgramSource, program_text
 from kanlp.sections import Section, overview, picture, table
 
@@ -93,7 +94,8 @@ class NeuralProgram(Inference):
     def with_facts(self, inputs: InputSource, **reading: Any) -> Self:
         """The same networks over more rows of inputs."""
         more, other = read_inputs(inputs, Reading.of(**reading)), copy.copy(self)
-        other.inputs, other._added = self.inputs.extended(more, "the new inputs"), more.keys
+        other.inputs = self.inputs.extended(more, "the new inputs")
+        other._added = list(dict.fromkeys([*self._added, *more.keys]))
         return other
 
     def query(self, goal: str, **settings: Any) -> list[Answer]:
@@ -104,10 +106,8 @@ class NeuralProgram(Inference):
         self, goals: Iterable[str], *, strict: bool = False, places: Sequence[str] | None = None, **settings: Any
     ) -> list[Result]:
         """Unless `strict`, a goal with an unknown key gets a note and no answers."""
-        goals = list(goals)
         with limited(settings):
-            places = places or [f"Goal {goal!r}" for goal in goals]
-            return answers.results(self, goals, places, Asking.of(**settings), strict)
+            return answers.results(self, list(goals), places, Asking.of(**settings), strict)
 
     def words(self) -> tuple[list[str], list[str]]:
         positions = (*self.outline.inputs, *self.outline.outputs)
@@ -118,7 +118,7 @@ class NeuralProgram(Inference):
             note("--filter is for ranking facts, and has no effect on examples.")
         given = read_examples(test, Reading.of(**reading).encoding)
         batch = self.prepare([x.goal for x in given], [x.place for x in given])
-        return classification([x.label >= 0.5 for x in given], fitting.predicted(self, batch).numpy())
+        return classification([x.label >= THRESHOLD for x in given], fitting.predicted(self, batch).numpy())
 
     def show(self, predicate: str | None = None, formulas: bool = True) -> "list[Shown]":
         """The learned probabilities, and for each neural head its curves and a formula."""
@@ -147,16 +147,15 @@ class NeuralProgram(Inference):
             raise KanlpError("A neural program has probabilities, so its one format is problog.")
         goals, rows = list(queries), {}
         if goals:
-            batch = self.compilations.prepare(goals, [f"Goal {goal!r}" for goal in goals], self.inputs)
+            batch = self.compilations.prepare(goals, self.inputs)
             rows = {number: own.unique(dim=0) for number, own in self.asked(batch).items()}
         for number, own in enumerate(() if goals else self.outline.declarations):
             if len({key for _, key in own.inputs}) > 1:
                 raise KanlpError(f"{own.place}: {own.network} reads several rows, so say which with --query.")
             chosen = torch.tensor([self.inputs.rows[key] for key in self._added or self.inputs.keys])
             rows[number] = chosen[:, None].expand(-1, len(own.inputs))
-        text = texts.problog_text(
-            self, rows, [x.spelled for x in map(Shaper(self.outline, self.inputs.rows).shape, goals)]
-        )
+        shaper = Shaper(self.outline, self.inputs.rows)
+        text = texts.problog_text(self, rows, [shaper.shape(goal).spelled for goal in goals])
         if path is not None:
             write_export(Path(path), text, force)
         return text
@@ -237,5 +236,6 @@ def train(
     """Make a `NeuralProgram` and fit it. `settings` are the fields of `Settings`, `Reading` and `Limits`."""
     reading = Reading.take(settings)
     with limited(settings):
-        made = NeuralProgram(program, inputs, networks, settings.get("seed", 0), **vars(reading))
+        check_known(settings, Settings)
+        made = NeuralProgram(program, inputs, networks, Settings(**settings).seed, **vars(reading))
         return made.fit(examples, progress, encoding=reading.encoding, **settings)

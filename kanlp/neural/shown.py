@@ -13,7 +13,7 @@ from kanlp.logic.proofs import short
 from kanlp.neural.experience import Experience
 from kanlp.neural.formulas import find_formula
 from kanlp.neural.module import Inference
-from kanlp.neural.networks import Classifier
+from kanlp.neural.networks import Classifier, side_by_side
 
 #: The most rows for an untrained network and for a curve, a curve's points, and the most inputs with a curve.
 ROWS, CURVE_ROWS, POINTS, INPUTS = 2000, 100, 16, 6
@@ -63,9 +63,7 @@ class Shown:
 
 
 @torch.no_grad()
-def shown(
-    program: Inference, predicate: str | None, trained: dict[int, Experience], formulas: bool = True
-) -> Iterator[Shown]:
+def shown(program: Inference, predicate: str | None, trained: dict[int, Experience], formulas: bool) -> Iterator[Shown]:
     program.eval()
     heads = (head for group in program.outline.learnables for head in group.heads)
     for head, chance in zip(heads, program.learnables().tolist(), strict=True):
@@ -80,10 +78,7 @@ def shown(
         if not isinstance(network, Classifier):
             yield from (Shown(head, float(p.mean()), own.network) for head, p in zip(own.heads, chances.T, strict=True))
             continue
-        x, names = (
-            torch.cat([part.flatten(1) for part in program.parts(number, used)], dim=1).double(),
-            _names(program, number),
-        )
+        x, names = side_by_side(program.arguments(number, used)).double(), _names(program, number)
         grids, means = _curves(network, x)
         for j, head in enumerate(own.heads):
             spans = np.ptp(means[:, :, j], axis=1)

@@ -11,6 +11,9 @@ from kanlp.logic.dump import MARK
 from kanlp.logic.names import spell
 from kanlp.neural.goals import TOKEN
 from kanlp.neural.module import Inference
+from kanlp.neural.outline import LEARNED, NEURAL
+
+_LEARNED = re.compile(rf"{LEARNED}\((\d+)\)")
 
 
 def with_probabilities(text: str, values: Iterable[float]) -> str:
@@ -34,7 +37,7 @@ def problog_text(program: Inference, rows: dict[int, torch.Tensor], queries: Seq
     """`rows` has the inputs for which each declaration's outputs are filled in."""
     program.eval()
     learned = program.learnables().tolist()
-    clauses = [re.sub(r"kanlp_t\((\d+)\)", lambda m: _number(learned[int(m[1])]), x) for x in program.outline.clauses]
+    clauses = [_LEARNED.sub(lambda match: _number(learned[int(match[1])]), x) for x in program.outline.clauses]
     tables = (
         line
         for number in range(len(program.outline.declarations))
@@ -56,15 +59,15 @@ def _table(program: Inference, number: int, rows: torch.Tensor | None) -> Iterat
     own = program.outline.declarations[number]
     yield f"% The outputs of {spell(own.network)}"
     if rows is None:  # ProbLog takes a predicate with no clause for a mistake.
-        yield f"kanlp_nn_{number}(_{',_' * len(own.heads)}) :- fail."
+        yield f"{NEURAL}_{number}(_{',_' * len(own.heads)}) :- fail."
         return
     outputs = program.outputs(number, rows)
     outputs = outputs if own.is_fact else outputs / outputs.sum(dim=1, keepdim=True)
     for keys, chances in zip(rows.tolist(), outputs.tolist(), strict=True):
         names = ",".join(spell(program.inputs.keys[row]) for row in keys)
-        yield f"kanlp_nn_{number}([{names}],{','.join(map(_number, chances))})."
+        yield f"{NEURAL}_{number}([{names}],{','.join(map(_number, chances))})."
 
 
 def _number(probability: float) -> str:
     """Rounded down, since ProbLog refuses a disjunction that sums to a hair over 1."""
-    return f"{math.floor(probability * 1e12) / 1e12:.12f}".rstrip("0").removesuffix(".") or "0"
+    return f"{math.floor(probability * 1e12) / 1e12:.12f}".rstrip("0").removesuffix(".")

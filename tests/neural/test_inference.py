@@ -138,6 +138,22 @@ def test_numbered_rows_are_not_taken_for_the_numbers_in_a_goal():
     assert program(["total(4, 5, 4)"]).item() == pytest.approx((digits[1, 2] * digits[2, 2]).item())
 
 
+def test_added_rows_keep_their_values_and_are_all_exported():
+    program = kanlp.NeuralProgram("nn(n, [X]) :: f(X).", {"a": [1], "b": [2]})
+    program = program.with_facts({"c": [1.75]}).with_facts({"d": [3]})
+    assert program.inputs.values.flatten().tolist() == [1, 2, 1.75, 3]
+    assert re.findall(r"\(\[([a-z])\]", program.export()) == ["c", "d"]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "seed", "message"),
+    [([], 0, "needs inputs"), ({"a": "x"}, 0, "'a' must be an array"), ({"a": [1]}, "x", "seed must be")],
+)
+def test_bad_arguments_are_refused(inputs, seed, message):
+    with pytest.raises(kanlp.KanlpError, match=message):
+        kanlp.train("nn(n, [X]) :: f(X).", {"f(a)": True}, inputs, seed=seed)
+
+
 def test_the_export_gives_the_same_answers_and_reasons_are_posteriors():
     program = program_of(NEURAL + COMMON + RULES[3])
     goal = "total(k0, k1, S)"
@@ -165,6 +181,7 @@ def test_the_export_gives_the_same_answers_and_reasons_are_posteriors():
         ("odd(X) :- digt(X,1).", {}, "odd(k1)", "line 4: No clauses found for 'digt/2'"),
         ("nn(e, [X], Y) :: embed(X,Y).", {}, "", "line 4: write nn(net, [X])"),
         ("nn(e, [size(X)]) :: big(X).", {}, "", "line 4: the inputs have no column 'size'"),
+        ("t(_)::a; b.", {}, "", "line 4: beside t(...), each head needs"),
         (":- consult(other).", {}, "", "line 4: a saved model cannot load other files"),
     ],
 )

@@ -8,6 +8,7 @@ import sympy
 
 import kanlp
 from kanlp.logic.bridge import run_problog
+from kanlp.neural.goals import read_examples
 from tests.conftest import ROOT
 
 PROGRAMS = ROOT / "programs" / "neural"
@@ -26,16 +27,8 @@ def test_sums_alone_teach_a_kan_to_read_digits(data):
 
 
 def test_the_commands_on_the_clinical_example(cli, data, tmp_path):
-    cli(
-        "train",
-        PROGRAMS / "biopsy.pl",
-        "--examples",
-        data / "biopsies-train.pl",
-        "--inputs",
-        data / "biopsies.csv",
-        "-o",
-        "m",
-    )
+    examples, inputs = data / "biopsies-train.pl", data / "biopsies.csv"
+    cli("train", PROGRAMS / "biopsy.pl", "--examples", examples, "--inputs", inputs, "-o", "m")
     assert json.loads(cli("evaluate", "m", data / "biopsies-test.pl", "--json").stdout)["accuracy"] > 0.92
     shown = [
         json.loads(line) for line in cli("show", "m", "large", "--json", "--plot", "curves.png").stdout.splitlines()
@@ -95,6 +88,11 @@ def test_show_recovers_a_known_formula(formula):
     examples = [(f"ill({key})", bool(holds)) for key, holds in (rng.random(len(table)) < chances).items()]
     program = kanlp.train("kan(net, [X]) :: ill(X).", examples, table.rename_axis("key"), jobs=1)
     assert sympy.simplify(sympy.sympify(program.show()[0].formula) - truth) == 0
+
+
+def test_an_example_may_have_layout_before_its_full_stop(tmp_path):
+    (tmp_path / "e.pl").write_text("pos(f(a)) .\nneg(f(b)) % a remark\n.\n")
+    assert [(x.goal, x.label) for x in read_examples(tmp_path / "e.pl")] == [("f(a)", 1), ("f(b)", 0)]
 
 
 @pytest.mark.parametrize(
