@@ -116,7 +116,7 @@ def _table(table: Table, reading: Reading, wanted: Wanted) -> list[_Batch]:
 
 def _objects(item: Any, source: str, reading: Reading, wanted: Wanted) -> Iterator[_Batch]:
     if is_frame(item):
-        yield from _table(frame_table(item, source, ""), reading, wanted)
+        yield from _table(frame_table(item, source, "", reading.decimal), reading, wanted)
     elif isinstance(item, Mapping):
         for key, value in item.items():
             yield from _entry(key, value, source, reading, wanted)
@@ -132,7 +132,7 @@ def _entry(key: Any, value: Any, source: str, reading: Reading, wanted: Wanted) 
         for table in read_tables(Path(value), reading):
             yield from _table(replace(table, name=key), reading, Wanted([key], wanted.arities))
     elif isinstance(key, str) and is_frame(value):
-        yield from _table(frame_table(value, source, key), reading, Wanted([key], wanted.arities))
+        yield from _table(frame_table(value, source, key, reading.decimal), reading, Wanted([key], wanted.arities))
     elif not isinstance(key, str) or not isinstance(value, Iterable):
         yield _atom(key, source, reading), _holds(value, source)
     elif key in ("pos", "neg"):

@@ -38,7 +38,7 @@ def object_facts(item: Any, source: str, reading: Reading) -> Iterable[Fact]:
     if is_from(item, "networkx", "Graph"):
         return _edges(item, source, None)
     if is_frame(item):
-        return _triples(frame_table(item, source, "the frame"), reading)
+        return _triples(frame_table(item, source, "the frame", reading.decimal), reading)
     raise KanlpError(
         f"{source}: expected a path, a (subject, relation, object) tuple, an Atom, a frame, a graph "
         f"or a mapping of relations, not {reprlib.repr(item)}."
@@ -64,7 +64,7 @@ def _relation(name: str, rows: Any, source: str, reading: Reading) -> Iterator[F
                 raise KanlpError(f"{rows}: this file holds triples, not the one relation {name!r}.")
             yield fact
     elif is_frame(rows):
-        yield from relation_facts(frame_table(rows, source, name))
+        yield from relation_facts(frame_table(rows, source, name, reading.decimal))
     elif is_from(rows, "networkx", "Graph"):
         yield from _edges(rows, source, name)
     elif isinstance(rows, Iterable) and not isinstance(rows, Mapping | bytes):

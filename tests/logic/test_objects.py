@@ -17,6 +17,11 @@ def test_frames():
     assert read_facts([bare, ("a", "r", "b")]).relations == {"relation": [("head", "tail")], "r": [("a", "b")]}
 
 
+def test_decimal_commas_in_a_frame_are_those_of_its_text():
+    frame = pd.DataFrame({"text": ["1.234"], "typed": [1.234]})
+    assert read_facts({"p": frame}, Reading(decimal="comma")).relations == {"p": [("1234", "1.234")]}
+
+
 def test_a_mapping_of_relations(tmp_path):
     (tmp_path / "export.csv").write_text("drug,disease,year\na,x,2020")
     given = {
