@@ -40,6 +40,7 @@ class Estimate:
 class Line:
     """Some of a model's description, as text and as JSON."""
 
+    # `kanlp show` asks every item for these, which only rules have.
     HEADING: ClassVar[str] = ""
     types: ClassVar[tuple[str, ...]] = ()
 

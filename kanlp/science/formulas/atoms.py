@@ -9,7 +9,7 @@ import numpy as np
 
 from kanlp.kan.splines import Vector
 from kanlp.science.formulas.fitting import WIDEST_TURN, Sample
-from kanlp.science.formulas.trees import Term, Tree, call, column, constant
+from kanlp.science.formulas.trees import Term, Tree, call, column, constant, monomial
 
 MOST = 1500  # Atoms of a kind. More find longer terms in one step, and slow every step.
 RATES = (1, 2, 0.5, 3, math.pi, 2 * math.pi)  # Frequencies that people write, tried in the columns' own units.
@@ -70,9 +70,9 @@ def _monomials(sample: Sample) -> Iterator[Term]:
 
 def _placed(exponents: tuple[float, ...], sample: Sample) -> Iterator[Term]:
     for columns in combinations(range(sample.width), len(exponents)):
-        powers = dict(zip(columns, map(float, exponents), strict=True))
+        powers = dict(zip(columns, exponents, strict=True))
         if all(a > 0 or sample.positive[i] or len(columns) < 3 for i, a in powers.items()):
-            yield Term(1.0, tuple(powers.get(i, 0.0) for i in range(sample.width)))
+            yield monomial(powers, sample.width)
 
 
 def _pairs(sample: Sample) -> Iterator[Tree]:

@@ -21,10 +21,8 @@ DEGREE, GRID = 3, 16  # A finer grid follows faster curves, and noise too.
 # Shares of the target's spread that a network misses. A close one is read first, and a rough one as a last guess.
 CLOSE, ROUGH = (0.0, 0.004), (0.004, 0.1)
 SWEEPS, LARGEST = 2, 6  # Of the search for one curve.
-MOST_EDGES, MOST_LINES = (
-    10,
-    40,
-)  # Curved edges and straight ones. More would take long to read, and make no short formula.
+# Curved edges and straight ones. More would take long to read, and make no short formula.
+MOST_EDGES, MOST_LINES = 10, 40
 SHORT = 13  # Symbols in a curve's formula that is good enough to stop at.
 POINTS = 80  # At which a curve is read.
 POWER_LAW, LINEAR = "a power law", "a weighted sum with free exponents"
@@ -54,7 +52,7 @@ def _solve(design: Vector, target: Vector) -> tuple[Vector, float]:
     return np.asarray(solution), math.sqrt(misses @ misses / max(len(target) - len(design), 1))
 
 
-def read(u: Vector, curve: Vector, doubt: float, pool: Pool) -> list[Tree]:
+def _read_curve(u: Vector, curve: Vector, doubt: float, pool: Pool) -> list[Tree]:
     """The best short formulas for a curve that is known to within `doubt`, as a share of its spread."""
     rows = np.argsort(u)[np.linspace(len(u) // 200, len(u) - 1 - len(u) // 200, POINTS).astype(int)]
     reader = Pool(Sample(u[None, rows], curve[rows]), max(doubt, 1e-7), pool.deadline, pool.random)
@@ -117,7 +115,7 @@ def layer(sample: Sample, pool: Pool, misses: tuple[float, float]) -> Iterator[G
             parts.append((column(i, sample.width, slope),))
         else:
             shown = np.exp(curve - curve.mean()) if link is None else curve
-            best = read(sample.x[i], shown, max(doubt, miss / 2) / curve.std(), pool)[0]
+            best = _read_curve(sample.x[i], shown, max(doubt, miss / 2) / curve.std(), pool)[0]
             parts.append(substituted(best, [(column(i, sample.width),)]))
     if link is None:
         yield (signed_product(np.zeros(sample.width), [call("", part) for part in parts], sample),), CURVED
@@ -142,7 +140,7 @@ def ridges(sample: Sample, pool: Pool, misses: tuple[float, float]) -> Iterator[
         return
     if kind == "sum":
         inner = tuple(column(i, sample.width).scaled(w) for i, w in enumerate(direction.tolist()) if w)
-        for tree in read(direction @ sample.x, np.sinh(curve) * sample.knee, miss / 2, pool):
+        for tree in _read_curve(direction @ sample.x, np.sinh(curve) * sample.knee, miss / 2, pool):
             yield substituted(tree, [inner]), RIDGE
         return
     # The straight edges can trade any multiple of the direction with the curve. The fewest of them is simplest.
@@ -152,7 +150,7 @@ def ridges(sample: Sample, pool: Pool, misses: tuple[float, float]) -> Iterator[
     shown = np.exp(curve + trade * u) * np.sign(sample.y[0]) if kind == "scaled" else np.sinh(curve) * sample.knee
     doubt = miss / 2 * (logs.std() / (curve + trade * u).std() if kind == "scaled" and logs is not None else 1)
     for sign in (1, -1) if np.isfinite(shown).all() and abs(u).max() < 300 else ():
-        for tree in read(np.exp(sign * u), shown, doubt, pool):
+        for tree in _read_curve(np.exp(sign * u), shown, doubt, pool):
             inner = (Term(1.0, tuple((sign * direction).tolist())),)
             yield (outside.times(call("", substituted(tree, [inner]))),), RIDGE
 
@@ -177,12 +175,7 @@ def _ridge(inputs: Vector, target: Vector, skip: bool) -> tuple[float, Vector, V
             solution, miss = _solve(design, target)
             spline = Spline(knots, solution[: len(design) - len(lines)])
             if miss < best[0]:
-                best = (
-                    miss,
-                    direction,
-                    np.resize(np.r_[solution[len(design) - len(lines) :], [0] * width], width),
-                    spline(u),
-                )
+                best = miss, direction, solution[-width:] if skip else np.zeros(width), spline(u)
             if step > 3 and miss > 0.97 * last:
                 break
             turns = (spline(u + 1e-5) - spline(u - 1e-5)) / 2e-5 * (z - direction[:, None] * u)
@@ -203,7 +196,7 @@ def _ridge(inputs: Vector, target: Vector, skip: bool) -> tuple[float, Vector, V
 def _starts(z: Vector, target: Vector) -> Iterator[Vector]:
     """The directions in which a quadratic fit is steepest and most bent."""
     width = len(z)
-    pairs = list(combinations_with_replacement(range(width), 2))[: z.shape[1] // 3]
+    pairs = list(islice(combinations_with_replacement(range(width), 2), z.shape[1] // 3))
     solution = _solve(np.vstack([np.ones(z.shape[1]), z, *(z[i] * z[j] for i, j in pairs)]), target)[0]
     bends = np.zeros((width, width))
     bends[tuple(np.transpose(pairs))] = solution[1 + width :]

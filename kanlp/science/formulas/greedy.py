@@ -102,7 +102,7 @@ def products(sample: Sample, stock: Stock) -> Iterator[Tree]:
     for atoms in (logs, np.concatenate([logs, exponentials.values[:, rows] * weights])):
         yield from starmap(product, pursue(atoms, target, given, MOST_FACTORS))
     basis = span(given)
-    choices = [[k] for k in varied(factors.terms, gains(logs, np.ones(len(target)), basis, target)[0])]
+    choices = [[k] for k in _varied(factors.terms, gains(logs, np.ones(len(target)), basis, target)[0])]
     if 3 < len(logs) <= MOST_FOR_PAIRS:
         gain = np.triu(pair_gains(logs - logs @ basis @ basis.T, target)[0])
         choices += [list(divmod(int(k), len(logs))) for k in np.sort(np.argpartition(-gain, 6, axis=None)[:6])]
@@ -114,7 +114,7 @@ def singles(sample: Sample, stock: Stock) -> Iterator[Tree]:
     """One atom of each form, plus a constant."""
     atoms, weights = stock.curves + stock.nested, 1 / np.hypot(sample.y, sample.knee)
     gain, coefficients = gains(atoms.values, weights, span(weights[None]), sample.y * weights)
-    for k in varied(atoms.terms, gain):
+    for k in _varied(atoms.terms, gain):
         shift = np.average(sample.y - coefficients[k] * atoms.values[k], weights=weights**2)
         yield atoms.terms[k].scaled(float(coefficients[k])), constant(float(shift), sample.width)
 
@@ -140,7 +140,7 @@ def doubles(sample: Sample, stock: Stock) -> Iterator[Tree]:
             yield atoms.terms[i].scaled(float(shares[i, j])), atoms.terms[j].scaled(float(shares[j, i]))
 
 
-def varied(atoms: list[Term], gain: Vector) -> list[int]:
+def _varied(atoms: list[Term], gain: Vector) -> list[int]:
     """The best two atoms of each form, since a fit can mend an atom's numbers but not its form."""
     forms: dict[object, list[int]] = defaultdict(list)
     for k in np.argsort(-gain)[: np.count_nonzero(gain)].tolist():

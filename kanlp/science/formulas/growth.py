@@ -49,13 +49,16 @@ class Pool:
         self.simple: list[Entry] = []  # Those whose exponents have been rounded.
         self._waiting: dict[int, list[Entry]] = defaultdict(list)
         self._lowest: dict[int, float] = {}
-        self._seen: set[object] = set()
+        self._fitted: set[tuple[int, str]] = set()  # Sizes with errors.
+        self._shapes: set[object] = set()  # Of the trees that have grown.
+        self._rounded: set[int] = set()  # The `order` of each entry that has been simplified.
         self._grown: Counter[object] = Counter()
         self._landed: list[int] = []  # The sizes of trees that reached the floor.
         self._order = count()
 
     @cached_property
     def stock(self) -> Stock:
+        self.check_time()  # On a wide table, this is the longest single step.
         return Stock.of(self.sample)
 
     def check_time(self) -> None:
@@ -74,9 +77,9 @@ class Pool:
                 found = self._fit(opened(tree) or tree, careful, rival)
                 # Fits that end at one error are one formula, however they write it.
                 mark = size(found.flat.tree), f"{found.error:.4g}"
-                if not math.isfinite(found.error) or mark in self._seen:
+                if not math.isfinite(found.error) or mark in self._fitted:
                     continue
-                self._seen.add(mark)
+                self._fitted.add(mark)
                 entry = self._entry(found.tree, found.error, route)
                 heapq.heappush(self._waiting[mark[0]], entry)
                 self._lowest[mark[0]] = min(found.error, self._lowest.get(mark[0], math.inf))
@@ -105,11 +108,8 @@ class Pool:
     def sweep(self, largest: int = LARGEST) -> Iterator[Entry]:
         """Grow the best waiting tree of each size. Gives each one simplified, and any that reaches the floor."""
         levels = range(1, largest + 1)
-        for level in (
-            *levels,
-            *levels[: largest // 2],
-            *levels[: largest // 2],
-        ):  # Small trees are cheap, and likelier.
+        small = levels[: largest // 2]  # These are cheap, and likelier.
+        for level in (*levels, *small, *small):
             if entry := self._next(level):
                 yield entry
                 yield from self._grow(entry)
@@ -128,8 +128,8 @@ class Pool:
                 continue
             self._grown[form] += 1
             entry = self._simplify(entry, self.random.choice([SLACK, BOLD]))
-            if (mark := shape(entry.tree, 1)) not in self._seen and math.isfinite(entry.error):
-                self._seen.add(mark)
+            if (mark := shape(entry.tree, 1)) not in self._shapes and math.isfinite(entry.error):
+                self._shapes.add(mark)
                 return entry
         return None
 
@@ -141,7 +141,7 @@ class Pool:
     def leaders(self) -> list[Entry]:
         """The trees that no shorter one matches, from the shortest, with the best waiting ones among them."""
         for waiting in self._waiting.values():
-            if waiting and waiting[0].order not in self._seen and time.monotonic() < self.deadline:
+            if waiting and waiting[0].order not in self._rounded and time.monotonic() < self.deadline:
                 self._simplify(waiting[0])
         front: list[Entry] = []
         for entry in sorted(self.simple, key=lambda entry: (length(entry.tree), entry.error)):
@@ -151,7 +151,7 @@ class Pool:
 
     def _simplify(self, entry: Entry, slack: float = SLACK) -> Entry:
         found = self._simplified(entry.tree, slack)
-        self._seen.add(entry.order)
+        self._rounded.add(entry.order)
         self.simple.append(self._entry(opened(found.tree) or found.tree, found.error, entry.route))
         return self.simple[-1]
 

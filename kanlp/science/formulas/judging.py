@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 from kanlp.kan.splines import Vector
 from kanlp.kernels import Bools
+from kanlp.science.expressions import compiled
 from kanlp.science.formulas.candidates import Formula
 from kanlp.science.formulas.disguises import fits_any_levels, hides_a_sum
 from kanlp.science.formulas.fitting import Flat, Sample, fit, is_tame, refit
@@ -30,6 +31,7 @@ from kanlp.science.formulas.trees import (
     used_columns,
 )
 from kanlp.science.formulas.writing import expressions, tidied
+from kanlp.science.magnitudes import rms
 
 HELD_OUT, MOST_ROWS = 0.25, 3000  # The share of rows that no fit sees, and the most that one does.
 ROUGH, FINE = 0.01, 0.5  # The share of the squared error that a simple number is worth, in a rough fit and a close one.
@@ -68,13 +70,11 @@ class Judge:
         self._tried: set[object] = set()
 
     def exact(self, entry: Entry) -> Formula | None:
-        if (
-            entry.error > 30 * self.floor + 1e-9
-            or (mark := (shape(entry.tree, 6), f"{entry.error:.0e}")) in self._tried
-        ):
+        near_floor = 30 * self.floor + 1e-9
+        if entry.error > near_floor or (mark := (shape(entry.tree, 6), f"{entry.error:.0e}")) in self._tried:
             return None
         self._tried.add(mark)
-        if not fit(entry.tree, self.sample, "odd").error <= 30 * self.floor + 1e-9:
+        if not fit(entry.tree, self.sample, "odd").error <= near_floor:
             return None
         # Rounding errors are uneven, so a fit can favour 0.99999 over 1. The bolder tidying goes first.
         trees = dict.fromkeys(tidied(entry.tree, self.sample, slack) for slack in (FINE, ROUGH))
@@ -83,8 +83,8 @@ class Judge:
     def _proved(self, tree: Tree, route: str) -> Formula | None:
         for written in expressions(tree, self._signed, exact=True):
             compute = self._compiled(written)
-            if all(self.precision.explains(compute, rows) for rows in (self.held, slice(None))):
-                rmse = _rmse(compute(self.x[:, self.held]) - self.y[self.held])
+            if all(self.precision.explains(compute, used_columns(tree), rows) for rows in (self.held, slice(None))):
+                rmse = rms(compute(self.x[:, self.held]) - self.y[self.held])
                 return Formula(written, rmse, True, True, route)
         return None
 
@@ -146,7 +146,7 @@ class Judge:
         if len(sizes) and np.isfinite(values).all():
             knees = [*np.quantile(sizes, [0.1, 0.5, 0.9]), 30 * sizes.max()]
             scales = [np.hypot(values, knee) for knee in knees]
-            surprises = [np.log(_rmse((old.y - values) / scale) + 1e-300) + np.log(scale).mean() for scale in scales]
+            surprises = [np.log(rms((old.y - values) / scale) + 1e-300) + np.log(scale).mean() for scale in scales]
             self.sample = Sample(old.x, old.y, old.positive, float(knees[np.argmin(surprises)]))
 
     def leaves_noise(self, tree: Tree) -> bool:
@@ -192,7 +192,7 @@ class Judge:
         if not np.isfinite(values := self._compiled(written)(self.x)).all():
             return None
         values, y, knee = values[self.held], self.y[self.held], self.sample.knee
-        formula = Formula(written, _rmse(values - y), False, False, route)
+        formula = Formula(written, rms(values - y), False, False, route)
         return Rung(
             formula, (np.arcsinh(values / knee) - np.arcsinh(y / knee)) ** 2, length(tree) + _loose_numbers(tree)
         )
@@ -201,8 +201,8 @@ class Judge:
         """What is judged is the expression that the user gets, and not the tree."""
         if written.has(sympy.I, sympy.zoo, sympy.nan):
             return lambda x: np.full(x.shape[1], np.nan)
-        compute = sympy.lambdify(self.symbols, written, [vars(np), "math"], docstring_limit=0)
-        return lambda x: np.asarray(compute(*x) + np.zeros(x.shape[1]))
+        compute = compiled(written, self.symbols)
+        return lambda x: compute(*x)
 
 
 def _loose(numbers: Vector) -> Bools:
@@ -218,8 +218,3 @@ def _worse(losses: Vector, best: Vector) -> bool:
     """On a few uneven rows a paired test has no power, so a gap that no chance could explain counts too."""
     gaps, rows = losses - best, len(losses)
     return bool(gaps.mean() > SIGNIFICANT * gaps.std() / math.sqrt(rows) or gaps.mean() > (1 + 20 / rows) * best.mean())
-
-
-def _rmse(misses: Vector) -> float:
-    largest = float(abs(misses).max())
-    return largest and largest * math.sqrt(np.mean((misses / largest) ** 2))

@@ -1,5 +1,8 @@
 """Levenberg-Marquardt on a tree's numbers, compiled, since a search fits tens of thousands of trees.
 
+The engine's and SciPy's cannot serve: both return to Python at every step, and a step here is only a few numbers
+on a few hundred rows.
+
 The numbers are each term's coefficient and exponents, and then each factor's power. Factor 0 is the
 whole tree, and any other comes after the factor that holds it. Misses are measured on asinh(y / knee).
 """

@@ -65,14 +65,7 @@ def _bends(atom: Term, values: Vector, random: np.random.Generator) -> Iterator[
     one, low, high = constant(1.0, len(atom.exponents)), float(values.min()), float(values.max())
     yield call("", (one, atom))
     yield call("", (one, atom.scaled(-min(1, 0.8 / high) if high > 0 else -1)), -1)
-    yield call(
-        "exp",
-        (
-            atom.scaled(
-                min(1, 3 / max(high, -low)),
-            ),
-        ),
-    )
+    yield call("exp", [atom.scaled(min(1, 3 / max(high, -low)))])
     if atom.factors or atom.is_constant:
         return
     reach = high if high > -low else low

@@ -1,7 +1,7 @@
 """How finely a table was written down, and whether a formula's misses are no more than that."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -35,7 +35,8 @@ def _written_steps(values: Vector) -> Vector:
     return found
 
 
-def steps(values: Vector) -> Vector:
+def _steps(values: Vector) -> Vector:
+    """The same, unless the steps are too coarse to allow for."""
     found, spread = _written_steps(values), np.subtract(*np.quantile(values, [0.9, 0.1]))
     return found if np.median(found) <= COARSEST * spread else np.zeros(len(values))
 
@@ -43,8 +44,8 @@ def steps(values: Vector) -> Vector:
 class Precision:
     def __init__(self, x: Vector, y: Vector) -> None:
         """For columns x [columns, rows]. If y has all its digits, it was computed from x as written."""
-        self.x, self.y, self.y_steps = x, y, steps(y)
-        self.x_steps = np.array([steps(u) for u in x]) if self.y_steps.any() else np.broadcast_to(0.0, x.shape)
+        self.x, self.y, self.y_steps = x, y, _steps(y)
+        self.x_steps = np.array([_steps(u) for u in x]) if self.y_steps.any() else np.broadcast_to(0.0, x.shape)
         # What a row can tell, which is little if y takes a few whole values.
         self.digits = math.log10(2 + np.ptp(y) / max(np.median(_written_steps(y[:LOOKED_AT])), 1e-16 * np.ptp(y)))
 
@@ -55,12 +56,12 @@ class Precision:
         shares = self.y_steps[rows] / np.hypot(sample.y, sample.knee) + 2 * inputs + FLOAT64
         return math.sqrt(np.mean(shares**2)) / min(sample.spread, 1)
 
-    def explains(self, formula: Callable[[Vector], Vector], rows: slice) -> bool:
-        """Whether the formula's misses on some rows are those of rounding, in y and through each x."""
+    def explains(self, formula: Callable[[Vector], Vector], used: Sequence[int], rows: slice) -> bool:
+        """Whether the formula's misses on some rows are those of rounding, in y and through each x that it uses."""
         x, y = self.x[:, rows], self.y[rows]
         values, scale = formula(x), np.median(abs(y)) or abs(y).max() or 1.0
         variance = (self.y_steps[rows] / scale) ** 2 / 12 + FLOAT64**2 * ((y / scale) ** 2 + 1)
-        for i in range(len(x)):
+        for i in used:
             moved = x.copy()
             moved[i] += self.x_steps[i, rows] / math.sqrt(12) + FLOAT64 * x[i]
             variance += np.nan_to_num((formula(moved) - values) / scale, posinf=0, neginf=0) ** 2

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations_with_replacement, count, islice
+from itertools import combinations_with_replacement, islice
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -21,8 +21,8 @@ def ratios(sample: Sample, floor: float) -> Iterator[Tree]:
     sizes = np.sqrt(np.mean(sample.x**2, axis=1))
     for link, values in islice(linked(sample), 8):
         typical = float(np.median(abs(values))) or 1.0
-        for degree in count(1):
-            if degree > HIGHEST or math.comb(sample.width + degree, degree) > min(MOST_MONOMIALS, sample.rows / 3):
+        for degree in range(1, HIGHEST + 1):
+            if math.comb(sample.width + degree, degree) > min(MOST_MONOMIALS, sample.rows / 3):
                 break
             picks = combinations_with_replacement(range(sample.width + 1), degree)
             exponents = np.array([np.bincount(pick, minlength=sample.width + 1)[1:] for pick in picks])

@@ -96,7 +96,8 @@ class Change(NamedTuple):
 def _ratio(a: Vector, b: Vector, weights: Vector, step: float | None = None) -> tuple[float, float]:
     """The k with a = k b, rounded if that costs little, and the share of a that this misses."""
     a, b = a * weights, b * weights
-    usual = abs(a) + abs(b) * np.median(abs(a / b)) <= np.quantile(abs(a) + abs(b) * np.median(abs(a / b)), 0.9)
+    sizes = abs(a) + abs(b) * np.median(abs(a / b))
+    usual = sizes <= np.quantile(sizes, 0.9)
     k = float(a[usual] @ b[usual] / (b[usual] @ b[usual]))
     if not np.isfinite(k) or not k:
         return 1.0, np.inf

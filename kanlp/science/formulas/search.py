@@ -1,7 +1,6 @@
 """The search for a table's formula."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -9,11 +8,13 @@ import sympy
 from numpy.typing import ArrayLike
 
 from kanlp.kan.splines import Vector
+from kanlp.progress import Report
 from kanlp.science.formulas.candidates import Formula
 from kanlp.science.formulas.constants import written
 from kanlp.science.formulas.growth import OutOfTime
 from kanlp.science.formulas.judging import MEAN, Judge
 from kanlp.science.formulas.schedule import Search
+from kanlp.science.magnitudes import check_magnitude
 
 RESERVE = 0.1  # The share of the time that is kept for tidying the formulas on offer.
 FINALISTS = 8  # That are tidied.
@@ -25,12 +26,15 @@ def find_formulas(
     *,
     seconds: float = 25,
     seed: int = 0,
-    report: Callable[[str, float], None] | None = None,
+    report: Report | None = None,
 ) -> list[Formula]:
     """Formulas for y in the columns of x [rows, n], from simple to accurate, or the one exact formula."""
     start, random = time.monotonic(), np.random.default_rng(seed)
     order = random.permutation(len(target := np.asarray(y, dtype=np.float64)))
     columns, target = np.asarray(x, dtype=np.float64)[order].T, target[order]
+    check_magnitude(target, "y")
+    for i, values in enumerate(columns):
+        check_magnitude(values, f"x{i}")
     kept = _distinct(columns)
     if not kept or not np.ptp(target):
         mean = float(target.mean() if np.ptp(target) else target[0])

@@ -5,7 +5,7 @@ is left to choose among the few shapes that a short formula can have.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 FUNCTIONS = ("", "exp", "log", "sin", "cos", "tanh", "atan", "asin", "tan", "Abs")  # As SymPy names them.
@@ -57,8 +57,16 @@ def constant(value: float, width: int) -> Term:
     return Term(value, (0.0,) * width)
 
 
+def monomial(powers: Mapping[int, float], width: int) -> Term:
+    """The product of some columns, each to its power."""
+    exponents = [0.0] * width
+    for index, exponent in powers.items():
+        exponents[index] = float(exponent)
+    return Term(1.0, tuple(exponents))
+
+
 def column(index: int, width: int, exponent: float = 1.0) -> Term:
-    return Term(1.0, tuple(float(exponent) * (i == index) for i in range(width)))
+    return monomial({index: exponent}, width)
 
 
 def call(function: str, inner: Iterable[Term], power: float = 1.0) -> Term:
@@ -133,26 +141,19 @@ def _exponent_length(exponent: float) -> float:
     return 1.5 if exponent in (2, -2, 0.5, -0.5) else 2 if exponent % 0.5 == 0 and abs(exponent) < 7 else 3.5
 
 
-def shape(tree: Tree, digits: int = 2) -> tuple[object, ...]:
+def shape(tree: Tree, digits: int) -> tuple[object, ...]:
     """What trees share if they differ only in coefficients and in order."""
-    return tuple(
-        sorted(
-            (
-                tuple(round(a, digits) for a in term.exponents),
-                _factor_shapes(term, digits),
-            )
-            for term in tree
-        )
-    )
+
+    def of_term(term: Term) -> tuple[object, ...]:
+        factors = sorted((f.function, round(f.power, digits), shape(f.inner, digits)) for f in term.factors)
+        return tuple(round(a, digits) for a in term.exponents), tuple(factors)
+
+    return tuple(sorted(map(of_term, tree)))
 
 
 def skeleton(tree: Tree) -> tuple[object, ...]:
     """What trees share if they differ only in their numbers and in order."""
     return tuple(sorted(tuple(sorted((f.function, skeleton(f.inner)) for f in term.factors)) for term in tree))
-
-
-def _factor_shapes(term: Term, digits: int) -> tuple[object, ...]:
-    return tuple(sorted((f.function, round(f.power, digits), shape(f.inner, digits)) for f in term.factors))
 
 
 def substituted(tree: Tree, columns: Sequence[Tree]) -> Tree:

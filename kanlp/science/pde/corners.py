@@ -11,10 +11,11 @@ from typing import Self
 import numpy as np
 
 from kanlp.kan.splines import Vector
-from kanlp.science.pde.focus import Focus, Stretch
+from kanlp.science.magnitudes import rms
+from kanlp.science.pde.focus import Focus, Stretch, centred
 from kanlp.science.pde.notation import Site
 from kanlp.science.pde.points import on_sites
-from kanlp.science.pde.residuals import Compiled, rms
+from kanlp.science.pde.residuals import Compiled
 
 JUMP = 1e-2  # In spreads. A smaller one is let pass.
 WIDTH = 0.03  # Of the focus on a corner. A narrower one needs larger fans to pay off.
@@ -51,7 +52,5 @@ class Jumps:
 
     def focus(self, box: Vector) -> Focus:
         held = sorted({place for corner in self.corners for place in corner})
-        centres = [
-            [2 * (at - low) / (high - low) - 1 for j, at in held if j == i] for i, (low, high) in enumerate(box.T)
-        ]
-        return tuple(Stretch(tuple(own), WIDTH) for own in centres) if held else ()
+        centres = (centred(ends, [at for j, at in held if j == i]) for i, ends in enumerate(box.T))
+        return tuple(Stretch(tuple(own.tolist()), WIDTH) for own in centres) if held else ()

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kanlp.kan.splines import Vector
-from kanlp.science.pde.residuals import Guess, finite, rms
+from kanlp.science.magnitudes import rms
+from kanlp.science.pde.residuals import Guess, finite
 from kanlp.science.pde.training import Trainer
 
 #: A change of constants has no effect if that is under so many residuals, and within these bounds.

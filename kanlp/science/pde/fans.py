@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kanlp.science.pde.focus import Focus, Stretch
+from kanlp.science.pde.focus import Focus, Stretch, centred
 from kanlp.science.pde.marching import marched
 from kanlp.science.pde.networks import fan
 from kanlp.science.pde.residuals import Guess
@@ -113,9 +113,9 @@ def _best_focus(search: Search, rung: tuple[int, int]) -> Focus:
 
 def _hot_spots(search: Search, guess: Guess, i: int) -> Iterator[tuple[float]]:
     """Where along a variable the guess is steepest, and where its residual is largest, unless at an end."""
-    inside, (low, high) = search.trainer.fresh[0], search.trainer.problem.box[:, i]
-    slopes = guess.network.derivatives(inside.points[0], [(i,)])[:, 0, 0]
+    inside, ends = search.trainer.fresh[0], search.trainer.problem.box[:, i]
+    slopes = guess.at(inside.points[0], (i,))
     for sizes in (slopes, inside.residuals(inside.derivatives(guess.network), guess.constants)):
         largest = inside.points[0, np.argsort(-np.abs(sizes))[:15], i]
-        if abs(centre := round(2 * (float(np.median(largest)) - low) / (high - low) - 1, 2)) < 0.95:
+        if abs(centre := round(float(centred(ends, np.median(largest))), 2)) < 0.95:
             yield (centre,)

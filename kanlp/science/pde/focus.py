@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kanlp.kan.splines import Vector
 
@@ -40,8 +41,12 @@ class Stretch:
 Focus = tuple[Stretch, ...]  # One for each variable, or none at all.
 
 
+def centred(box: Vector, points: ArrayLike) -> Vector:
+    """Points as a stretch takes them, from -1 to 1 across the box or across one variable's two ends."""
+    return np.asarray(2 * (points - box[0]) / (box[1] - box[0]) - 1)
+
+
 def crowding(box: Vector, focus: Focus, points: Vector) -> Vector:
     """How many times closer together the focus puts points, at each of these."""
-    scaled = 2 * (points - box[0]) / (box[1] - box[0]) - 1
-    slopes = (stretch.slope(x) for stretch, x in zip(focus, scaled.T, strict=False))
+    slopes = (stretch.slope(x) for stretch, x in zip(focus, centred(box, points).T, strict=False))
     return np.asarray(np.prod([np.ones(len(points)), *slopes], axis=0))

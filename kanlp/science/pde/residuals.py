@@ -21,6 +21,10 @@ class Guess(NamedTuple):
     network: KAN
     constants: Vector  # The unknown ones.
 
+    def at(self, points: Vector, order: Order = ()) -> Vector:
+        """The solution's values [rows], or those of one derivative."""
+        return self.network.derivatives(points, [order])[:, 0, 0]
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -119,9 +123,3 @@ def check_defined(rows: Rows, problem: Problem, trials: Sequence[Vector], consta
 
 def finite(values: Vector) -> Vector:
     return np.where(np.isfinite(values), values, 0)
-
-
-def rms(values: Vector) -> float:
-    """The root mean square, with no overflow on the way."""
-    largest = float(np.abs(values).max())
-    return largest * float(np.sqrt(np.mean((values / largest) ** 2))) if 0 < largest < np.inf else largest

@@ -10,9 +10,10 @@ from typing import Self
 import numpy as np
 
 from kanlp.kan.splines import Vector
+from kanlp.science.magnitudes import rms
 from kanlp.science.pde.corners import Jumps
 from kanlp.science.pde.notation import Order
-from kanlp.science.pde.residuals import Guess, Role, Rows, finite, rms
+from kanlp.science.pde.residuals import Guess, Role, Rows, finite
 
 WAVENUMBER = 2.0  # The least that a derivative is taken to be: so many spreads over half the variable's range.
 GAIN = 3.0  # A solution may be so much larger than its problem suggests, before it is held to more.

@@ -1,9 +1,10 @@
 """The search for a solution: several ladders of ever larger networks, of which the most promising is climbed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kanlp.progress import Report
 from kanlp.science.pde.doubt import Attempt, estimated_error
 from kanlp.science.pde.residuals import Guess
 from kanlp.science.pde.settings import Settings
@@ -24,7 +25,7 @@ class Stage(NamedTuple):
 class Search:
     trainer: Trainer
     settings: Settings
-    report: Callable[[str, float], None]
+    report: Report
     best: Guess | None = None
     settled: bool = False
     attempts: list[Attempt] = field(default_factory=list)  # The best comes first.
@@ -73,7 +74,7 @@ class Search:
         before = None if self.best is None else self.score(self.best)
         larger = self.best and count_parameters(stage.guess.network) > count_parameters(self.best.network)
         own = self.trainer.judge(stage.guess, own_scales=True).score
-        self.attempts.append(Attempt(stage.guess.network.derivatives(self.trainer.probes, [()])[:, 0, 0], own))
+        self.attempts.append(Attempt(stage.guess.at(self.trainer.probes), own))
         if before is None or verdict.score < before:
             self.attempts.insert(0, self.attempts.pop())
             self.best = stage.guess

@@ -53,11 +53,14 @@ class Solution:
         return self.network.derivatives(points, [tuple(map(variables.index, by))])[:, 0, 0]
 
     def predict_table(self, tables: Any, why: bool = False, **reading: Any) -> list[Estimate]:
+        """The values at a table's rows, and the variables in which a row leaves the box."""
+        if why:
+            raise KanlpError("Only rules have proofs. `kanlp show` tells how well a solution meets its equation.")
         how, variables = Reading.of(**reading), self.view.variables
         records = read_rows(tables, how)
         points = np.stack([numbers(records, name, how) for name in variables], axis=1)
         for row, column in np.argwhere(~np.isfinite(points))[:1]:
-            raise KanlpError(f"Row {row + 1} has no number for {variables[column]!r}.")
+            raise KanlpError(f"{records.table.place(records.numbers[row])}: {variables[column]!r} needs a number.")
         flags = (
             [name for name, past in zip(variables, row, strict=True) if past] for row in outside(self.view.box, points)
         )

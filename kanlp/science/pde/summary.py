@@ -6,10 +6,11 @@ import numpy as np
 
 from kanlp.files.terminal import visible
 from kanlp.science.expressions import compiled
+from kanlp.science.magnitudes import rms
 from kanlp.science.pde.doubt import interchangeable
-from kanlp.science.pde.residuals import Guess, rms
+from kanlp.science.pde.residuals import Guess
 from kanlp.science.pde.settings import Settings
-from kanlp.science.pde.training import Trainer, count_parameters
+from kanlp.science.pde.training import Trainer, Verdict, count_parameters
 
 
 @dataclass(frozen=True)
@@ -59,43 +60,48 @@ def summarise(trainer: Trainer, guess: Guess, settings: Settings, doubt: float |
     """The points that chose among the stages are replaced first."""
     trainer.renew_fresh()
     problem, network, inside = trainer.problem, guess.network, trainer.fresh[0]
-    verdict, error, mse, failure = trainer.judge(guess, own_scales=True), None, None, None
+    verdict, error, mse = trainer.judge(guess, own_scales=True), None, None
     if problem.exact is not None:
         exact = compiled(problem.exact, problem.notation.symbols)(*inside.points[0].T)
-        miss = rms(network.derivatives(inside.points[0], [()])[:, 0, 0] - exact)
+        miss = rms(guess.at(inside.points[0]) - exact)
         error, mse = (miss / (rms(exact) or 1), miss * miss) if np.isfinite(miss) else (None, None)
-    if not verdict.worst <= settings.tolerance:
-        name = max(verdict.residuals, key=lambda each: verdict.residuals[each])
-        what = "the equation" if name == inside.name else name
-        failure = f"the residual of {what} is {verdict.worst:.1e}, over the tolerance of {settings.tolerance:g}"
-    elif doubt is not None and doubt > settings.tolerance:
-        failure = f"the estimated error is {doubt:.1e}, over the tolerance of {settings.tolerance:g}"
-    elif verdict.misfit is not None and not verdict.misfit <= settings.noise:
-        failure = f"the measurements are missed by {verdict.misfit:.2g} spreads, and noise allows {settings.noise:g}"
-    advice = (
-        "It may need more time" if trainer.seconds_left <= 0 else "The solution may be too rough for these networks"
-    )
-    if failure:
-        failure = f"Not converged: {failure}. {advice}, or the problem may have no solution."
+    failure = None
+    if excess := _excess(verdict, doubt, settings):
+        late = trainer.seconds_left <= 0
+        advice = "It may need more time" if late else "The solution may be too rough for these networks"
+        failure = f"Not converged: {excess}. {advice}, or the problem may have no solution."
     elif loose := interchangeable(trainer, guess, verdict.worst):
         failure = f"Not converged: other values of {' and '.join(loose)} fit as well. Make one a known constant."
     return Summary(
-        "asKAN" if settings.rotate else "KAN",
-        failure is None,
-        failure,
-        verdict.worst,
-        verdict.residuals,
-        rms(inside.residuals(inside.derivatives(network), guess.constants)),
-        doubt,
-        verdict.misfit,
-        0 if trainer.tested is None or trainer.tested is trainer.known else len(trainer.tested.values),
-        [problem.notation.place(corner) for corner in trainer.scales.jumps.corners],
-        dict(zip(problem.unknowns, guess.constants.tolist(), strict=True)),
-        error,
-        mse,
-        [layer.in_features for layer in network.layers] + [1],
-        network.layers[-1].grid,
-        network.layers[-1].degree,
-        count_parameters(network),
-        seconds,
+        model="asKAN" if settings.rotate else "KAN",
+        converged=failure is None,
+        failure=failure,
+        residual=verdict.worst,
+        residuals=verdict.residuals,
+        absolute_residual=rms(inside.residuals(inside.derivatives(network), guess.constants)),
+        estimated_error=doubt,
+        misfit=verdict.misfit,
+        held_out=0 if trainer.tested is None or trainer.tested is trainer.known else len(trainer.tested.values),
+        jumps=[problem.notation.place(corner) for corner in trainer.scales.jumps.corners],
+        unknowns=dict(zip(problem.unknowns, guess.constants.tolist(), strict=True)),
+        relative_error=error,
+        mse=mse,
+        shape=[layer.in_features for layer in network.layers] + [1],
+        grid=network.layers[-1].grid,
+        degree=network.layers[-1].degree,
+        parameters=count_parameters(network),
+        seconds=seconds,
     )
+
+
+def _excess(verdict: Verdict, doubt: float | None, settings: Settings) -> str | None:
+    """The first figure that is over its limit."""
+    if not verdict.worst <= settings.tolerance:
+        name = max(verdict.residuals, key=lambda each: verdict.residuals[each])
+        what = "the equation" if name == "equation" else name
+        return f"the residual of {what} is {verdict.worst:.1e}, over the tolerance of {settings.tolerance:g}"
+    if doubt is not None and doubt > settings.tolerance:
+        return f"the estimated error is {doubt:.1e}, over the tolerance of {settings.tolerance:g}"
+    if verdict.misfit is not None and not verdict.misfit <= settings.noise:
+        return f"the measurements are missed by {verdict.misfit:.2g} spreads, and noise allows {settings.noise:g}"
+    return None

@@ -10,11 +10,12 @@ import numpy as np
 
 from kanlp.kan import KAN, Equations
 from kanlp.kan.splines import Vector
+from kanlp.science.magnitudes import rms
 from kanlp.science.pde.corners import Jumps
 from kanlp.science.pde.focus import Focus, crowding
 from kanlp.science.pde.points import filling, on_sites
 from kanlp.science.pde.problem import Measurements, Problem
-from kanlp.science.pde.residuals import Compiled, Guess, Rows, check_defined, measured, rms
+from kanlp.science.pde.residuals import Compiled, Guess, Rows, check_defined, measured
 from kanlp.science.pde.scales import Scales
 
 ROUND = 15  # Steps between two looks at the knots and the weights.
@@ -96,7 +97,7 @@ class Trainer:
         """A copy with the constants of another guess, which has learned its values, held level outside a box."""
         (points,) = on_sites(self.problem.box, [()], 2 * count_parameters(start.network), self.rng, focus)
         nearest = points if within is None else points.clip(*within)
-        values = Measurements(points, model.network.derivatives(nearest, [()])[:, 0, 0])
+        values = Measurements(points, model.at(nearest))
         rows = replace(measured(values), role="equation")
         return self._fit(Guess(start.network, model.constants), [rows], steps, damping, ())
 

@@ -35,7 +35,7 @@ def view_of(trainer: Trainer, guess: Guess) -> View:
     mesh = np.meshgrid(*axes_of(problem.box), indexing="ij")
     points = np.stack([part.ravel() for part in mesh], axis=1)
     rows = trainer.relations[0].at(points[None])
-    panels = {"solution": guess.network.derivatives(points, [()])[:, 0, 0]}
+    panels = {"solution": guess.at(points)}
     if problem.exact is not None:
         panels["error"] = panels["solution"] - compiled(problem.exact, problem.notation.symbols)(*points.T)
     panels["residual"] = rows.residuals(rows.derivatives(guess.network), guess.constants)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kanlp.kan.splines import Vector
+from kanlp.science.pde.focus import centred
 from kanlp.science.pde.problem import Measurements
 
 STEP = 1.2  # Radians over half a range, between the wavenumbers tried. A peak is about three wide.
@@ -32,7 +33,7 @@ class Waves(NamedTuple):
 def plane_waves(box: Vector, measurements: Measurements, count: int, rng: np.random.Generator) -> Waves | None:
     """Each is found in what the earlier ones leave."""
     kept = rng.permutation(len(measurements.values))[:MOST_ROWS]
-    x, y = 2 * (measurements.points[kept] - box[0]) / (box[1] - box[0]) - 1, measurements.values[kept]
+    x, y = centred(box, measurements.points[kept]), measurements.values[kept]
     by_chance = 4 * np.log(MOST_TRIED) / len(y)  # Twice the highest peak to expect from noise.
     if not y.std() or by_chance > 1:
         return None

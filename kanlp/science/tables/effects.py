@@ -44,10 +44,11 @@ def effects_of(function: Callable[[Vector], Vector], problem: Problem, seed: int
     sizes = np.array([np.abs(change(span, np.roll(x[:, span], 1, axis=0))).mean() for span in spans])
     shares = (sizes / (sizes.sum() or 1)).tolist()
     importances = {problem.columns[n].heading: shares[n] for n in np.argsort(-sizes, kind="stable")}
-    numeric = {c.heading: span.start for c, span in zip(problem.columns, spans, strict=True) if c.low < c.high}
+    starts = {c.heading: span.start for c, span in zip(problem.columns, spans, strict=True) if not c.is_text}
+    numeric = {heading: n for heading, n in starts.items() if np.ptp(problem.x[:, n])}
     if not numeric:
         return Effects(importances, [], [], [])
-    places = list(numeric.values())
+    headings, places = list(numeric), list(numeric.values())
     spreads = problem.x[:, places].std(0)
     slopes = [change(np.s_[n : n + 1], x[:, [n]] + STEP * s).ravel() for n, s in zip(places, spreads, strict=True)]
     values, vectors = np.linalg.eigh(np.stack(slopes) @ np.stack(slopes).T)
@@ -56,6 +57,7 @@ def effects_of(function: Callable[[Vector], Vector], problem: Problem, seed: int
     for vector in vectors[: max(1, int((values[::-1].cumsum() > QUIET).sum()))]:
         order = np.argsort(-np.abs(vector), kind="stable")
         weights = vector / spreads * np.sign(vector[order[0]])
-        directions.append({list(numeric)[n]: float(weights[n] / np.linalg.norm(weights)) for n in order})
-    along = problem.x[rows][:, places] @ np.array([directions[0][heading] for heading in numeric])
+        weights /= np.linalg.norm(weights)
+        directions.append({headings[n]: float(weights[n]) for n in order})
+    along = problem.x[rows][:, places] @ np.array([directions[0][heading] for heading in headings])
     return Effects(importances, values.tolist(), directions, sorted(np.c_[along, problem.y[rows]].tolist()))

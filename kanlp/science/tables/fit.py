@@ -11,6 +11,7 @@ from kanlp.fields import check_known
 from kanlp.files.frames import is_frame
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
+from kanlp.kan.splines import Vector
 from kanlp.progress import Report
 from kanlp.science.rows import read_rows
 from kanlp.science.tables.columns import spans_of
@@ -41,7 +42,8 @@ def fit(table: Any, target: str | int, *, progress: Report | None = None, **sett
         return _by_formula(_complete(problem), chosen, started, report)
     found = _networks(problem, chosen, started, report)
     report("measuring what matters", 0.95)
-    summary = Summary(problem.target, len(problem.y), effects_of(found.blend, problem, chosen.seed), late=found.late)
+    effects, trials = effects_of(found.blend, problem, chosen.seed), _trials(problem.y[found.held], found.predicted)
+    summary = Summary(problem.target, len(problem.y), effects, late=found.late, trials=trials)
     return _model(problem, summary, found, None)
 
 
@@ -49,7 +51,7 @@ def _networks(problem: Problem, settings: Settings, started: float, report: Repo
     from kanlp.science.tables.search import Search
 
     seconds = started + settings.seconds - time.monotonic()
-    return Search(problem.x, problem.y, len(problem.classes), settings, seconds, report).run(not settings.formula)
+    return Search(problem, settings, seconds, report).run(finish=not settings.formula)
 
 
 def _by_formula(problem: Problem, settings: Settings, started: float, report: Report) -> TableModel:
@@ -64,8 +66,9 @@ def _by_formula(problem: Problem, settings: Settings, started: float, report: Re
         for f in formulas
     ]
     expression = str(best.expression)
-    effects = effects_of(as_function(expression, len(names)), problem, settings.seed)
-    summary = Summary(problem.target, len(problem.y), effects, formulas=offers, exact=best.exact)
+    function = as_function(expression, len(names))
+    effects, trials = effects_of(function, problem, settings.seed), _trials(problem.y, function(problem.x))
+    summary = Summary(problem.target, len(problem.y), effects, formulas=offers, exact=best.exact, trials=trials)
     return _model(problem, summary, None if best.exact else _networks(problem, settings, started, report), expression)
 
 
@@ -88,24 +91,14 @@ def _model(problem: Problem, summary: Summary, found: "Chosen | None", expressio
         ends = problem.x.shape[1], found.blend.networks[0].out_features
         shapes = [Shape(d.widths(*ends), d.grid, d.rotates, share) for d, share in found.shares.items()]
         summary = replace(summary, held_out=Scores.of(found.predicted, problem.y[found.held]), networks=shapes)
-    summary = replace(summary, trials=_trials(problem, found, expression))
     blend = found.blend if found else None
     return TableModel(
         summary, problem.columns, problem.headings, problem.target_type, problem.classes, blend, expression
     )
 
 
-def _trials(problem: Problem, found: "Chosen | None", expression: str | None) -> list[list[float]]:
-    """Some rows' targets with their predictions: by the formula, or else by networks that did not train on them."""
-    random = np.random.default_rng(0)
-    if expression is None:
-        assert found is not None
-        some = random.permutation(len(found.held))[:ROWS]
-        rows, outputs = found.held[some], found.predicted[some]
-    else:
-        from kanlp.science.tables.written import as_function
-
-        rows = random.permutation(len(problem.y))[:ROWS]
-        outputs = as_function(expression, len(problem.names))(problem.x[rows])
-    predicted = outputs.argmax(1) if problem.classes else outputs[:, 0]
-    return sorted(np.c_[problem.y[rows], predicted][np.isfinite(predicted)].tolist())
+def _trials(y: Vector, outputs: Vector) -> list[list[float]]:
+    """Some rows' targets with their predictions. Several outputs are the probabilities of classes."""
+    predicted = outputs.argmax(1) if outputs.shape[1] > 1 else outputs[:, 0]
+    pairs = np.c_[y, predicted][np.random.default_rng(0).permutation(len(y))[:ROWS]]
+    return sorted(pairs[np.isfinite(pairs[:, 1])].tolist())

@@ -8,12 +8,13 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from kanlp.errors import KanlpError, near_match
-from kanlp.files.columns import DATE, TEXT, ColumnType, column_type
-from kanlp.files.notes import listed, note
+from kanlp.errors import KanlpError
+from kanlp.files.columns import DATE, NUMBER, TEXT, ColumnType, column_type
+from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.records import Records, is_missing
 from kanlp.kan.splines import Vector
+from kanlp.science.magnitudes import check_magnitude
 from kanlp.science.tables.codes import may_be_codes, name_classes
 from kanlp.science.tables.columns import CATEGORIES, Cells, Column, gaps_of, inputs_of, read_cells
 from kanlp.science.tables.settings import CLASSIFICATION, REGRESSION, Settings
@@ -43,7 +44,7 @@ class Problem:
 
 def read_problem(records: Records, target: str | int, reading: Reading, settings: Settings) -> Problem:
     source, target = records.table.source, _heading(records, str(target))
-    kind = column_type(records, target, reading, "number" if settings.task == REGRESSION else None)
+    kind = column_type(records, target, reading, NUMBER if settings.task == REGRESSION else None)
     values = read_target(records, target, kind, reading)
     kept = ~gaps_of(values)
     if not kept.all():
@@ -58,6 +59,8 @@ def read_problem(records: Records, target: str | int, reading: Reading, settings
         if reason := _useless(heading, column, chosen=bool(reading.chosen)):
             note(f"{source}: left out column {heading!r}, which {reason}.")
             continue
+        if found.kind != TEXT:
+            check_magnitude(column[~gaps_of(column)], f"{source}: column {heading!r}")
         columns.append(Column.learned(heading, found, column))
         cells.append(column)
         if found.kind == TEXT and len(found.categories) > CATEGORIES:
@@ -68,6 +71,7 @@ def read_problem(records: Records, target: str | int, reading: Reading, settings
         raise KanlpError(f"{source}: the columns make {count:,} inputs, over the limit of {MOST_INPUTS:,}.")
     x = inputs_of(columns, cells)
     classes, y = _targets(source, target, kind, x, values[kept], settings)
+    check_magnitude(y, f"{source}: column {target!r}")
     return Problem(target, kind, classes, columns, list(records.columns), x, y)
 
 
@@ -112,13 +116,9 @@ def _targets(
 
 def _heading(records: Records, wanted: str) -> str:
     """By name, or else by number."""
-    headings = list(records.columns)
-    if found := records.find(wanted):
-        return found
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(headings):
-        return headings[int(wanted) - 1]
-    hint = near_match(wanted, headings) or f" Its columns are {listed(headings)}."
-    raise KanlpError(f"{records.table.source}: there is no column {wanted!r}.{hint}")
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(records.columns) and not records.find(wanted):
+        return list(records.columns)[int(wanted) - 1]
+    return records.needed(wanted)
 
 
 def _matching(records: Records, patterns: Sequence[str]) -> set[str]:

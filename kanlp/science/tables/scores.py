@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kanlp.kan.splines import Vector
+from kanlp.science.magnitudes import rms
 
 LEAST_PROBABILITY = 1e-4  # So that one confident mistake does not decide between two networks.
 
@@ -29,9 +30,9 @@ class Scores:
 
     @classmethod
     def of(cls, predicted: Vector, y: Vector) -> "Scores":
-        loss = float(losses(predicted, y).mean())
         if predicted.shape[1] == 1:
-            return cls(len(y), float(y.std()), rmse=loss**0.5)
+            return cls(len(y), rms(y - y.mean()), rmse=rms(predicted[:, 0] - y))
+        loss = float(losses(predicted, y).mean())
         commonest = float(np.unique(y, return_counts=True)[1].max() / len(y))
         return cls(len(y), commonest, accuracy=float((predicted.argmax(1) == y).mean()), log_loss=loss)
 

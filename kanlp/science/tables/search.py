@@ -6,7 +6,7 @@ better than any one of them and needs no further training.
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -17,8 +17,10 @@ import torch
 from kanlp.cores import cores
 from kanlp.kan import KAN, limited_threads
 from kanlp.kan.splines import Vector
+from kanlp.progress import Report
 from kanlp.science.tables.blend import Blend, outputs
 from kanlp.science.tables.designs import FIRST, SUPPLE, Design, Late, neighbours, trained
+from kanlp.science.tables.problem import Problem
 from kanlp.science.tables.scores import losses
 from kanlp.science.tables.settings import Settings
 
@@ -51,16 +53,9 @@ class Chosen(NamedTuple):
 
 
 class Search:
-    def __init__(
-        self,
-        x: Vector,
-        y: Vector,
-        classes: int,
-        settings: Settings,
-        seconds: float,
-        report: Callable[[str, float], None],
-    ) -> None:
-        self.x, self.y, self.classes, self.report, self.seed = x, y, classes, report, settings.seed
+    def __init__(self, problem: Problem, settings: Settings, seconds: float, report: Report) -> None:
+        y, classes = problem.y, len(problem.classes)
+        self.x, self.y, self.classes, self.report, self.seed = problem.x, y, classes, report, settings.seed
         self.jobs, self.deadline, self.late = settings.jobs or cores(), time.monotonic() + seconds, False
         self.seconds = seconds
         self.runs: dict[tuple[Design, int], tuple[KAN, Vector]] = {}
@@ -73,7 +68,7 @@ class Search:
             self.folds, self.final = _folds(order, y, bool(classes)), list(range(FOLDS))
             self.racing = self.final[: min(math.ceil(RACE_ROWS * FOLDS / len(y)), RACE_FOLDS)]
 
-    def race(self) -> list[Design]:
+    def _race(self) -> list[Design]:
         """The designs that were tried, best first."""
         deadline = self.deadline - self.seconds / 2
         self.report("trying shapes and grids", 0.05)
@@ -85,9 +80,9 @@ class Search:
             before = loss
         return self._ranked(self.racing)
 
-    def run(self, finish: bool = True) -> Chosen:
+    def run(self, finish: bool) -> Chosen:
         """Without `finish`, only the race is run."""
-        ranked, folds = self.race(), self.racing
+        ranked, folds = self._race(), self.racing
         if finish:
             self.report("training the best on all rows", 0.4)
             bar = BEHIND * self._loss(ranked[:1], folds)

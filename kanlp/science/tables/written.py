@@ -17,21 +17,18 @@ ROWS = 500  # On which shortened numbers are tried.
 UNSEEN = 1e-5  # A change by this share of the formula's range goes unnoticed.
 
 
-def symbols_of(count: int) -> list[Any]:
+def _symbols(count: int) -> list[Any]:
     return [sympy.Symbol(f"x{n}") for n in range(count)]
 
 
 def as_function(text: str, inputs: int) -> Callable[[Vector], Vector]:
     """`text` is over x0, x1 and so on. The function gives [rows, 1], with NaN where it is undefined."""
-    symbols = symbols_of(inputs)
+    symbols = _symbols(inputs)
     names = {"E": sympy.E} | {symbol.name: symbol for symbol in symbols}
-    compute = compiled(parse(text, names, "The model's formula"), symbols)
-
-    def function(x: Vector) -> Vector:
-        with np.errstate(all="ignore"):
-            return np.asarray(compute(*x.T) + np.zeros(len(x)))[:, None]
-
-    return function
+    expression = parse(text, names, "The model's formula")
+    used = [n for n, symbol in enumerate(symbols) if expression.has(symbol)]
+    compute = compiled(expression, [symbols[n] for n in used])
+    return lambda x: (compute(*x.T[used]) + np.zeros(len(x)))[:, None]
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
@@ -39,7 +36,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     def __init__(self, names: Sequence[str], expression: Any) -> None:
         super().__init__({"full_prec": False})
-        self.names = dict(zip(symbols_of(len(names)), names, strict=True))
+        self.names = dict(zip(_symbols(len(names)), names, strict=True))
         self.taken = {"sqrt", "exp", "Symbol", *(type(call).__name__ for call in expression.atoms(sympy.Function))}
 
     def _print_Symbol(self, symbol: Any) -> str:
@@ -61,16 +58,18 @@ def sympy_text(expression: Any, names: Sequence[str]) -> str:
 def plain_text(formula: Formula, names: Sequence[str], x: Vector) -> str:
     """With short numbers, and a name of several words in brackets."""
     labels = [sympy.Symbol(name if name.isidentifier() else f"[{name}]") for name in names]
-    renamed = _shortened(formula, x[:ROWS]).xreplace(dict(zip(symbols_of(len(names)), labels, strict=True)))
+    renamed = _shortened(formula, x[:ROWS]).xreplace(dict(zip(_symbols(len(names)), labels, strict=True)))
     return str(sympy.sstr(renamed, full_prec=False))
 
 
 def _shortened(formula: Formula, x: Vector) -> Any:
     """Terms that nearly cancel, as powers of a year do, need more digits if a copy is to give the same values."""
-    expression, symbols = formula.expression, symbols_of(x.shape[1])
+    expression, symbols = formula.expression, _symbols(x.shape[1])
     values = compiled(expression, symbols)(*x.T)
     for digits in DIGITS:
-        short = expression.xreplace({n: sympy.Float(f"{float(n):.{digits}g}") for n in expression.atoms(sympy.Float)})
+        # Without a precision, SymPy would write out all the zeros of 6e23.
+        numbers = {n: sympy.Float(f"{float(n):.{digits}g}", 15) for n in expression.atoms(sympy.Float)}
+        short = expression.xreplace(numbers)
         if np.abs(compiled(short, symbols)(*x.T) - values).max() <= max(formula.rmse, UNSEEN * np.ptp(values)):
             return short
     return expression

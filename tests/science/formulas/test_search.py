@@ -3,6 +3,7 @@ import pytest
 import sympy
 from scipy.special import erf
 
+from kanlp import KanlpError
 from kanlp.science.formulas.search import find_formulas
 
 AMPLE = 120  # Seconds. These searches end by themselves long before.
@@ -107,6 +108,12 @@ def test_pure_noise_gives_the_mean(count):
 def test_a_constant_is_its_own_formula():
     (found,) = find_formulas(rows(20, 2), np.full(20, 2.5))
     assert found.exact and found.expression == sympy.Rational(5, 2)
+
+
+def test_values_whose_squares_overflow_are_refused():
+    x = rows(20, 2)
+    with pytest.raises(KanlpError, match=r"x1 has .* as its largest size"):
+        find_formulas(x * [1, 1e200], x[:, 0])
 
 
 def test_no_time_still_gives_a_formula():

@@ -4,7 +4,7 @@ import sympy
 
 from kanlp.science.formulas.constants import written
 from kanlp.science.formulas.fitting import Sample, fit
-from kanlp.science.formulas.growth import Entry
+from kanlp.science.formulas.growth import Entry, OutOfTime, Pool
 from kanlp.science.formulas.judging import Judge
 from kanlp.science.formulas.reduction import reductions, surrogate
 from kanlp.science.formulas.trees import FUNCTIONS, Term, call, column, constant, opened
@@ -37,6 +37,13 @@ def test_values_agree_with_sympy_and_a_fit_returns_to_them(function, x):
     assert sample.values(tree(0.3, 1.5)) == pytest.approx(sample.y, rel=1e-12)
     assert sample.values(opened(tree(0.3, 1.5))) == pytest.approx(sample.y, rel=1e-12)
     assert fit(tree(0.33, 1.4), sample, "odd", steps=200).error < 1e-10
+
+
+def test_a_pool_builds_no_stock_once_its_time_is_up(x):
+    pool = Pool(Sample(x, x[0]), 0, -np.inf, np.random.default_rng(0))
+    with pytest.raises(OutOfTime):
+        next(pool.guess())
+    assert "stock" not in vars(pool)
 
 
 def test_a_networks_slopes_merge_columns_and_take_out_a_factor(x):

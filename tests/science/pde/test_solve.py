@@ -144,6 +144,9 @@ def test_the_command_saves_a_model_that_predicts(cli, examples, tmp_path):
     inside, outside = map(json.loads, cli("predict", "m", "points.csv", "--json").stdout.splitlines())
     assert inside["prediction"] == pytest.approx(-(0.5**0.5), abs=1e-5)
     assert (inside["outside"], outside["outside"]) == ([], ["x"])
+    assert "Only rules have proofs" in cli("predict", "m", "points.csv", "--why", status=2).stderr
+    (tmp_path / "gap.csv").write_text("y,x\n0.5,-0.25\n0,\n")
+    assert "gap.csv, line 3: 'x' needs a number" in cli("predict", "m", "gap.csv", status=2).stderr
     assert "u for x from -1 to 1, y from -1 to 1" in cli("show", "m").stdout
     kanlp.load("m").save("again")
     assert all(

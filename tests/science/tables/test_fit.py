@@ -147,6 +147,13 @@ def test_a_formula_is_exact_despite_gaps_and_reads_back_under_any_names():
     assert float(formula.subs({sympy.Symbol(name): frame[name][0] for name in names})) == pytest.approx(frame.y[0])
 
 
+def test_a_column_that_varies_only_beside_gaps_has_no_part_in_a_direction():
+    a, gap = np.linspace(1, 3, 60), np.arange(60) < 5
+    model = kanlp.fit({"a": np.where(gap, np.nan, a), "b": 1 + gap, "y": 2 * a}, "y", formula=True)
+    assert model.summary.effects.directions == [{"a": 1}]
+    assert model.evaluate({"a": 1e200, "b": 1, "y": 0}).rmse == 2e200
+
+
 def test_dates_count_as_days():
     days = np.arange(0, 400, 7)
     dates = np.datetime64("2023-11-01") + days
@@ -157,13 +164,15 @@ def test_dates_count_as_days():
 @pytest.mark.parametrize(
     ("change", "settings", "message"),
     [
-        ({}, {"target": "corp"}, "no column 'corp'. Did you mean 'crop'"),
+        ({}, {"target": "corp"}, "no column 'corp'.* Did you mean 'crop'"),
         ({}, {"ignore": "rian"}, "no column 'rian'"),
         ({}, {"ignore": "*"}, "no column is left"),
         ({"crop": 1.5}, {}, "one value throughout"),
         ({"crop": np.nan}, {}, "needs 10 rows"),
         ({"rain": ["oops", *np.linspace(0, 1, 29)]}, {}, "row 1: column 'rain' holds numbers, and 'oops'"),
         ({"rain": [np.inf, *np.linspace(0, 1, 29)]}, {}, "'inf' is not one"),
+        ({"rain": np.linspace(0, 1e200, 30)}, {}, r"column 'rain' has 1e\+200 as its largest size"),
+        ({"crop": np.linspace(0, 1e-200, 30)}, {"formula": True}, "column 'crop' has 1e-200 as its largest size"),
         ({}, {"target": "soil", "formula": True}, "a formula needs numbers"),
         ({}, {"task": "classification"}, "too many for classes"),
         ({}, {"formla": True}, "Did you mean 'formula'"),
@@ -209,3 +218,4 @@ def test_a_printed_formula_keeps_the_digits_that_it_needs():
     printed = sympy.sympify(plain_text(formula, ["year"], year))
     assert float(printed.subs("year", 2020)) == pytest.approx(0.123456789 * 9.876544**2, rel=1e-4)
     assert plain_text(replace(formula, expression=0.123456789 * x0), ["year"], year - 1990) == "0.123457*year"
+    assert plain_text(replace(formula, expression=6e23 * x0), ["year"], year) == "6.0e+23*year"
