@@ -17,7 +17,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 import kanlp
 from kanlp.ilp.profiles import Offer
 from kanlp.logic.clauses import Atom
-from kanlp.logic.lexicon import Lexicon
+from kanlp.logic.word_forms import WordForms
 from kanlp.words.profiles import Profiles, open_profiles
 
 CLASSES = {"bird": "2", "fish": "4", "mammal": "1"}
@@ -48,9 +48,9 @@ def main() -> None:
     parser.add_argument("--rows", nargs="+", type=int, default=range(4), help="Which rows of the table, from 0.")
     args = parser.parse_args()
     profiles = open_profiles(args.profiles)
-    lexicon = Lexicon(Offer(profiles).nouns, profiles.vectors.language)
+    forms = WordForms(Offer(profiles).nouns, profiles.vectors.language)
     with (args.text / "zoo.csv").open(encoding="utf-8") as file:
-        zoo = {word: row["type"] for row in csv.DictReader(file) if (word := lexicon.find(row["animal"]))}
+        zoo = {word: row["type"] for row in csv.DictReader(file) if (word := forms.find(row["animal"]))}
     words, types = np.array(list(zoo)), np.array(list(zoo.values()))
     drawn = np.random.default_rng(0).choice(profiles.vocabulary("verb")[:VERBS], len(profiles.basis()), replace=False)
     methods: list[tuple[str, Callable[[], Method]]] = [

@@ -67,7 +67,9 @@ def load(path: PathLike, encoding: str | None = None) -> Any:
         )
     try:
         return kind.read(folder, manifest)
-    except (KeyError, TypeError, IndexError, AttributeError, json.JSONDecodeError) as error:
+    except KanlpError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise KanlpError(f"{folder}: the model is damaged ({type(error).__name__}: {error}).") from None
 
 
@@ -141,6 +143,12 @@ def is_model(path: object) -> bool:
         return isinstance(path, str | os.PathLike) and _manifest(Path(path)) is not None
     except (KanlpError, OSError):
         return False
+
+
+def saved_model(given: Any) -> Path | None:
+    """The folder of a model, if that is all that was given."""
+    only = given[0] if isinstance(given, list | tuple) and len(given) == 1 else given
+    return Path(only) if is_model(only) else None
 
 
 def check_outside(file: Path) -> None:

@@ -1,10 +1,14 @@
-"""Results that read well at a Python prompt and in a notebook."""
+"""Counts and results that read well in a sentence, at a Python prompt and in a notebook."""
 
 from collections.abc import Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
 SHOWN = 30
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 class Lines(list[T]):

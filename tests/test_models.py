@@ -98,3 +98,16 @@ def test_codes_out_of_range_never_reach_the_kernel(model):
 def test_what_a_kind_lacks_is_refused(mutations):
     with pytest.raises(KanlpError, match="kind 'rules' does not support fit"):
         ability(mutations, "fit")
+
+
+def test_a_number_that_is_none_is_damage(model):
+    learned = model / "learned.json"
+    learned.write_text(json.dumps(json.loads(learned.read_text()) | {"notes": {"x": ["chain", None]}}))
+    with pytest.raises(KanlpError, match="damaged"):
+        kanlp.load(model)
+
+
+def test_one_goal_stands_for_a_list_of_one(mutations):
+    goal = "predisposes_to(tp53_r273h, X)"
+    assert mutations.query_all(goal) == mutations.query_all([goal])
+    assert mutations.export(queries=goal) == mutations.export(queries=[goal])

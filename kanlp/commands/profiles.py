@@ -56,10 +56,7 @@ def build(corpus: tuple[Path, ...], output: Path, as_json: bool, **settings: Any
             f"{error}\nThe vectors are saved with automatic bases. For others, run: kanlp profiles build {output} ..."
         ) from None
     built.save(output)
-    if as_json:
-        options.print_json([built.summary])
-    else:
-        click.echo(f"{built.summary}\nSaved to {output}.")
+    options.print_saved(built.summary, f"Saved to {output}.", as_json)
 
 
 @profiles.command()

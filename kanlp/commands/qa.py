@@ -34,8 +34,9 @@ def qa() -> None:
     metavar="TEXT",
     help="A file or folder of text, from which to learn to fill masked words. Can be repeated.",
 )
+@click.option("--column", help="The column of text, in a table among the corpus. The wordiest, unless given.")
 @click.option("--profiles", type=options.PATH, metavar="PROFILES", help="Word profiles from a large corpus.")
-@click.option("-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save to.")
+@options.destination
 @click.option("--update", is_flag=True, help="Teach the questions to the model that is saved there.")
 @click.option("--force", is_flag=True, help="Overwrite a model even if its rules have been edited.")
 @options.settings(Settings)
@@ -45,6 +46,7 @@ def train(
     facts: tuple[Path, ...],
     questions: tuple[Path, ...],
     corpus: tuple[Path, ...],
+    column: str | None,
     output: Path,
     update: bool,
     force: bool,
@@ -64,20 +66,19 @@ def train(
         settings = _for_corpus(facts, questions, update, settings)
     elif not questions or bool(facts) == update:
         raise click.UsageError("Give --questions, and either facts or --update. Or give --corpus.")
+    elif column:
+        raise click.UsageError("--column is for --corpus. For facts and questions, there is --columns.")
     check_destination(output, force or update)
     if update and load(output).kind != "questions":
         raise click.UsageError(f"{output} is not a model of questions, so there is nothing to update.")
     with progress("reading") as report:
         model = (
-            train_masks(corpus, progress=report, **settings)
+            train_masks(corpus, column=column, progress=report, **settings)
             if corpus
             else train_questions(output if update else facts, questions, progress=report, **settings)
         )
     model.save(output, force)
-    if as_json:
-        options.print_json([model.summary])
-    else:
-        click.echo(f"{model.summary}\nSaved to {output}.")
+    options.print_saved(model.summary, f"Saved to {output}.", as_json)
 
 
 @qa.command()

@@ -16,7 +16,7 @@ def is_frame(item: object) -> bool:
     return is_from(item, "pandas", "DataFrame")
 
 
-def frame_table(frame: Any, source: str, name: str, decimal: str | None = None) -> Table:
+def frame_table(frame: Any, source: str, name: str, decimal: str | None) -> Table:
     if any(level is not None for level in frame.index.names):  # A named index is data, as after `set_index`.
         frame = frame.reset_index(allow_duplicates=True)
     columns = []

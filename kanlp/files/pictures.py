@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from kanlp.errors import KanlpError
 from kanlp.files.folders import write_bytes
 
+INK, ACCENT = "#1b2a41", "#c0392b"
+
 
 class Picture(Figure):
     def write(self, file: Path) -> None:

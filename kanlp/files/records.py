@@ -42,7 +42,7 @@ class Records:
         """The same for a heading that it must have."""
         if (found := self.find(heading)) is None:
             hint = near_match(heading, self.columns) or f" Its columns are {listed(list(self.columns))}."
-            raise KanlpError(f"{self.table.source}: there is no column {heading!r}, which the model needs.{hint}")
+            raise KanlpError(f"{self.table.source}: there is no column {heading!r}.{hint}")
         return found
 
     @cached_property

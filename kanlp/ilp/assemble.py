@@ -124,5 +124,8 @@ def _dropped(outcome: Outcome, vocabulary: Vocabulary, types: Types) -> str:
 
 
 def _matrix(target: str, found: Conjunctions) -> Matrix:
-    columns = [", ".join(map(condition_text, conditions)) for conditions in found.columns]
-    return Matrix(target, columns, found.values.astype(np.float32))
+    """Columns that read alike hold alike, so what a row gives to them adds up."""
+    texts = [", ".join(map(condition_text, conditions)) for conditions in found.columns]
+    columns = list(dict.fromkeys(texts))
+    merged = np.minimum(found.values @ np.eye(len(columns))[list(map(columns.index, texts))], 1)
+    return Matrix(target, columns, merged.astype(np.float32), found.value)

@@ -36,6 +36,8 @@ class Conjunctions:
     values: Floats
     columns: list[Conditions]
     bodies: list[Body]
+    #: The class that it was trained for, if the target is learned one class at a time.
+    value: str | None = None
 
 
 def conjoin_bodies(

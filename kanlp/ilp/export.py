@@ -10,8 +10,8 @@ from kanlp.errors import KanlpError
 from kanlp.ilp.reports import ShownRule
 from kanlp.ilp.rulebook import Rulebook
 from kanlp.logic.clauses import Atom, variables
-from kanlp.logic.dump import MARK, formatted, problog_lines, query, spellings
-from kanlp.logic.prolog import prolog_lines
+from kanlp.logic.problog_export import MARK, formatted, problog_lines, query, spellings
+from kanlp.logic.prolog_export import prolog_lines
 from kanlp.logic.resolve import Goal
 from kanlp.logic.vocabulary import Entry, unused_name
 from kanlp.models import write_output

@@ -23,9 +23,10 @@ from kanlp.ilp.steering import Steering
 from kanlp.ilp.tables.schema import Schema
 from kanlp.ilp.types import Types
 from kanlp.logic.clauses import Clause, Predicate
-from kanlp.logic.facts import Facts, Source, check_arities, read_facts
+from kanlp.logic.facts import Facts, check_arities, read_facts
 from kanlp.logic.keys import distinct_rows
 from kanlp.logic.labels import Labels
+from kanlp.logic.sources import Source
 from kanlp.logic.store import Store, TextRelations
 from kanlp.logic.uncertain import probability_name, with_probabilities
 

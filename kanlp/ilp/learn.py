@@ -18,7 +18,7 @@ from kanlp.ilp.program import Program
 from kanlp.ilp.search import search
 from kanlp.ilp.settings import Settings
 from kanlp.ilp.validation import checked
-from kanlp.logic.facts import Source
+from kanlp.logic.sources import Source
 from kanlp.progress import Report
 
 

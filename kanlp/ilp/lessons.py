@@ -15,8 +15,9 @@ from kanlp.ilp.tables.sources import check_spelling
 from kanlp.logic.background import read_background
 from kanlp.logic.clauses import Clause
 from kanlp.logic.examples import Examples, read_examples
-from kanlp.logic.facts import Facts, Source, check_arities
+from kanlp.logic.facts import Facts, check_arities
 from kanlp.logic.printer import plain_text
+from kanlp.logic.sources import Source
 
 NO_BIAS = Bias(set(), set(), {})
 

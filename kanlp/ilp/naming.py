@@ -9,13 +9,13 @@ from pathlib import Path
 from kanlp.errors import KanlpError, place
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
+from kanlp.files.rows import Row, RowSource, table_rows
 from kanlp.files.tables import read_tables
 from kanlp.files.text import stem
-from kanlp.logic.candidates import Row, Table, table_rows
 from kanlp.logic.facts import Facts
 from kanlp.logic.labels import Labels
 
-Names = Table | Mapping[str, str]
+Names = RowSource | Mapping[str, str]
 _SHEETS = ("names", "labels")
 _HEADINGS = ("name", "label", "title", "preferred name", "preferred label")
 

@@ -12,9 +12,9 @@ from kanlp.errors import KanlpError
 from kanlp.files.notes import listed, note
 from kanlp.ilp.worded import HAS_PROFILE, Worded
 from kanlp.logic.labels import Labels
-from kanlp.logic.lexicon import Lexicon
 from kanlp.logic.names import value_of
 from kanlp.logic.store import Store, TextRelations
+from kanlp.logic.word_forms import WordForms
 
 #: Saved profiles, or open ones.
 ProfileSource = models.PathLike | Any
@@ -37,7 +37,7 @@ class Offer:
         words = chain(self._profiles.vocabulary("noun"), self._profiles.vocabulary("name"))
         self.nouns = [word for word in dict.fromkeys(words) if math.isnan(value_of(word))]
         self.worded = Worded(self._profiles.vectors.language, self._profiles.facts([]).predicates)
-        self._lexicon = Lexicon(self.nouns, self.worded.language)
+        self._forms = WordForms(self.nouns, self.worded.language)
         #: The word for each name that was offered.
         self._words: dict[str, str] = {}
 
@@ -72,7 +72,7 @@ class Offer:
 
     def _found(self, names: Iterable[str], labels: Labels) -> dict[str, str]:
         """An id finds its word by its label."""
-        return {name: word for name in names if (word := self._lexicon.find(labels.given.get(name, name)))}
+        return {name: word for name in names if (word := self._forms.find(labels.given.get(name, name)))}
 
     def _relations(self, words: Mapping[str, str], predicates: Iterable[str]) -> TextRelations:
         facts = self._profiles.facts(words.values())

@@ -9,6 +9,7 @@ from kanlp import models
 from kanlp.errors import KanlpError
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
+from kanlp.files.rows import RowSource, table_rows
 from kanlp.ilp import export, storage
 from kanlp.ilp.calibration import track_record
 from kanlp.ilp.classify import Classification
@@ -22,17 +23,19 @@ from kanlp.ilp.tables.evaluate import TableEvaluation, evaluate_table
 from kanlp.ilp.tables.predict import predict_rows
 from kanlp.ilp.tables.predictions import Prediction
 from kanlp.logic.answers import Answerer
-from kanlp.logic.asking import Asking
-from kanlp.logic.candidates import Table, rank_candidates, table_rows
+from kanlp.logic.asking import Asking, as_texts
+from kanlp.logic.candidates import rank_candidates
 from kanlp.logic.clauses import Predicate, atoms_of
 from kanlp.logic.examples import read_examples
-from kanlp.logic.facts import Facts, Source, read_facts
+from kanlp.logic.facts import Facts, read_facts
+from kanlp.logic.goals import UnknownName
 from kanlp.logic.labels import Labels
 from kanlp.logic.names import quote, quote_constant
 from kanlp.logic.printer import plain_text
-from kanlp.logic.resolve import Goal, UnknownName, read_goal
+from kanlp.logic.resolve import Goal, read_goal
 from kanlp.logic.results import Answer, Result, TrackRecord
 from kanlp.logic.rules import head_of
+from kanlp.logic.sources import Source
 from kanlp.logic.store import Store
 from kanlp.logic.wording import Wording
 from kanlp.printing import Lines
@@ -81,7 +84,7 @@ class Program:
 
         `places` says where each goal comes from, for messages.
         """
-        settings, texts, book = Asking.of(**asking), list(goals), self._book
+        settings, texts, book = Asking.of(**asking), as_texts(goals), self._book
         parsed: dict[int, Goal] = {}
         results: dict[int, Result] = {}
         for number, text in enumerate(texts):
@@ -96,7 +99,7 @@ class Program:
         results |= dict(zip(parsed, found, strict=True))
         return Lines(results[number] for number in range(len(texts)))
 
-    def score(self, candidates: Table, goal: str | None = None, **settings: Any) -> Result:
+    def score(self, candidates: RowSource, goal: str | None = None, **settings: Any) -> Result:
         """Rank given values for a goal's variables, also those that no rule derives.
 
         The goal may be left out if the program has one target. The note lists the rows with unknown names.
@@ -214,7 +217,7 @@ class Program:
     ) -> str:
         """Rules and facts as one text, written to `path` if given. `queries` become ProbLog's `query` lines."""
         book = self._book
-        goals = [read_goal(goal, book.vocabulary, book.theory([]).store) for goal in queries]
+        goals = [read_goal(goal, book.vocabulary, book.theory([]).store) for goal in as_texts(queries)]
         if goals and format != "problog":
             raise KanlpError("Only the problog format can hold queries.")
         if format == "problog":

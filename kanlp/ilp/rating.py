@@ -67,7 +67,7 @@ def _read_rule(text: str, book: Rulebook) -> Rule:
         if variable not in bound and not exception:
             raise KanlpError(f"{variable.name} is in the head, but no literal of the body gives it a value.")
     for variable in variables(x for x in body if not isinstance(x, Atom)):
-        if variable not in (*bound, *head.args) and not variable.name.startswith("_#"):
+        if variable not in (*bound, *head.args) and not variable.is_anonymous:
             raise KanlpError(f"{variable.name} is only tested, so nothing says what it can be.")
     for variable in (v for group in groups for v in group if v not in head.args and sum(v in g for g in groups) > 1):
         raise KanlpError(

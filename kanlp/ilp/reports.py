@@ -10,6 +10,7 @@ from kanlp.ilp.ranking import Evaluation
 from kanlp.kernels import Floats
 from kanlp.logic.names import quote
 from kanlp.logic.proofs import short
+from kanlp.printing import counted
 
 #: A column of the rule matrix is printed if some row gives it this much.
 VISIBLE = 0.05
@@ -73,11 +74,13 @@ class Matrix:
     target: str
     columns: list[str]
     values: Floats
+    #: The class that it was trained for, in a model of a table.
+    value: str | None = None
 
     def __str__(self) -> str:
         """One column a line, as columns have long names."""
         rows = "".join(f"{f'r{row + 1}':>5}" for row in range(len(self.values)))
-        lines = [f"{rows}  rule matrix of {quote(self.target)}"]
+        lines = [f"{rows}  rule matrix of {quote(self.target)}" + (f" = {quote(self.value)}" if self.value else "")]
         for name, values in zip(self.columns, self.values.T, strict=True):
             if np.any(values >= VISIBLE):
                 lines.append(
@@ -173,7 +176,3 @@ class Summary:
             yield "The search was interrupted, and this is the best program so far."
         elif self.out_of_time:
             yield "Time ran out before the search ended. A longer --time may give a better program."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

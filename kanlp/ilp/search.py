@@ -40,8 +40,6 @@ SMALL = 3000
 SHARES = {"search": (0.78, 0.62), "rank": (0.86, 0.68), "refit": (0.86, 0.86), "tidy": (0.9, 0.9)}
 ROUND_NAMES = ("short chains", "constants and longer chains", "long chains and conditions", "conjunctions")
 
-Progress = Report
-
 
 @dataclass(frozen=True)
 class Outcome:

@@ -1,8 +1,8 @@
 """A program's sections of the HTML report."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from kanlp.ilp.bodies import THRESHOLDS, Body, Shape
 from kanlp.ilp.fixed import steps_of
 from kanlp.ilp.reports import VISIBLE, Matrix, ShownRule, Summary
 from kanlp.ilp.rulebook import Rulebook
-from kanlp.logic.clauses import Atom
+from kanlp.logic.clauses import Atom, atoms_of
 from kanlp.logic.printer import plain_text
 from kanlp.logic.results import Answer
 from kanlp.logic.rules import Rule, head_of, reads
@@ -71,9 +71,7 @@ def program_sections(program: "Program", book: Rulebook, of_table: bool) -> Iter
             "the pattern gives to a conclusion, or takes away, by the number of ways in which it holds."
         )
         yield Section("Curves", about, "curves", groups)
-    if matrices := [
-        _matrix(m, label(m.target), n) for n, m in enumerate(program.matrices(), 1) if (m.values >= VISIBLE).any()
-    ]:
+    if matrices := list(_matrices(program.matrices(), label)):
         about = (
             "While learning, each numbered column was one trial rule. Dark cells are the conditions that it came to "
             "rely on. Only trials that proved useful are among the rules above."
@@ -122,15 +120,23 @@ def _links(book: Rulebook, rules: dict[str, list[Rule]], shown: dict[int | None,
         for rule in own:
             record = shown.get(rule.line)
             facts = 1 if rule.exception or record is None else record.support or 1
-            for source in {read for read, _ in reads(for_user(rule, book.vocabulary))}.intersection(
-                book.vocabulary.entries
-            ):
+            for source in _sources(book, rule):
                 found[source, name, rule.exception].append(facts * (rule.probability or 1))
     links = [
         {"from": source, "to": name, "exception": exception, "rules": len(weights), "weight": sum(weights)}
         for (source, name, exception), weights in sorted(found.items())
     ]
     return sorted(links, key=lambda link: -link["weight"])
+
+
+def _sources(book: Rulebook, rule: Rule) -> set[str]:
+    """The user's predicates that a rule reads. A unary rule on a type alone reads those that make the type."""
+    read = reads(for_user(rule, book.vocabulary))
+    if len(rule.head.args) == 1 and all(name in book.listing.types for name, _ in read):
+        theory = book.theory([])
+        own = (atom.predicate for p in read for clause in theory.clauses.get(p, []) for atom in atoms_of(clause.body))
+        return set(map(book.vocabulary.user_name, own)) - {book.vocabulary.user_name(rule.head.predicate)}
+    return {name for name, _ in read}.intersection(book.vocabulary.entries)
 
 
 def _curves(rules: Sequence[Rule], wording: Wording) -> list[dict[str, Any]]:
@@ -158,10 +164,17 @@ def _curves(rules: Sequence[Rule], wording: Wording) -> list[dict[str, Any]]:
     return curves
 
 
-def _matrix(matrix: Matrix, target: str, number: int) -> dict[str, Any]:
-    used = np.flatnonzero((matrix.values >= VISIBLE).any(0))
-    values = matrix.values.T[used].astype(float).round(2).tolist()
-    return {"label": f"{number}. {target}", "columns": [matrix.columns[c] for c in used], "values": values}
+def _matrices(matrices: Sequence[Matrix], label: Callable[[str], str]) -> Iterator[dict[str, Any]]:
+    seen = Counter[str]()
+    for matrix in matrices:
+        if len(used := np.flatnonzero((matrix.values >= VISIBLE).any(0))):
+            name = label(matrix.target) + (f" is {label(matrix.value)}" if matrix.value else "")
+            seen[name] += 1
+            yield {
+                "label": name + f", run {seen[name]}" * (seen[name] > 1),
+                "columns": [matrix.columns[c] for c in used],
+                "values": matrix.values.T[used].astype(float).round(2).tolist(),
+            }
 
 
 def _new_facts(program: "Program", book: Rulebook, wording: Wording) -> Iterator[Section]:

@@ -57,7 +57,7 @@ def write(folder: Path, contents: Contents) -> dict[str, Any]:
             arrays[f"{number}.examples"], arrays[f"{number}.labels"] = examples[name]
     save_arrays(folder / FACTS, {"names": np.frombuffer(json.dumps(facts.names).encode(), dtype=np.uint8), **arrays})
     save_arrays(folder / MATRICES, {str(number): matrix.values for number, matrix in enumerate(matrices)})
-    learned = {**vars(listing), "matrices": [(matrix.target, matrix.columns) for matrix in matrices]}
+    learned = {**vars(listing), "matrices": [(m.target, m.columns, *filter(None, [m.value])) for m in matrices]}
     (folder / LEARNED).write_text(json.dumps({**learned, "calibration": calibration}), encoding="utf-8")
     (folder / NAMES).write_text(json.dumps(vocabulary.labels.given, indent=0), encoding="utf-8")
     (folder / DROPPED).write_text(dropped, encoding="utf-8")
@@ -83,7 +83,10 @@ def read(folder: Path, manifest: Mapping[str, Any]) -> Contents:
         if not sound:
             raise KanlpError(f"{folder / FACTS}: the file is damaged.")
     learned, values = json.loads(read_text(folder / LEARNED, "utf-8")), load_arrays(folder / MATRICES)
-    matrices = [Matrix(target, columns, values[str(i)]) for i, (target, columns) in enumerate(learned.pop("matrices"))]
+    matrices = [
+        Matrix(target, columns, values[str(number)], *value)
+        for number, (target, columns, *value) in enumerate(learned.pop("matrices"))
+    ]
     notes = {
         int(line): Note(origin, record and _record(*record)) for line, (origin, record) in learned.pop("notes").items()
     }

@@ -144,7 +144,7 @@ class Task:
         """Whether they count one argument's facts of the target, the example among them."""
         return len(self.variables) == 2 and literals in [(Atom(self.head.name, args),) for args in ((X, A), (A, Y))]
 
-    def _may_read_example(self, literals: tuple[Literal, ...], fixed: dict[Variable, Term]) -> bool:
+    def _may_read_example(self, literals: tuple[Literal, ...], fixed: dict[Variable, str]) -> bool:
         def apart(term: Term, variable: Variable) -> bool:
             constant = fixed.get(variable)
             if isinstance(term, str) and isinstance(constant, str):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kanlp.kernels import Ints
-from kanlp.logic.clauses import Atom, Clause, Predicate, Variable
+from kanlp.logic.clauses import ANONYMOUS, Atom, Clause, Predicate, Variable
 from kanlp.logic.rules import X
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import slug, unused_name
@@ -39,10 +39,10 @@ class Types:
 
 
 def type_clauses(name: str, positions: Iterable[Position]) -> list[Clause]:
-    return [
-        Clause(Atom(name, (X,)), (Atom(read, tuple(X if i == position else Variable(f"_#{i}") for i in range(arity))),))
-        for (read, arity), position in positions
-    ]
+    def body(read: str, arity: int, position: int) -> Atom:
+        return Atom(read, tuple(X if i == position else Variable(f"{ANONYMOUS}{i}") for i in range(arity)))
+
+    return [Clause(Atom(name, (X,)), (body(*predicate, position),)) for predicate, position in positions]
 
 
 def infer_types(store: Store, closed: frozenset[Predicate] = frozenset(), defined: Iterable[str] = ()) -> Types:

@@ -10,8 +10,9 @@ from kanlp.ilp.naming import with_ids
 from kanlp.ilp.tables.batch import check_labelled
 from kanlp.logic.clauses import Atom
 from kanlp.logic.examples import read_examples
-from kanlp.logic.facts import Facts, Source, check_arities
+from kanlp.logic.facts import Facts, check_arities
 from kanlp.logic.labels import Labels
+from kanlp.logic.sources import Source
 
 
 def checked(valid: Source, inputs: Inputs, reading: Reading) -> Source:

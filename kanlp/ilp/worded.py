@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from kanlp.logic.labels import Labels
-from kanlp.logic.lexicon import Lexicon
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary
+from kanlp.logic.word_forms import WordForms
 
 #: Holds for each word that has a profile.
 HAS_PROFILE = "has_profile"
@@ -21,13 +21,13 @@ class Worded:
     def applied(self, vocabulary: Vocabulary, facts: Store) -> Vocabulary:
         """With English for the profile predicates, and with other spellings for the words among the facts."""
         rows = facts.rows((vocabulary.entries[HAS_PROFILE].stored, 1))
-        lexicon = Lexicon((facts.names[code] for code in rows[:, 0].tolist()), self.language)
+        forms = WordForms((facts.names[code] for code in rows[:, 0].tolist()), self.language)
         phrases = {
             name: f"{{0}}'s profile at {word.replace('{', '{{').replace('}', '}}')} is {{1}}"
             for name, word in self.basis.items()
         }
         return replace(
             vocabulary,
-            labels=Labels(vocabulary.labels.given, facts.codes, lexicon),
+            labels=Labels(vocabulary.labels.given, facts.codes, forms),
             phrases={**vocabulary.phrases, **phrases, HAS_PROFILE: "{0} has a profile"},
         )

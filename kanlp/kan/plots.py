@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from kanlp.files.pictures import Picture
+from kanlp.files.pictures import ACCENT, INK, Picture
 from kanlp.kan.grids import as_array
 from kanlp.kan.importance import Importance, measure
 from kanlp.kan.network import Network
@@ -19,7 +19,6 @@ from kanlp.models import PathLike, save_picture
 MOST_NODES, MOST_EDGES = 10, 24  # In one layer. More could not be read, so the least important are left out.
 PITCH, BOX, HEIGHT = 0.8, 0.62, 2.3  # Inches: between two curves, of a curve, and of a layer.
 FLAT = 0.01  # Weaker curves are flattened. At full height, their rounding errors would look like shapes.
-INK, FIXED = "#1b2a41", "#c0392b"
 Point = tuple[float, float]
 
 
@@ -107,7 +106,7 @@ def _edge(
     axes: Axes, line: tuple[Point, Point, Point], curve: np.ndarray, strength: float, label: str, name: str | None
 ) -> None:
     start, (left, middle), end = line
-    style: dict[str, Any] = {"color": FIXED if name else INK, "alpha": 0.08 + 0.92 * min(1.0, strength) ** 0.6}
+    style: dict[str, Any] = {"color": ACCENT if name else INK, "alpha": 0.08 + 0.92 * min(1.0, strength) ** 0.6}
     for ends in ((start, (left, middle - BOX / 2)), ((left, middle + BOX / 2), end)):
         axes.plot(*zip(*ends, strict=True), linewidth=1.2, **style)
     axes.add_patch(Rectangle((left - BOX / 2, middle - BOX / 2), BOX, BOX, fill=False, linewidth=0.8, **style))
@@ -119,7 +118,7 @@ def _edge(
     plain: dict[str, Any] = {"ha": "center", "parse_math": False, "bbox": {"color": "white", "alpha": 0.8, "pad": 0.5}}
     axes.text(left, middle - BOX / 2 - 0.04, label, va="top", size=7, color="grey", **plain)
     if name:
-        axes.text(left, middle + BOX / 2 + 0.04, name, va="bottom", size=9, color=FIXED, **plain)
+        axes.text(left, middle + BOX / 2 + 0.04, name, va="bottom", size=9, color=ACCENT, **plain)
 
 
 def plot_losses(histories: Mapping[str, History], path: PathLike | None = None) -> Figure:

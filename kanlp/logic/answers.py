@@ -21,9 +21,9 @@ from kanlp.logic.clauses import (
     with_args,
 )
 from kanlp.logic.dependencies import reachable
-from kanlp.logic.dump import problog_lines, query
 from kanlp.logic.misses import nearest_rules
 from kanlp.logic.names import value_of
+from kanlp.logic.problog_export import problog_lines, query
 from kanlp.logic.proofs import Proof
 from kanlp.logic.prover import Prover
 from kanlp.logic.resolve import Goal

@@ -9,8 +9,9 @@ from kanlp.logic.check import unstratified
 from kanlp.logic.clauses import Atom, Clause, atoms_of
 from kanlp.logic.dependencies import dependencies
 from kanlp.logic.expand import Expander, head_name
-from kanlp.logic.facts import Facts, Source, arity_fault, gather
-from kanlp.logic.prolog_data import Statement
+from kanlp.logic.facts import Facts, arity_fault, gather
+from kanlp.logic.prolog_reader import Statement
+from kanlp.logic.sources import Source
 from kanlp.logic.tokens import is_name, token_text
 
 

@@ -1,20 +1,17 @@
 """Given values for a goal's variables, from a table or from Python."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from numbers import Integral
-from pathlib import Path
 
-from kanlp.errors import KanlpError, place
+from kanlp.errors import KanlpError
 from kanlp.files.headings import folded, is_header
 from kanlp.files.notes import note
-from kanlp.files.reading import Reading
-from kanlp.files.tables import read_table
+from kanlp.files.rows import Row
 from kanlp.logic.answers import Answerer
 from kanlp.logic.asking import Asking
 from kanlp.logic.clauses import Atom, Term, Variable, variables
-from kanlp.logic.resolve import Goal, UnknownName, resolve_name
+from kanlp.logic.goals import UnknownName
+from kanlp.logic.resolve import Goal, resolve_name
 from kanlp.logic.results import Answer
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary
@@ -24,24 +21,6 @@ HINTS = 10
 #: Rows that show which columns hold entities.
 SAMPLE = 100
 _DOUBTFUL_HEADER = "passed over as a header, since it names nothing that the model knows."
-Table = str | os.PathLike[str] | Iterable[str | Sequence[str | int]]
-Row = tuple[str, list[str]]  # Its place, and its cells.
-
-
-def table_rows(table: Table, reading: Reading, what: str) -> list[Row]:
-    """The rows of a file or a data frame, with any header first, or those of a list."""
-    if isinstance(table, str | os.PathLike):
-        return [(place(str(table), line), cells) for line, cells in read_table(Path(table), reading)]
-    if hasattr(table, "itertuples") and hasattr(table, "columns"):
-        named = all(isinstance(column, str) for column in table.columns)
-        table = [*[list(table.columns)] * named, *table.itertuples(index=False)]
-    rows = []
-    for number, row in enumerate(table, 1):
-        cells = [row] if isinstance(row, str) or not isinstance(row, Iterable) else list(row)
-        rows.append(
-            (f"item {number} of the {what}", [str(cell) if isinstance(cell, str | Integral) else "" for cell in cells])
-        )
-    return rows
 
 
 def rank_candidates(

@@ -15,12 +15,13 @@ from kanlp.files.reading import Reading
 from kanlp.files.tables import read_tables
 from kanlp.files.text import ending, stem
 from kanlp.logic.clauses import Atom
-from kanlp.logic.facts import InMemory, Source, Use, add_facts, opened
+from kanlp.logic.facts import Use, add_facts
 from kanlp.logic.labelled import Wanted, label_of, table_examples
 from kanlp.logic.objects import object_facts
-from kanlp.logic.prolog_data import Prolog, parse_prolog
+from kanlp.logic.prolog_reader import Prolog, parse_prolog
 from kanlp.logic.readers import Tables, read_prolog
 from kanlp.logic.records import Fact
+from kanlp.logic.sources import InMemory, Source, opened
 
 Relations = dict[str, list[tuple[str, ...]]]
 #: Some facts, and whether they hold.

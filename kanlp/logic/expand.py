@@ -23,7 +23,7 @@ from kanlp.logic.clauses import (
 )
 from kanlp.logic.names import is_reserved, spell
 from kanlp.logic.parser import COMPARISONS, Parser
-from kanlp.logic.prolog_data import Statement
+from kanlp.logic.prolog_reader import Statement
 from kanlp.logic.tokens import is_variable, token_text
 from kanlp.logic.vocabulary import slug, unused_name
 

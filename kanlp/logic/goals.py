@@ -32,6 +32,10 @@ _WORD = re.compile(r"\w+")
 _TWO_DIGITS = re.compile(r"\d\d")
 
 
+class UnknownName(KanlpError):
+    """A goal is well formed, but names something that the program lacks."""
+
+
 def parse_goal(text: str, constants: Container[str]) -> tuple[Literal, ...]:
     """The literals of a conjunction. `constants` tells a pasted name such as `Paris` from a variable."""
     goal = _Goal(text.strip().removeprefix("?-").removesuffix(".").strip(), constants)

@@ -5,20 +5,20 @@ from collections.abc import Collection, Container, Iterator, Mapping
 from functools import cached_property
 
 from kanlp.errors import KanlpError
-from kanlp.logic.lexicon import Lexicon
+from kanlp.logic.word_forms import WordForms
 
 
 class Labels:
     """A label that two ids share, or that is itself another id, is shown with its id: `Paris (Q90)`."""
 
     def __init__(
-        self, given: Mapping[str, str] | None = None, ids: Container[str] = (), lexicon: Lexicon | None = None
+        self, given: Mapping[str, str] | None = None, ids: Container[str] = (), forms: WordForms | None = None
     ) -> None:
-        """The entities in the `lexicon` are words, and answer to their other forms too."""
-        self.given, self._ids, self._lexicon = dict(given or {}), ids, lexicon
+        """The entities in the `forms` are words, and answer to their other forms too."""
+        self.given, self._ids, self._forms = dict(given or {}), ids, forms
 
     def __bool__(self) -> bool:
-        return bool(self.given or self._lexicon)
+        return bool(self.given or self._forms)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._shown.values())
@@ -41,7 +41,7 @@ class Labels:
 
     def entity(self, text: str, among: Container[str]) -> str | None:
         """The entity that a user means by a label, or by a form of a word."""
-        return self.id_of(text, among) or (self._lexicon.find(text) if self._lexicon else None)
+        return self.id_of(text, among) or (self._forms.find(text) if self._forms else None)
 
     def folded(self) -> Collection[str]:
         return self._folded

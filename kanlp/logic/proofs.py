@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kanlp.printing import counted
+
 #: How many rules, and exceptions, are spelled out in text. The weaker ones are summed up.
 SHOWN_RULES = 5
 
@@ -67,7 +69,7 @@ class Proof:
                     )
                     told.add(evidence.groundings)
             if rest:
-                yield f"{len(rest)} weaker {kind}{'s' * (len(rest) > 1)}, together {short(_any(rest))}"
+                yield f"{counted(len(rest), f'weaker {kind}')}, together {short(_any(rest))}"
             chances = [reason.probability for reason in shown] + [_any(rest)] * bool(rest)
             factors.append("".join(f"(1 - {short(chance)})" for chance in chances))
         if self.exceptions or (len(self.rules) > 1 and self.probability < 1):
@@ -95,7 +97,7 @@ def _any(reasons: tuple[Reason, ...]) -> float:
 
 def _evidence_lines(evidence: Evidence) -> Iterator[str]:
     if evidence.scarce:
-        cases = "no case" if not evidence.ways else f"only {evidence.ways} case{'s' * (evidence.ways > 1)}"
+        cases = "no case" if not evidence.ways else f"only {counted(evidence.ways, 'case')}"
         yield f"{cases} where {evidence.sentences[0]}"
         return
     yield from evidence.sentences

@@ -23,7 +23,7 @@ from kanlp.logic.clauses import (
 )
 from kanlp.logic.grid import ground_frame
 from kanlp.logic.proofs import Evidence, Proof, Reason
-from kanlp.logic.rules import Condition, Rule, head_variables, local_variables
+from kanlp.logic.rules import Condition, Rule, head_variables, local_variables, reads
 from kanlp.logic.theory import Theory
 from kanlp.logic.wording import Wording
 
@@ -77,20 +77,30 @@ class Prover:
             else:
                 fired.append((rule, places))
         atoms = [Atom(predicate[0], self.store.decode(row)) for row in rows]
-        found: list[list[tuple[bool, Reason, list[Atom]]]] = [[] for _ in atoms]
+        found: list[list[tuple[Rule, Reason, list[Atom]]]] = [[] for _ in atoms]
         for rule, places in fired:
             if places := [place for place in places if rule.exception or place not in known]:
                 for place, pair in zip(
                     places, self._reasons(rule, [atoms[p] for p in places], rows[places]), strict=True
                 ):
-                    found[place] += [(rule.exception, *pair)] if pair else []
+                    found[place] += [(rule, *pair)] if pair else []
         results = []
         for place, atom in enumerate(atoms):
             reasons = sorted(found[place][: 1 if first_only else None], key=lambda entry: -entry[1].probability)
-            kinds = [tuple(reason for exception, reason, _ in reasons if exception == kind) for kind in (False, True)]
+            if reasons and len(atom.args) == 1 and not any(reason.evidence for _, reason, _ in reasons):
+                rule, reason, _ = reasons[0]
+                reasons[0] = rule, replace(reason, evidence=tuple(self._memberships(rule, rows[place]))), []
+            kinds = [tuple(reason for rule, reason, _ in reasons if rule.exception == kind) for kind in (False, True)]
             derived = list(dict.fromkeys(atom for *_, atoms in reasons for atom in atoms))
             results.append((Proof(self.wording.text([atom]), place in known, kinds[0], kinds[1]), derived))
         return results
+
+    def _memberships(self, rule: Rule, row: Ints) -> Iterator[Evidence]:
+        """A fact that puts a name in each type of a unary rule. Types go without saying only beside other facts."""
+        for predicate in sorted(reads(rule)):
+            if predicate[0] in self.types:
+                ((proof, _),) = self._direct(predicate, row[None], first_only=True)
+                yield from (evidence for reason in proof.rules for evidence in reason.evidence)
 
     def _reasons(self, rule: Rule, atoms: list[Atom], rows: Ints) -> Iterator[tuple[Reason, list[Atom]] | None]:
         """A rule is joined and worded once for all atoms. None if it fires only through what an atom has led to."""

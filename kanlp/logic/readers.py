@@ -10,7 +10,7 @@ from kanlp.files.cells import Table
 from kanlp.files.reading import Reading
 from kanlp.files.tables import binary_tables, read_tables, text_table
 from kanlp.files.text import ending, read_content, read_text, stem, text_of
-from kanlp.logic.prolog_data import Prolog, parse_prolog
+from kanlp.logic.prolog_reader import Prolog, parse_prolog
 from kanlp.logic.rdf import Graph, parse_graph
 from kanlp.logic.records import Fact
 from kanlp.logic.tabular import table_facts

@@ -9,16 +9,12 @@ from itertools import chain
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.notes import note
 from kanlp.logic.clauses import Literal, Variable, is_numeric, variables, with_args
-from kanlp.logic.goals import parse_goal
+from kanlp.logic.goals import UnknownName, parse_goal
 from kanlp.logic.rules import with_name
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary
 
 Goal = tuple[Literal, ...]
-
-
-class UnknownName(KanlpError):
-    """A goal is well formed, but names something that the program lacks."""
 
 
 def read_goal(text: str, vocabulary: Vocabulary, store: Store) -> Goal:

@@ -112,9 +112,9 @@ def renamed(literals: Sequence[Literal], head: Atom, names: Iterator[Variable] |
     return tuple([substitute(literal, binding) for literal in literals])
 
 
-def head_constants(conditions: Iterable[Condition]) -> dict[Variable, Term]:
+def head_constants(conditions: Iterable[Condition]) -> dict[Variable, str]:
     """The head variables that a condition of their own fixes, as `Y = c`."""
-    fixed: dict[Variable, Term] = {}
+    fixed: dict[Variable, str] = {}
     for condition in conditions:
         match condition:
             case Condition((Comparison(Variable() as variable, "=", str() as constant),), 1, None):

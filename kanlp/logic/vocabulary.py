@@ -9,6 +9,7 @@ from kanlp.errors import KanlpError, near_match
 from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.labels import Labels
 from kanlp.logic.names import is_reserved
+from kanlp.printing import counted
 
 # ProbLog splits a predicate with a negative head in two, and names the halves with these endings.
 HALVES = ("_p", "_n")
@@ -84,7 +85,7 @@ class Vocabulary:
 
 
 def arguments(arity: int) -> str:
-    return f"{arity} argument{'s' * (arity != 1)}"
+    return counted(arity, "argument")
 
 
 def slug(name: str) -> str:

@@ -3,7 +3,6 @@
 import copy
 import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -11,12 +10,13 @@ from torch import Tensor
 
 from kanlp.errors import KanlpError
 from kanlp.files.notes import note
-from kanlp.ilp.reports import counted
 from kanlp.neural.batches import Batch
 from kanlp.neural.module import Inference
 from kanlp.neural.networks import Classifier
 from kanlp.neural.outline import FALSE, TRUE
 from kanlp.neural.settings import Settings
+from kanlp.printing import counted
+from kanlp.progress import Report
 
 BATCH, DECAY = 128, 0.05
 #: Learning rates: for a KAN, for a user's own network, and for a probability's log-odds.
@@ -51,9 +51,7 @@ class Training:
         )
 
 
-def fit(
-    program: Inference, batch: Batch, labels: Tensor, settings: Settings, report: Callable[[str, float], None]
-) -> Training:
+def fit(program: Inference, batch: Batch, labels: Tensor, settings: Settings, report: Report) -> Training:
     generator = torch.Generator().manual_seed(settings.seed)
     usable = _usable(batch, labels)
     order = usable[torch.randperm(len(usable), generator=generator)]

@@ -79,7 +79,7 @@ def read_inputs(source: InputSource, reading: Reading) -> Inputs:
             raise KanlpError(f"{source}: one table is needed. Choose a sheet with --sheet.")
         return _of_records(read_records(table), reading)
     if is_frame(source):
-        return _of_records(read_records(frame_table(source, "the inputs", "inputs")), reading)
+        return _of_records(read_records(frame_table(source, "the inputs", "inputs", reading.decimal)), reading)
     if isinstance(source, Mapping) and source:
         return _of_arrays(list(map(str, source)), [_tensor(key, row) for key, row in source.items()])
     raise KanlpError(

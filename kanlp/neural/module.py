@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.logic.asking import as_texts
 from kanlp.neural.batches import Batch, Compilations, Group
 from kanlp.neural.inputs import Inputs
 from kanlp.neural.networks import Classifier, Learnables, side_by_side
@@ -49,7 +50,7 @@ class Inference(nn.Module):
 
     def prepare(self, goals: Iterable[str], places: Sequence[str] | None = None) -> Batch:
         """Compile ground goals, once for each shape. `places` says where each comes from, for messages."""
-        batch = self.compilations.prepare([goals] if isinstance(goals, str) else list(goals), self.inputs, places)
+        batch = self.compilations.prepare(as_texts(goals), self.inputs, places)
         for group, own, _ in batch.parts():
             if loose := [name for name in group.circuit.compiled.names if not name.startswith(OPEN)]:
                 place, name = batch.places[int(own[0])], loose[0].partition("#")[0]

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -21,7 +21,7 @@ from kanlp.files.text import read_text
 from kanlp.ilp.classify import THRESHOLD, Classification, classification
 from kanlp.ilp.export import write_export
 from kanlp.kan import limited_threads
-from kanlp.logic.asking import Asking
+from kanlp.logic.asking import Asking, as_texts
 from kanlp.logic.bridge import limited
 from kanlp.logic.results import Answer, Result
 from kanlp.neural import answers, fitting, texts
@@ -34,6 +34,7 @@ from kanlp.neural.networks import Classifier
 from kanlp.neural.settings import Settings
 from kanlp.neural.shapes import Shaper
 from kanlp.neural.sources import ProgramSource, program_text
+from kanlp.progress import Report, unreported
 from kanlp.sections import Section, overview, picture, table
 
 if TYPE_CHECKING:
@@ -77,12 +78,12 @@ class NeuralProgram(Inference):
         """The program, with its learnable probabilities as they are now."""
         return texts.with_probabilities(self.compilations.job.text, self.learnables().tolist())
 
-    def fit(self, examples: Examples, progress: Callable[[str, float], None] | None = None, **settings: Any) -> Self:
+    def fit(self, examples: Examples, progress: Report | None = None, **settings: Any) -> Self:
         """Train in place. `settings` are `epochs`, `seed`, `jobs`, `encoding` and the fields of `Limits`."""
         given = read_examples(examples, settings.pop("encoding", None))
         with limited(settings):
             check_known(settings, Settings)
-            chosen, report = Settings(**settings), progress or (lambda text, share: None)
+            chosen, report = Settings(**settings), progress or unreported
             report("compiling", 0)
             batch = self.prepare([x.goal for x in given], [x.place for x in given])
         with limited_threads(chosen.jobs):
@@ -107,7 +108,7 @@ class NeuralProgram(Inference):
     ) -> list[Result]:
         """Unless `strict`, a goal with an unknown key gets a note and no answers."""
         with limited(settings):
-            return answers.results(self, list(goals), places, Asking.of(**settings), strict)
+            return answers.results(self, as_texts(goals), places, Asking.of(**settings), strict)
 
     def words(self) -> tuple[list[str], list[str]]:
         positions = (*self.outline.inputs, *self.outline.outputs)
@@ -145,7 +146,7 @@ class NeuralProgram(Inference):
         """Stock ProbLog, with the networks' outputs for what `queries` need, or for the added rows, or for all."""
         if format != "problog":
             raise KanlpError("A neural program has probabilities, so its one format is problog.")
-        goals, rows = list(queries), {}
+        goals, rows = as_texts(queries), {}
         if goals:
             batch = self.compilations.prepare(goals, self.inputs)
             rows = {number: own.unique(dim=0) for number, own in self.asked(batch).items()}
@@ -230,7 +231,7 @@ def train(
     inputs: InputSource = None,
     *,
     networks: Mapping[str, nn.Module] | None = None,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Report | None = None,
     **settings: Any,
 ) -> NeuralProgram:
     """Make a `NeuralProgram` and fit it. `settings` are the fields of `Settings`, `Reading` and `Limits`."""

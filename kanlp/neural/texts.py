@@ -7,8 +7,8 @@ from itertools import count
 
 import torch
 
-from kanlp.logic.dump import MARK
 from kanlp.logic.names import spell
+from kanlp.logic.problog_export import MARK
 from kanlp.neural.goals import TOKEN
 from kanlp.neural.module import Inference
 from kanlp.neural.outline import LEARNED, NEURAL

@@ -174,7 +174,7 @@ const views = {
     const {columns, values} = matrices[n];
     const cell = value => make("td", {style: `background: rgb(37 99 168 / ${value}); color: ${value > 0.55 ? "white" : "inherit"}`},
       value >= 0.05 && value.toFixed(2));
-    return make("table", {},
+    return make("table", {}, matrices.length < 2 && make("caption", {}, "For: ", matrices[n].label),
       make("tr", {}, make("th", {}, "Condition"), values[0].map((_, row) => make("th", {}, row + 1))),
       columns.map((name, c) => make("tr", {}, make("td", {}, make("code", {}, name)), values[c].map(cell))));
   }),

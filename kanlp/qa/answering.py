@@ -7,8 +7,8 @@ from kanlp.files.notes import listed
 from kanlp.qa.knowledge import Chain, Reached
 from kanlp.qa.lessons import Mode
 from kanlp.qa.lexicon import UNKNOWN
+from kanlp.qa.parses import Mention, Parse
 from kanlp.qa.plans import Plan, Planner
-from kanlp.qa.readings import Mention, Reading
 from kanlp.qa.reports import Answer, Reply
 from kanlp.qa.understand import Understanding
 
@@ -29,28 +29,28 @@ class Answerer:
     def replies(self, texts: Sequence[str], top: int, why: bool) -> list[Reply]:
         meanings = self.understanding.meanings(texts)
         plans = [own if isinstance(own, str) else self._planner.best(own) for own in meanings]
-        keys = [(p.meaning.reading.wording, p.mode, p.number) if why and isinstance(p, Plan) else None for p in plans]
+        keys = [(p.meaning.parse.wording, p.mode, p.number) if why and isinstance(p, Plan) else None for p in plans]
         deciding, replies = self.understanding.deciding(filter(None, keys)), []
         for text, plan, key in zip(texts, plans, keys, strict=True):
             if isinstance(plan, str):
                 replies.append(Reply(text, declined=plan))
                 continue
-            reading, found = plan.meaning.reading, self._run(plan, top or None, why)
-            words = tuple(dict.fromkeys(self._word(reading, place) for place in (deciding[key] if key else ())))
-            ignored = () if found.declined else self._ignored(reading)
+            parse, found = plan.meaning.parse, self._run(plan, top or None, why)
+            words = tuple(dict.fromkeys(self._word(parse, place) for place in (deciding[key] if key else ())))
+            ignored = () if found.declined else self._ignored(parse)
             replies.append(Reply(text, tuple(found.answers), found.declined, found.query, words, found.total, ignored))
         return replies
 
-    def _ignored(self, reading: Reading) -> tuple[str, ...]:
-        rows = self.lexicon.encode(reading.wording)
-        return tuple(word for word, row in zip(reading.spelled, rows, strict=True) if row == UNKNOWN)
+    def _ignored(self, parse: Parse) -> tuple[str, ...]:
+        rows = self.lexicon.encode(parse.wording)
+        return tuple(word for word, row in zip(parse.spelled, rows, strict=True) if row == UNKNOWN)
 
-    def _word(self, reading: Reading, place: int) -> str:
-        word, spelled = reading.wording[place], reading.spelled[place]
+    def _word(self, parse: Parse, place: int) -> str:
+        word, spelled = parse.wording[place], parse.spelled[place]
         return spelled if word in self.lexicon.rows else f"{spelled} (as {self.lexicon.synonym(word)})"
 
     def _run(self, plan: Plan, top: int | None, why: bool) -> _Found:
-        knowledge, chain, first = self.knowledge, self.chains[plan.number], plan.meaning.reading.mentions[0]
+        knowledge, chain, first = self.knowledge, self.chains[plan.number], plan.meaning.parse.mentions[0]
         if len({frozenset(own) for own in plan.reached.values()}) > 1:
             return self._ambiguous(first, list(plan.reached))
         start, reached = next(iter(plan.reached.items()), (next(iter(first.codes), None), {}))
@@ -84,7 +84,7 @@ class Answerer:
         return _Found(query, declined="Neither facts nor rules answer the query.")
 
     def _whether(self, plan: Plan, name: str, reached: dict[int, Reached]) -> _Found:
-        knowledge, chain, (first, second) = self.knowledge, self.chains[plan.number], plan.meaning.reading.mentions
+        knowledge, chain, (first, second) = self.knowledge, self.chains[plan.number], plan.meaning.parse.mentions
         fitting = knowledge.starts(chain[-1] ^ 1)
         end = max(second.codes, key=lambda code: (code in reached, code in fitting), default=None)
         if len({code in reached for code in second.exact if code in fitting}) > 1:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from kanlp.qa.knowledge import Chain
 from kanlp.qa.lessons import Lesson, Mode
-from kanlp.qa.readings import ENTITY, Wording
+from kanlp.qa.parses import ENTITY, Wording
 
 #: A word is a cue if this share of its wordings use the relation.
 CUE = 0.9

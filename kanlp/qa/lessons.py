@@ -12,7 +12,7 @@ import numpy as np
 from kanlp.ilp.propose.paths import paths_between
 from kanlp.qa.knowledge import LONGEST, Chain, Knowledge
 from kanlp.qa.pairs import Pair
-from kanlp.qa.readings import MAX_WORDS, Names, Reading, Wording
+from kanlp.qa.parses import MAX_WORDS, Names, Parse, Wording
 
 #: How many questions of a wording propose and judge chains, and how many chains keep their evidence.
 SAMPLE, KEPT = 16, 12
@@ -20,8 +20,8 @@ SAMPLE, KEPT = 16, 12
 EXACT, BEHIND = 6.0, 9.0
 #: At first a chain is dropped if a step reaches more than so many names, plus so many for each answer.
 NARROW, NARROW_PER_ANSWER = 300, 20
-#: The most steps in a search for paths between two names, and how many readings of a question are tried.
-STEPS, READINGS = 50_000, 3
+#: The most steps in a search for paths between two names, and how many parses of a question are tried.
+STEPS, PARSES = 50_000, 3
 #: The least F1 at which a chain explains an answer.
 EXPLAINS = 0.5
 #: For fewer questions than this, a chain of several steps needs this share of the full evidence.
@@ -51,7 +51,7 @@ class Lesson(NamedTuple):
 
 class _Case(NamedTuple):
     number: int
-    reading: Reading
+    parse: Parse
     answers: tuple[str, ...]
     #: For each answer, the entities that it may name.
     named: list[tuple[int, ...]]
@@ -67,14 +67,14 @@ def explain(
     """The lessons, earlier ones included, and the pairs that no query explains."""
     lessons, explainer = dict(earlier), _Explainer(names.knowledge)
     explainer.known.update(chain for lesson in earlier.values() for chain in lesson.evidence)
-    options = _readings(pairs, names)
+    options = _parses(pairs, names)
     left = list(range(len(pairs)))
-    for turn in range(READINGS):
+    for turn in range(PARSES):
         groups: dict[Wording, list[_Case]] = {}
         for number in (number for number in left if turn < len(options[number])):
-            reading, answers = options[number][turn], pairs[number].answers
-            case = _Case(number, reading, answers, [names.named(answer) for answer in answers])
-            groups.setdefault(reading.wording, []).append(case)
+            parse, answers = options[number][turn], pairs[number].answers
+            case = _Case(number, parse, answers, [names.named(answer) for answer in answers])
+            groups.setdefault(parse.wording, []).append(case)
         explained = set()
         # Lists say most about their chains, so the other kinds choose among those.
         for wording, cases in sorted(groups.items(), key=lambda group: _modes(group[1])[-1]):
@@ -98,23 +98,23 @@ def chains_of(lessons: Iterable[Lesson], labels: int) -> list[Chain]:
     return sorted({*prior, *((label,) for label in range(labels))}, key=lambda chain: (len(chain), chain))
 
 
-def _readings(pairs: Sequence[Pair], names: Names) -> list[list[Reading]]:
-    """Each question's readings, the likeliest first: a name is made of words that few questions have."""
+def _parses(pairs: Sequence[Pair], names: Names) -> list[list[Parse]]:
+    """Each question's parses, the likeliest first: a name is made of words that few questions have."""
     questions = [names.parse(pair.question) for pair in pairs]
     counts = Counter(token.lower() for question in questions for token in set(question.tokens))
     options = []
     for pair, question in zip(pairs, questions, strict=True):
         rarity = np.cumsum([0, *(1 / counts[token.lower()] for token in question.tokens)]).tolist()
         sizes = (2, 1) if truth_of(pair.answers) is not None else (1,)
-        fitting = [r for r in question.readings() if len(r.mentions) in sizes and len(r.wording) <= MAX_WORDS]
+        fitting = [r for r in question.parses() if len(r.mentions) in sizes and len(r.wording) <= MAX_WORDS]
         fitting.sort(key=lambda r: (-len(r.mentions), -sum(rarity[m.end] - rarity[m.start] for m in r.mentions)))
-        options.append(fitting[:READINGS])
+        options.append(fitting[:PARSES])
     return options
 
 
 def _modes(cases: Sequence[_Case]) -> tuple[Mode, ...]:
     """A number may be a count, or a name such as a year."""
-    if len(cases[0].reading.mentions) == 2:
+    if len(cases[0].parse.mentions) == 2:
         return (Mode.YES_NO,)
     counts = sum(len(case.answers) == 1 and case.answers[0].isdecimal() for case in cases)
     return (Mode.LIST, Mode.COUNT) if 2 * counts > len(cases) else (Mode.LIST,)
@@ -164,11 +164,9 @@ class _Explainer:
         return best._replace(questions=len(numbers)), numbers
 
     def _evidence(self, mode: Mode, cases: Sequence[_Case], wide: bool) -> dict[Chain, float]:
-        chains = (
-            self._between([(c.reading.mentions[0].codes, c.named[0]) for c in cases]) if mode == Mode.LIST else set()
-        )
+        chains = self._between([(c.parse.mentions[0].codes, c.named[0]) for c in cases]) if mode == Mode.LIST else set()
         if mode == Mode.YES_NO:
-            true = (case.reading.mentions for case in cases if truth_of(case.answers))
+            true = (case.parse.mentions for case in cases if truth_of(case.answers))
             chains = self.known | self._between([(first.codes, second.codes) for first, second in true])
         elif mode == Mode.COUNT:
             chains = self.known.union(product(range(self.labels if wide else 0), repeat=2))
@@ -191,7 +189,7 @@ class _Explainer:
 
     def _match(self, mode: Mode, case: _Case, chain: Chain, most: float) -> float:
         """From 0 to 1, for the best of the entities that the mention may name."""
-        knowledge, (first, *rest), best = self.knowledge, case.reading.mentions, 0.0
+        knowledge, (first, *rest), best = self.knowledge, case.parse.mentions, 0.0
         for start in first.codes:
             fits = start in knowledge.starts(chain[0])
             reached = knowledge.follow(start, chain, most=most) if fits else {}

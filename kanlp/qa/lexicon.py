@@ -14,7 +14,7 @@ from kanlp.files.notes import quiet
 from kanlp.qa.cues import counting_cues, relation_cues
 from kanlp.qa.knowledge import Chain
 from kanlp.qa.lessons import Lesson, Mode
-from kanlp.qa.readings import ENTITY, Reading, Wording, spellings
+from kanlp.qa.parses import ENTITY, Parse, Wording, spellings
 from kanlp.words.build import build_profiles
 from kanlp.words.profiles import Profiles
 from kanlp.words.tagging import NAME, OTHER
@@ -27,7 +27,7 @@ SIZE, TOKENS = 32, 60_000
 #: A new word is read as a known one if at most this share of all words are closer to it. A mistake costs more
 #: where that word is a cue to a relation.
 SYNONYM, CUE_SYNONYM = 0.005, 0.0005
-#: What it costs, in nats, for a reading to leave a word unknown, more if that looks like a name, and to take a name.
+#: What it costs, in nats, for a parse to leave a word unknown, more if that looks like a name, and to take a name.
 UNKNOWN_COST, STRAY_COST, NAME_COST = 9.0, 8.0, 7.0
 
 
@@ -90,12 +90,12 @@ class Lexicon:
         is_wary = sum(self.kind(wording[i]) != OTHER for i in new) > 1
         return tuple(UNKNOWN if is_wary and i in new and self.cues[row].any() else row for i, row in enumerate(rows))
 
-    def strays(self, reading: Reading) -> list[int]:
+    def strays(self, parse: Parse) -> list[int]:
         """The places of the new words that look like part of a name."""
-        has_case = not all(word[:1].isupper() or not word.isalpha() for word in reading.spelled)
+        has_case = not all(word[:1].isupper() or not word.isalpha() for word in parse.spelled)
         return [
             i
-            for i, (word, spelled) in enumerate(zip(reading.wording, reading.spelled, strict=True))
+            for i, (word, spelled) in enumerate(zip(parse.wording, parse.spelled, strict=True))
             if word not in self.rows
             and (
                 (has_case and i > 0 and len(spelled) > 1 and spelled[0].isupper())
@@ -104,11 +104,11 @@ class Lexicon:
             )
         ]
 
-    def cost(self, reading: Reading) -> float:
+    def cost(self, parse: Parse) -> float:
         """How unlike the training questions it is, in nats, by a model of pairs of words."""
         singles, pairs, total = self._counts
-        cost = NAME_COST * len(reading.mentions) + STRAY_COST * len(self.strays(reading))
-        for before, word in pairwise(("", *reading.wording, "")):
+        cost = NAME_COST * len(parse.mentions) + STRAY_COST * len(self.strays(parse))
+        for before, word in pairwise(("", *parse.wording, "")):
             if word not in singles:
                 cost += UNKNOWN_COST
             else:

@@ -18,7 +18,7 @@ from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.text import read_text
 from kanlp.ilp.program import Program
-from kanlp.logic.asking import TOP, Asking
+from kanlp.logic.asking import TOP, Asking, as_texts
 from kanlp.logic.store import Store
 from kanlp.qa.answering import Answerer
 from kanlp.qa.knowledge import Chain, Knowledge
@@ -26,7 +26,7 @@ from kanlp.qa.lessons import Lesson, Mode
 from kanlp.qa.lexicon import Lexicon
 from kanlp.qa.network import Chooser
 from kanlp.qa.pairs import Questions, read_pairs
-from kanlp.qa.readings import Names, Wording
+from kanlp.qa.parses import Names, Wording
 from kanlp.qa.reports import Reply, Scores, Summary
 from kanlp.qa.scoring import scores_of
 from kanlp.qa.understand import Understanding
@@ -64,7 +64,7 @@ class QuestionModel:
 
     def ask_all(self, questions: Iterable[str], top: int = TOP, why: bool = True) -> list[Reply]:
         """The same for many at once. Without `why`, lists come without proofs, and no words are named."""
-        texts = [questions] if isinstance(questions, str) else list(questions)
+        texts = as_texts(questions)
         if odd := [text for text in texts if not isinstance(text, str)]:
             raise KanlpError(f"A question is a string, not {odd[0]!r}.")
         return self._answerer.replies(texts, Asking(top).top, why)

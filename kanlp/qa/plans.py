@@ -1,4 +1,4 @@
-"""Choose a reading, an entity and a query together."""
+"""Choose a parse, an entity and a query together."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from scipy.special import softmax
 from kanlp.qa.doubts import doubt
 from kanlp.qa.knowledge import Chain, Reached, relation_counts
 from kanlp.qa.lessons import Mode
-from kanlp.qa.readings import Mention
+from kanlp.qa.parses import Mention
 from kanlp.qa.understand import Meaning, Understanding
 
 #: A chain is tried if it has this share of the best weight so far. A query is run if it is this likely.
@@ -59,7 +59,7 @@ class Planner:
         for meaning in meanings[1:]:
             if -meaning.cost > best.score:
                 best = max(best, self._plan(meaning), key=lambda plan: plan.score)
-        if cause := doubt(best.meaning.reading, self.chains[best.number], self.lexicon, self.understanding.names):
+        if cause := doubt(best.meaning.parse, self.chains[best.number], self.lexicon, self.understanding.names):
             return cause
         if best.chance < SURE or (best.mode != Mode.LIST and not best.fits):
             return "The question is not like any that I was trained on."
@@ -73,7 +73,7 @@ class Planner:
         for number in np.argsort(-chances, kind="stable").tolist():
             if chances[number] < TRIED * heaviest:
                 break
-            fit, reached = self._fit(mode, meaning.reading.mentions, self.chains[number])
+            fit, reached = self._fit(mode, meaning.parse.mentions, self.chains[number])
             options.append(_Option(number, float(chances[number]) * fit, fit, reached))
             heaviest = max(heaviest, options[-1].weight)
         best = max(options, key=lambda option: (option.weight, -option.number))
@@ -84,15 +84,15 @@ class Planner:
         return Plan(meaning, mode, best.number, chance, best.reached, best.fit > MISFIT, score)
 
     def _mode(self, meaning: Meaning) -> Mode:
-        modes, reading = meaning.modes, meaning.reading
-        if len(reading.mentions) == 2:
+        modes, parse = meaning.modes, meaning.parse
+        if len(parse.mentions) == 2:
             return Mode.YES_NO
-        cues = self.lexicon.counting[list(self.lexicon.encode(reading.wording))].sum()
+        cues = self.lexicon.counting[list(self.lexicon.encode(parse.wording))].sum()
         return Mode.COUNT if modes[Mode.COUNT] > modes[Mode.LIST] or cues > 1 else Mode.LIST
 
     def _chances(self, meaning: Meaning) -> np.ndarray:
         """On a new wording the network is too sure of itself, so the cues to relations get a say of their own."""
-        lexicon, steps, wording = self.lexicon, self._steps, meaning.reading.wording
+        lexicon, steps, wording = self.lexicon, self._steps, meaning.parse.wording
         if wording in lexicon.wordings:
             return meaning.chains
         named = lexicon.cues[list(lexicon.encode(wording))].any(axis=0)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kanlp.files.terminal import visible
-from kanlp.ilp.reports import counted
 from kanlp.logic.proofs import short
+from kanlp.printing import counted
 
 #: How many answers are printed with their proofs, and how many unexplained questions.
 PROVED, LISTED = 3, 5

@@ -6,7 +6,7 @@ import numpy as np
 
 from kanlp.qa.lessons import truth_of
 from kanlp.qa.pairs import Pair
-from kanlp.qa.readings import Names
+from kanlp.qa.parses import Names
 from kanlp.qa.reports import Reply, Scores
 
 

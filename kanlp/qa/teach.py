@@ -9,7 +9,7 @@ from kanlp.qa.knowledge import Chain, relation_counts
 from kanlp.qa.lessons import Lesson, Mode
 from kanlp.qa.lexicon import BLANK, FIRST_WORD, MARK, UNKNOWN, Lexicon
 from kanlp.qa.network import Chooser, padded
-from kanlp.qa.readings import Wording
+from kanlp.qa.parses import Wording
 
 BATCH, LEARNING_RATE, DECAY = 128, 0.01, 0.02
 #: Updates for each wording, within bounds.

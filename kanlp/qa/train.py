@@ -1,6 +1,5 @@
 """From facts, and questions with their answers, to a model."""
 
-from collections.abc import Callable
 from typing import Any
 
 from kanlp import models
@@ -10,19 +9,20 @@ from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.ilp.program import Program
 from kanlp.kan.threads import limited_threads
-from kanlp.logic.facts import Source, read_facts
+from kanlp.logic.facts import read_facts
+from kanlp.logic.sources import Source
 from kanlp.logic.store import Store
+from kanlp.progress import Report, unreported
 from kanlp.qa.knowledge import LONGEST, Knowledge
 from kanlp.qa.lessons import Lesson, chains_of, explain
 from kanlp.qa.lexicon import Lexicon, word_table
 from kanlp.qa.model import Parts, QuestionModel, knowledge_of
 from kanlp.qa.network import Chooser, Layers, kan_layer
 from kanlp.qa.pairs import Questions, read_pairs
-from kanlp.qa.readings import Names, Wording
+from kanlp.qa.parses import Names, Wording
 from kanlp.qa.reports import Summary
 from kanlp.qa.settings import Settings
 from kanlp.qa.teach import teach
-from kanlp.words.build import saved_model
 from kanlp.words.profiles import Profiles, open_profiles
 
 
@@ -31,7 +31,7 @@ def train_questions(
     questions: Questions,
     *,
     profiles: Profiles | models.PathLike | None = None,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Report | None = None,
     **settings: Any,
 ) -> QuestionModel:
     """Learn which query each question means.
@@ -41,7 +41,7 @@ def train_questions(
 
     `settings` are `seed`, `jobs` and the fields of `Reading`.
     """
-    reading, report = Reading.take(settings), progress or (lambda text, share: None)
+    reading, report = Reading.take(settings), progress or unreported
     check_known(settings, Settings)
     chosen, pairs, source = Settings(**settings), read_pairs(questions, reading.encoding), _opened(facts)
     earlier = source.parts if isinstance(source, QuestionModel) else None
@@ -78,7 +78,7 @@ def taught(
 
 
 def _opened(facts: Any) -> Any:
-    if (saved := saved_model(facts)) is None:
+    if (saved := models.saved_model(facts)) is None:
         return facts
     if not isinstance(model := models.load(saved), Program | QuestionModel):
         raise KanlpError(f"{saved}: a model of kind {model.kind!r} holds no facts.")

@@ -1,4 +1,4 @@
-"""From a question's text to its likeliest readings, each with the network's view of it."""
+"""From a question's text to its likeliest parses, each with the network's view of it."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from kanlp.qa.guesses import Guess, Guesser
 from kanlp.qa.lessons import Mode
 from kanlp.qa.lexicon import FIRST_WORD, UNKNOWN, Lexicon
 from kanlp.qa.network import Chooser, padded
-from kanlp.qa.readings import MAX_WORDS, Mention, Names, Reading, Wording, lemma
+from kanlp.qa.parses import MAX_WORDS, Mention, Names, Parse, Wording, lemma
 
-#: How many readings the network sees, and by how many nats one may trail the best before that.
-READINGS, TRAILING = 4, 12.0
+#: How many parses the network sees, and by how many nats one may trail the best before that.
+PARSES, TRAILING = 4, 12.0
 #: How many words that only profiles know are tried as names, and what each costs beyond the cost of a name.
 STRANGERS, STRANGER_COST = 4, 1.0
 #: The most words that are given as having decided, and the share of the weightiest that each must have.
@@ -22,7 +22,7 @@ BATCH = 2048
 
 
 class Meaning(NamedTuple):
-    reading: Reading
+    parse: Parse
     #: In nats.
     cost: float
     modes: np.ndarray
@@ -36,10 +36,10 @@ class Understanding:
         self._seen: dict[tuple[int, ...], tuple[np.ndarray, np.ndarray]] = {}
 
     def meanings(self, texts: Sequence[str]) -> list[list[Meaning] | str]:
-        """For each text, its readings or the reason why it has none."""
-        found = list(map(self._readings, texts))
+        """For each text, its parses or the reason why it has none."""
+        found = list(map(self._parses, texts))
         encode = self.lexicon.encode
-        self._run(encode(reading.wording) for own in found if not isinstance(own, str) for _, reading in own)
+        self._run(encode(parse.wording) for own in found if not isinstance(own, str) for _, parse in own)
         return [
             own if isinstance(own, str) else [Meaning(r, cost, *self._seen[encode(r.wording)]) for cost, r in own]
             for own in found
@@ -71,7 +71,7 @@ class Understanding:
     def _is_guessable(self, word: str) -> bool:
         return self._guesser is not None and self._guesser.knows(word)
 
-    def _readings(self, text: str) -> list[tuple[float, Reading]] | str:
+    def _parses(self, text: str) -> list[tuple[float, Parse]] | str:
         question, lexicon = self.names.parse(text), self.lexicon
         if len(question.tokens) > MAX_WORDS:
             return f"The question has more than {MAX_WORDS} words."
@@ -87,12 +87,12 @@ class Understanding:
             for i, token in enumerate(question.tokens)
             if i not in named and lemma(token) not in lexicon.rows and self._is_guessable(token)
         ]
-        readings = question._replace(mentions=sorted(question.mentions + strangers[:STRANGERS])).readings()
-        costs = [(lexicon.cost(r) + STRANGER_COST * sum(not m.codes for m in r.mentions), r) for r in readings]
+        parses = question._replace(mentions=sorted(question.mentions + strangers[:STRANGERS])).parses()
+        costs = [(lexicon.cost(r) + STRANGER_COST * sum(not m.codes for m in r.mentions), r) for r in parses]
         if not costs:
             return "The question names nothing that the facts mention."
         costs.sort(key=lambda option: option[0])
-        return [option for option in costs[:READINGS] if option[0] <= costs[0][0] + TRAILING]
+        return [option for option in costs[:PARSES] if option[0] <= costs[0][0] + TRAILING]
 
     @torch.no_grad()
     def _run(self, wordings: Iterable[tuple[int, ...]]) -> None:

@@ -39,14 +39,14 @@ def _table(source: Any, reading: Reading) -> Table:
     if isinstance(source, str | os.PathLike):
         return one_table(Path(source), reading)
     if is_frame(source):
-        return frame_table(source, "the frame", "rows")
+        return frame_table(source, "the frame", "rows", reading.decimal)
     if isinstance(source, Mapping):
         columns = [np.atleast_1d(np.asarray(column, dtype=object)).tolist() for column in source.values()]
         if len(lengths := {len(column) for column in columns}) > 1:
             raise KanlpError(f"The columns must be equally long, and have {min(lengths)} to {max(lengths)} values.")
-        return column_table("the columns", "rows", list(map(str, source)), columns)
+        return column_table("the columns", "rows", list(map(str, source)), columns, reading.decimal)
     if isinstance(source, np.ndarray) and source.ndim == 2:
-        return column_table("the array", "rows", None, source.T.tolist())
+        return column_table("the array", "rows", None, source.T.tolist(), reading.decimal)
     raise KanlpError(
         f"Expected a table as a path, a frame, a dict of columns or a 2-D array, not a {type(source).__name__}."
     )

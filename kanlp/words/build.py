@@ -1,6 +1,5 @@
 """From text to profiles."""
 
-from collections.abc import Callable
 from dataclasses import asdict, fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +7,8 @@ from typing import Any
 
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
-from kanlp.models import is_model
+from kanlp.models import saved_model
+from kanlp.progress import Report, unreported
 from kanlp.words.bases import choose_bases, words_in
 from kanlp.words.corpus import Corpus, blocks_of
 from kanlp.words.profiles import Profiles, open_profiles
@@ -18,16 +18,14 @@ from kanlp.words.tokens import Tokens
 from kanlp.words.vectors import open_backend
 
 
-def build_profiles(
-    corpus: Corpus | None = None, *, progress: Callable[[str, float], None] | None = None, **settings: Any
-) -> Profiles:
+def build_profiles(corpus: Corpus | None = None, *, progress: Report | None = None, **settings: Any) -> Profiles:
     """Turn files, folders or texts into profiles. Saved profiles in their place just get new bases.
 
     `settings` are the fields of `Training` and `Choice`.
     """
     choice = Choice(**{f.name: settings.pop(f.name) for f in fields(Choice) if f.name in settings})
     check_known(settings, Training)
-    training, report = Training(**settings), progress or (lambda text, share: None)
+    training, report = Training(**settings), progress or unreported
     if saved := saved_model(corpus):
         if training != Training():
             raise KanlpError(f"{saved}: saved profiles keep their vectors. To train them anew, give the text.")
@@ -62,12 +60,6 @@ class BasisError(KanlpError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.profiles)
-
-
-def saved_model(given: Any) -> Path | None:
-    """The folder of a model, if that is all that was given."""
-    only = given[0] if isinstance(given, list | tuple) and len(given) == 1 else given
-    return Path(only) if is_model(only) else None
 
 
 def _without_paths(training: Training) -> dict[str, Any]:

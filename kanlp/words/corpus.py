@@ -33,10 +33,8 @@ def blocks_of(corpus: Corpus, column: str | None, encoding: str | None) -> Itera
     first = list(islice(items, _GLANCE))
     if all(isinstance(item, os.PathLike) if isinstance(corpus, Iterator) else _is_path(item) for item in first):
         paths = (Path(item if isinstance(item, os.PathLike) else str(item)) for item in chain(first, items))
-        blocks = _of_paths(paths, column, encoding)
-    else:
-        blocks = _gathered(item if isinstance(item, str) else _joined(item) for item in chain(first, items))
-    return map(normalised, blocks)
+        return _of_paths(paths, column, encoding)
+    return _gathered(item if isinstance(item, str) else _joined(item) for item in chain(first, items))
 
 
 def normalised(text: str) -> str:
@@ -76,7 +74,7 @@ def _joined(words: object) -> str:
 def _gathered(texts: Iterable[str]) -> Iterator[str]:
     held, size = [], 0
     for text in texts:
-        held.append(unwrapped(text) if "\n" in text else text)
+        held.append(unwrapped(normalised(text)) if "\n" in text else normalised(text))
         if (size := size + len(text)) >= BLOCK:
             yield "\n".join(held)
             held, size = [], 0
@@ -121,4 +119,4 @@ def _of_file(path: Path, column: str | None, encoding: str | None) -> Iterator[s
         return
     if ending(path) in _MARKED_UP:
         note(f"{path}: this is read as plain text, so its tags and keys count as words.")
-    yield from map(unwrapped, text_blocks(path, encoding))
+    yield from map(unwrapped, map(normalised, text_blocks(path, encoding)))

@@ -1,7 +1,7 @@
 import json
 
 from kanlp import Atom
-from kanlp.logic import dump, prover
+from kanlp.logic import problog_export, prover
 from tests import worlds
 
 
@@ -16,7 +16,7 @@ def test_proofs_do_not_depend_on_which_atoms_are_proved_together(noisy, monkeypa
 
 def test_exports_keep_every_fact_across_blocks(noisy, noisy_facts, monkeypatch):
     whole = noisy.export()
-    monkeypatch.setattr(dump, "_BLOCK", 7)
+    monkeypatch.setattr(problog_export, "_BLOCK", 7)
     assert noisy.export() == whole
     facts = json.loads(noisy.export(format="json"))["facts"]
     listed = [Atom(name, tuple(row)) for name, rows in facts.items() for row in rows]

@@ -87,6 +87,23 @@ def test_examples_counter_examples_and_new_facts_are_what_they_claim(opened, cli
     assert f"rule of strength {100 * rule.probability:.3g}%: " in first
 
 
+def test_a_rule_on_a_type_alone_has_facts_behind_it(opened):
+    facts = [kanlp.Atom("has_feathers" if n < 50 else "has_fur", (f"a{n}",)) for n in range(120)]
+    program = kanlp.learn(facts + [kanlp.Atom("flies", (f"a{n}",)) for n in range(44)], "flies")
+    page = opened(program)
+    assert "like_" in program.show()[0].rule
+    assert page.locator(".proofs .ground").first.inner_text() == "a44 has feathers"
+    assert page.locator(".graph text > title").all_text_contents() == ["has_feathers", "flies"]
+
+
+def test_a_table_has_a_matrix_for_each_class(opened, examples, tmp_path):
+    kanlp.learn([examples / "loans" / f"{n}.csv" for n in ("applicants", "payments")], "decision").save(tmp_path / "m")
+    page = opened(tmp_path / "m")
+    assert sorted(page.locator(".matrices option").all_inner_texts()) == ["decision is approve", "decision is refuse"]
+    conditions = page.locator(".matrices code").all_inner_texts()
+    assert len(set(conditions)) == len(conditions) > 3
+
+
 def test_one_rule_is_not_rules(opened, mutations):
     assert opened(mutations).locator(".tiles small").all_inner_texts() == ["rule", "facts", "entities"]
 

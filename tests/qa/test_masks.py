@@ -1,4 +1,5 @@
 import json
+import os
 import random
 from dataclasses import replace
 from itertools import permutations
@@ -134,3 +135,19 @@ def test_the_commands_train_fill_and_draw(cli, sentences, tmp_path):
 )
 def test_what_does_not_go_with_a_corpus_is_refused(cli, more, message):
     assert message in cli("qa", "train", "--corpus", "a", *more, "-o", "m", status=2).stderr
+
+
+def test_a_model_cannot_name_a_folder_as_its_tagger(filler, sentences, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pipeline").mkdir()
+    for folder in ("pipeline", "absent/pipeline"):
+        monkeypatch.setitem(filler.profiles.about["training"], "tagger", f"spacy:{folder}")
+        filler.save("theirs")
+        with pytest.raises(KanlpError, match="a model may not open one"):
+            kanlp.load("theirs").fill(TEXT)
+
+
+def test_a_pipe_cannot_serve_both_profiles_and_network(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(KanlpError, match="read only once"):
+        kanlp.train_masks([tmp_path / "pipe"])

@@ -4,6 +4,7 @@ import lzma
 import os
 import textwrap
 import tracemalloc
+import unicodedata
 
 import openpyxl
 import pytest
@@ -144,3 +145,10 @@ def test_memory_does_not_grow_with_the_corpus(tmp_path, monkeypatch):
 )
 def test_neighbours_decide_between_noun_and_verb(sentence, expected):
     assert " ".join(map(str, words([sentence]))) == expected
+
+
+def test_accents_saved_apart_do_not_hide_the_wrapping(tmp_path):
+    text = textwrap.fill("l'été dernier à Orléans élève préféré " * 6 + "un mot sans accent dans la suite " * 14, 60)
+    for form in ("NFC", "NFD"):
+        (tmp_path / f"{form}.txt").write_text(unicodedata.normalize(form, text), encoding="utf-8")
+        assert list(corpus.blocks_of(tmp_path / f"{form}.txt", None, None)) == [text.replace("\n", " ")]

@@ -46,7 +46,7 @@ def in_order(head: Atom, literals: Sequence[Literal]) -> tuple[Literal, ...] | N
         if isinstance(literal, Atom):
             ready = not literal.args or any(term in bound for term in literal.args)
         else:
-            ready = not new or (isinstance(literal, Negation) and all(_is_open(t) and t not in stated for t in new))
+            ready = not new or (isinstance(literal, Negation) and all(t.is_anonymous and t not in stated for t in new))
         known = [bound.get(term, term if isinstance(term, str) else "~") for term in literal.args]
         latest = max((int(bound[term]) for term in literal.args if term in bound), default=0)
         first_test = not isinstance(literal, Atom) and all(term in head.args for term in variables([literal]))
@@ -114,7 +114,7 @@ def _attached(head: Atom, literals: Sequence[Literal]) -> list[Literal]:
     reached: set[Term] = set(head.args)
     kept = []
     for literal in literals:
-        used = [variable for variable in variables([literal]) if not _is_open(variable)]
+        used = [variable for variable in variables([literal]) if not variable.is_anonymous]
         if (any if isinstance(literal, Atom) else all)(variable in reached for variable in used):
             kept.append(literal)
             reached.update(used)
@@ -129,7 +129,3 @@ def solved(head: Atom, literals: list[Literal]) -> list[Literal]:
                 if isinstance(old, Variable) and old not in head.args:
                     return solved(head, [substitute(x, {old: new}) for x in literals if x is not literal])
     return list(dict.fromkeys(literals))
-
-
-def _is_open(variable: Variable) -> bool:
-    return variable.name.startswith("_#")

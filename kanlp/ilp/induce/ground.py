@@ -10,7 +10,7 @@ from kanlp.kernels import Bools, Ints, kernel
 from kanlp.logic import join
 from kanlp.logic.clauses import Atom, Comparison, Predicate, Variable, variables
 from kanlp.logic.derive import derive
-from kanlp.logic.grid import Frame, Grid
+from kanlp.logic.grid import ground_frame
 from kanlp.logic.keys import KeyIndex, distinct_rows, row_keys
 from kanlp.logic.rules import Rule, head_variables, local_names, renamed
 from kanlp.logic.store import Store
@@ -101,7 +101,7 @@ def _instances(store: Store, rule: Rule, derived: dict[Predicate, Ints]) -> list
     wanted = [*variables(atoms), *constants.values()]
     rows = distinct_rows(join.groundings(store, literals, wanted, work=JOIN_STEPS)[1])
     if tests := [condition for condition in rule.conditions if not condition.is_plain]:
-        rows = rows[Frame(Grid(store, head, rows[:, : len(head)], None), np.arange(len(rows))).meeting(tests)[0]]
+        rows = rows[ground_frame(store, rows[:, : len(head)]).meeting(tests)[0]]
     columns = {term: i for i, term in enumerate([*variables(atoms), *constants])}
     return [(atom.predicate, rows[:, [columns[term] for term in atom.args]]) for atom in atoms]
 

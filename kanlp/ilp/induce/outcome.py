@@ -9,6 +9,7 @@ from kanlp.files.notes import listed
 from kanlp.ilp.bodies import Origin
 from kanlp.ilp.classify import THRESHOLD
 from kanlp.ilp.clock import Clock
+from kanlp.ilp.conjoin import Conjunctions
 from kanlp.ilp.dropped import KEPT, Drop, verdict
 from kanlp.ilp.findings import Finding
 from kanlp.ilp.induce.covering import Covering
@@ -21,7 +22,7 @@ from kanlp.ilp.induce.weighing import PENALTY
 from kanlp.ilp.inputs import Inputs
 from kanlp.ilp.labelled import Labelled
 from kanlp.ilp.reports import Training
-from kanlp.ilp.search import Outcome, Progress
+from kanlp.ilp.search import Outcome
 from kanlp.ilp.settings import Settings
 from kanlp.logic.clauses import Comparison, Predicate
 from kanlp.logic.derive import derive
@@ -29,9 +30,10 @@ from kanlp.logic.names import quote
 from kanlp.logic.rules import Condition, Conditions, Rule, Y, head_constants, head_of
 from kanlp.logic.scores import ground_scores
 from kanlp.logic.store import Store
+from kanlp.progress import Report
 
 
-def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress) -> Outcome:
+def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Report) -> Outcome:
     language, kept = language_of(inputs, settings), inputs.steering.kept
     heads: list[tuple[Predicate, Conditions]]
     if inputs.schema:
@@ -51,6 +53,7 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
 
     findings: dict[Predicate, list[Finding]] = {p: list(kept.get(p, [])) for p in inputs.examples}
     dropped: dict[Predicate, list[tuple[Finding, Drop]]] = {p: [] for p in inputs.examples}
+    matrices: dict[Predicate, tuple[Conjunctions, ...]] = dict.fromkeys(inputs.examples, ())
     for (predicate, fixed), rules, covering in zip(heads, learned.parts, learned.coverings, strict=True):
 
         def written(rule: Rule, predicate: Predicate = predicate, fixed: Conditions = fixed) -> Rule:
@@ -58,6 +61,8 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
             return rule._replace(head=head_of(*predicate), conditions=in_running_order(rule.head, conditions) + fixed)
 
         findings[predicate] += [Finding(written(rounded(rule, covering.pool)), origin, None) for rule, origin in rules]
+        if matrix := covering.explorer.matrix:
+            matrices[predicate] += (replace(matrix, value=head_constants(fixed).get(Y)),)
         for rule, origin, drop in _runners_up(covering, [rule for rule, _ in rules]):
             dropped[predicate].append((Finding(written(rule), origin, None), drop))
     for rule in learned.invented:
@@ -65,10 +70,6 @@ def induce(inputs: Inputs, settings: Settings, clock: Clock, progress: Progress)
     crisp = inputs.steering.allows_crisp(findings)
     findings, training = _scored(inputs, language, findings, crisp)
     training = replace(training, advice=list(_advice(language, learned, findings)))
-    matrices = {
-        p: tuple(filter(None, (c.explorer.matrix for c in learned.coverings if c.target.predicate[0] == p[0])))
-        for p in inputs.examples
-    }
     penalty = settings.penalty or PENALTY.strength
     return Outcome(findings, crisp, matrices, penalty, None, late, {}, dropped, training, language.domains.types)
 

@@ -22,10 +22,10 @@ from kanlp.ilp.induce.pool import Pool
 from kanlp.ilp.induce.recursion import Recursion
 from kanlp.ilp.induce.weighing import Weighing
 from kanlp.ilp.induce.wide import wide
-from kanlp.ilp.search import Progress
 from kanlp.ilp.trim import Weighed, trim
 from kanlp.ilp.weigh import Network, clause_probability
 from kanlp.logic.rules import Condition, Conditions, Rule, reads
+from kanlp.progress import Report
 
 #: By what share of `--time` each phase ends. The rest is for scoring and saving.
 COVERING, RECURSION, WEIGHING = 0.5, 0.7, 0.85
@@ -57,7 +57,7 @@ class Learned:
 
 
 def learn_parts(
-    language: Language, parts: Sequence[Part], room: int | None, exclusive: bool, clock: Clock, progress: Progress
+    language: Language, parts: Sequence[Part], room: int | None, exclusive: bool, clock: Clock, progress: Report
 ) -> Learned:
     """`room` bounds the number of rules. With `exclusive`, each example belongs to just one of the parts."""
     settings, most = language.settings, UNLIMITED if room is None else room

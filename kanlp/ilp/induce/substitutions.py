@@ -16,7 +16,7 @@ from kanlp.ilp.induce.language import ATOM, NEGATION, Language, Target
 from kanlp.ilp.types import Position
 from kanlp.kernels import Bools, Floats, Ints
 from kanlp.logic import join
-from kanlp.logic.clauses import Atom, Literal, Negation, Predicate, Variable, variables
+from kanlp.logic.clauses import ANONYMOUS, Atom, Literal, Negation, Predicate, Variable, variables
 
 #: A table has at most this many rows: beyond that it takes fewer examples, but never under the least.
 MAX_ROWS, LEAST_EXAMPLES = 40_000, 100
@@ -188,7 +188,7 @@ class Substitutions:
             needs = 0
             for slot in slots.values():
                 needs |= slot.needs
-            atom = self._atom(predicate, slots, "_#")
+            atom = self._atom(predicate, slots, ANONYMOUS)
             self.add(Column((atom,), needs, ATOM), sets[n])
             if language.settings.exceptions and predicate not in language.derived:
                 self.add(Column((Negation(atom),), needs, ATOM + NEGATION), possible[n] & ~sets[n])

@@ -19,8 +19,8 @@ from kanlp.ilp.worded import HAS_PROFILE
 from kanlp.kernels import Floats, Ints
 from kanlp.logic.clauses import Predicate
 from kanlp.logic.dependencies import reachable
-from kanlp.logic.facts import Source
 from kanlp.logic.scores import ground_scores
+from kanlp.logic.sources import Source
 from kanlp.logic.theory import Theory
 from kanlp.logic.unfold import Beyond
 

@@ -12,8 +12,8 @@ from kanlp.ilp.rulebook import Rulebook
 from kanlp.ilp.tables.batch import read_batch
 from kanlp.ilp.tables.labels import read_labels
 from kanlp.ilp.tables.schema import Schema
-from kanlp.logic.facts import Source
 from kanlp.logic.names import quote
+from kanlp.logic.sources import Source
 
 
 @dataclass(frozen=True)

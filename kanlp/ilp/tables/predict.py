@@ -14,12 +14,12 @@ from kanlp.ilp.tables.schema import Schema
 from kanlp.kernels import Ints
 from kanlp.logic import join
 from kanlp.logic.clauses import Comparison, Term, Variable, substitute
-from kanlp.logic.facts import Source
-from kanlp.logic.grid import Frame, Grid
+from kanlp.logic.grid import ground_frame
 from kanlp.logic.names import quote, quote_constant
 from kanlp.logic.proofs import Proof
 from kanlp.logic.prover import Prover
 from kanlp.logic.rules import Condition, Rule, head_constants, head_variables, local_variables
+from kanlp.logic.sources import Source
 from kanlp.logic.store import Store
 from kanlp.logic.wording import Wording, for_user
 
@@ -64,7 +64,7 @@ def _reasons(batch: Batch, wording: Wording, atoms: Ints) -> list[list[Reason]]:
     The prover joins once for each atom. A whole table cannot wait for that, so here a rule is joined once for all.
     """
     store = batch.theory.store
-    frame = Frame(Grid(store, _HEAD, atoms, None), np.arange(len(atoms)))
+    frame = ground_frame(store, atoms)
     reasons: list[list[Reason]] = [[] for _ in atoms]
     for rule in batch.theory.rules(batch.predicate):
         fired = frame.meeting(rule.conditions)[0]

@@ -15,7 +15,8 @@ from kanlp.ilp.tables.labels import classes_of, label_type, read_labels
 from kanlp.ilp.tables.naming import plain_name, take
 from kanlp.ilp.tables.schema import Column, Link, Schema, TableSchema
 from kanlp.ilp.tables.sources import has_column, open_tables
-from kanlp.logic.facts import Facts, Source
+from kanlp.logic.facts import Facts
+from kanlp.logic.sources import Source
 
 #: A column, by its table's name and its heading.
 Place = tuple[str, str]

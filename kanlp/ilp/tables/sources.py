@@ -10,7 +10,6 @@ from typing import Any
 
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.cells import SAMPLE, Table
-from kanlp.files.decimals import with_points
 from kanlp.files.frames import frame_table, is_frame
 from kanlp.files.headings import is_header
 from kanlp.files.notes import quiet
@@ -18,9 +17,9 @@ from kanlp.files.reading import Reading
 from kanlp.files.records import find_heading
 from kanlp.files.tables import first_rows, read_tables
 from kanlp.files.text import ending
-from kanlp.logic.facts import Source, files_at
 from kanlp.logic.objects import holds_facts
 from kanlp.logic.readers import read_tabular
+from kanlp.logic.sources import Source, files_at
 from kanlp.plugins import registered
 
 #: The name of a frame that was given none.
@@ -96,9 +95,7 @@ def _tables(name: str | None, item: Any, reading: Reading, whole: bool) -> Itera
                 tables = read_tables(path, reading) if whole else first_rows(path, reading)
                 yield from (replace(table, name=name) if name and len(tables) == 1 else table for table in tables)
     elif is_frame(item):
-        table = frame_table(
-            item if whole else item.head(0), f"the frame {name!r}" if name else "the frame", name or UNNAMED
-        )
-        yield with_points(table) if reading.decimal == "comma" else table
+        source = f"the frame {name!r}" if name else "the frame"
+        yield frame_table(item if whole else item.head(0), source, name or UNNAMED, reading.decimal)
     elif whole:
         raise KanlpError(f"Expected a table as a path or a pandas frame, not a {type(item).__name__}.")

@@ -29,9 +29,9 @@ from kanlp.logic.clauses import (
     variables,
 )
 from kanlp.logic.dependencies import is_recursive, reachable
-from kanlp.logic.dump import MARK
 from kanlp.logic.names import DIGITS, is_compound, is_number, is_reserved, quote, spell, spell_predicate, unspell
 from kanlp.logic.parser import Parser
+from kanlp.logic.problog_export import MARK
 from kanlp.logic.resolve import Goal, read_goal
 from kanlp.logic.store import Store
 from kanlp.logic.theory import Theory

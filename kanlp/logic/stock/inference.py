@@ -13,11 +13,12 @@ from problog.program import PrologString
 from kanlp.errors import KanlpError
 from kanlp.logic.bridge import Instance, Job, Outcome
 from kanlp.logic.clauses import ANONYMOUS
+from kanlp.logic.goals import UnknownName
 from kanlp.logic.names import quote
 from kanlp.logic.stock import terms
 from kanlp.logic.stock.faults import defined, heads, lacking, near_predicate, unbound_choice
 from kanlp.logic.stock.guards import Guard
-from kanlp.logic.stock.typed import Spellings, Unknown
+from kanlp.logic.stock.typed import Spellings
 
 _GOAL = "kanlp goal"
 
@@ -87,7 +88,7 @@ class Inference:
             for atom in terms.calls(goal):
                 self._check_defined(atom)
         except KanlpError as error:
-            return Outcome(text, [], [], str(error), "unknown" if isinstance(error, Unknown) else "malformed")
+            return Outcome(text, [], [], str(error), "unknown" if isinstance(error, UnknownName) else "malformed")
         head = Term(f"{_GOAL} {number}", *map(Var, terms.answered_variables(goal)))
         self.database.add_statement(Clause(head, goal))
         return _Question(text, goal, head)
@@ -115,7 +116,7 @@ class Inference:
             node = self.database.find(atom)
             if node is None or (node >= 0 and not self.database.get_node(node)):
                 name = f"{terms.unspelled(str(atom.functor))}/{atom.arity}"
-                raise Unknown(f"unknown predicate {name!r}.{near_predicate(name, self.guard.programs)}")
+                raise UnknownName(f"unknown predicate {name!r}.{near_predicate(name, self.guard.programs)}")
 
     def _ground(self, question: _Question) -> list[Any]:
         """The atoms that the question adds to the formula's queries."""

@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 from kanlp.errors import KanlpError
 from kanlp.files.terminal import visible
 from kanlp.files.text import read_text
-from kanlp.logic.asking import Asking
+from kanlp.logic.asking import Asking, as_texts
 from kanlp.logic.bridge import Instance, Job, Outcome, ask_problog, limited
 from kanlp.logic.clauses import variables
-from kanlp.logic.resolve import Goal, UnknownName
+from kanlp.logic.goals import UnknownName
+from kanlp.logic.resolve import Goal
 from kanlp.logic.results import Answer, Result
 from kanlp.logic.stock.covered import Covered, Uncovered
 
@@ -64,7 +65,7 @@ class ProblogProgram:
 
         `places` says where each goal comes from, for messages.
         """
-        texts = list(goals)
+        texts = as_texts(goals)
         results: dict[int, Result] = {}
         ours: dict[int, Goal] = {}
         theirs: dict[int, str] = {}

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from kanlp.errors import KanlpError, near_match
+from kanlp.errors import near_match
+from kanlp.logic.goals import UnknownName
 from kanlp.logic.names import spell, unquote
 from kanlp.logic.stock.terms import unspelled
 
@@ -14,10 +15,6 @@ _STEP = re.compile(r"\w+|.", re.DOTALL)
 # ProbLog would read these as variables, and match everything.
 _ID = re.compile(r"[A-Z_]\w*::[^(),]+|[A-Z]\w*\d\d\w*$")
 _WORD = re.compile(r"[a-z]\w*")
-
-
-class Unknown(KanlpError):
-    """A goal is well formed, but names something that the program lacks."""
 
 
 class Spellings:
@@ -60,5 +57,5 @@ class Spellings:
             if piece in self.by_name and (_WORD.fullmatch(piece) or (len(piece) > 1 and re.search(r"\w", piece))):
                 return piece
         if pieces and _ID.match(pieces[-1]):
-            raise Unknown(next(self.strangers(pieces[-1:])))
+            raise UnknownName(next(self.strangers(pieces[-1:])))
         return None

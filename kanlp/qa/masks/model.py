@@ -12,7 +12,7 @@ from torch import Tensor
 from kanlp import models
 from kanlp.errors import KanlpError
 from kanlp.files.arrays import load_arrays, save_arrays
-from kanlp.logic.asking import Asking
+from kanlp.logic.asking import Asking, as_texts
 from kanlp.qa.masks import TOP
 from kanlp.qa.masks.gaps import Gap, NoGap, read_gap
 from kanlp.qa.masks.network import Filler
@@ -51,7 +51,7 @@ class MaskModel:
         return Filling(text, self._ranked(gap, top)[1], unknown=gap.unknown)
 
     def fill_all(self, texts: Iterable[str], top: int = TOP) -> list[Filling]:
-        return [self.fill(text, top) for text in ([texts] if isinstance(texts, str) else texts)]
+        return [self.fill(text, top) for text in as_texts(texts)]
 
     def plot_fill(self, text: str, path: models.PathLike | None = None) -> "Figure":
         """The network at work on one text, with its words on the edges. It is saved if there is a path."""

@@ -1,6 +1,7 @@
 """From text to a model that fills masks."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Iterator
 from itertools import tee
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,12 +13,13 @@ from kanlp import models
 from kanlp.errors import KanlpError
 from kanlp.fields import check_known
 from kanlp.kan.threads import limited_threads
+from kanlp.progress import Report, unreported
 from kanlp.qa.masks.model import MaskModel
 from kanlp.qa.masks.reports import Summary
 from kanlp.qa.masks.teach import taught
 from kanlp.qa.masks.windows import tagger_of, windows_of
 from kanlp.qa.settings import Settings
-from kanlp.words.build import build_profiles, saved_model
+from kanlp.words.build import build_profiles
 from kanlp.words.corpus import Corpus, blocks_of
 from kanlp.words.profiles import Profiles, open_profiles
 from kanlp.words.tokens import Tokens
@@ -32,7 +34,7 @@ def train_masks(
     *,
     column: str | None = None,
     encoding: str | None = None,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Report | None = None,
     **settings: Any,
 ) -> MaskModel:
     """Learn to restore each noun and verb of some files, folders or texts from the words around it.
@@ -40,10 +42,13 @@ def train_masks(
     Without `profiles`, they are built from the corpus. `settings` are `seed` and `jobs`.
     """
     check_known(settings, Settings)
-    chosen, report = Settings(**settings), progress or (lambda text, share: None)
-    if saved := saved_model(corpus):
+    chosen, report = Settings(**settings), progress or unreported
+    if saved := models.saved_model(corpus):
         raise KanlpError(f"{saved}: this is a saved model, and a corpus is text. Give profiles with --profiles.")
     if profiles is None:
+        for item in corpus if isinstance(corpus, list | tuple) else [corpus]:
+            if isinstance(item, os.PathLike) and Path(item).is_fifo():
+                raise KanlpError(f"{item}: a pipe can be read only once. Save the text in a file, or give --profiles.")
         first, corpus = tee(corpus) if isinstance(corpus, Iterator) else (corpus, corpus)
         profiles = build_profiles(
             first,

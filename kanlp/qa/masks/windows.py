@@ -1,10 +1,13 @@
 """Tagged text as windows: a hidden noun or verb, and the words on each side of it."""
 
+import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from kanlp.errors import KanlpError
 from kanlp.words.profiles import Profiles
 from kanlp.words.tagging import END, KINDS, NOUN, VERB, Codes, Tagger, Word, open_tagger
 from kanlp.words.tokens import Tokens
@@ -25,8 +28,17 @@ class Windows(NamedTuple):
 
 
 def tagger_of(profiles: Profiles) -> Tagger:
-    """Text must be read as the profiles' own corpus was."""
-    return open_tagger(profiles.about["training"]["tagger"])
+    """Text must be read as the profiles' own corpus was.
+
+    They may be someone else's, so they can name only what is installed: a pipeline's folder can hold code.
+    """
+    asked: str = profiles.about["training"]["tagger"]
+    if (argument := asked.partition(":")[2]) and (not re.fullmatch(r"[\w-]+", argument) or Path(argument).exists()):
+        raise KanlpError(
+            f"These profiles name the folder {argument!r} as their tagger, and a model may not open one, since it can "
+            "run code. Install the pipeline as a package, and build the profiles with that name."
+        )
+    return open_tagger(asked)
 
 
 def rows_of(words: Iterable[Word], vectors: Vectors) -> Rows:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib import rc_context
 
-from kanlp.files.pictures import Picture
+from kanlp.files.pictures import ACCENT, INK, Picture
 from kanlp.science.pde.views import View, axes_of
 
 PANELS = "solution", "error", "residual"
@@ -27,7 +27,7 @@ def draw(views: Mapping[str, View]) -> Picture:
                 axes.set_title(f"{model}: {name if signed else view.function}{held}", fontsize=10)
                 axes.set_xlabel(view.variables[0])
                 if values.ndim == 1:
-                    axes.plot(along[0], values, color="#c0392b" if signed else "#1b2a41")
+                    axes.plot(along[0], values, color=ACCENT if signed else INK)
                     continue
                 image = axes.imshow(values.T, origin="lower", extent=tuple(view.box.T[:2].ravel()), aspect="auto")
                 if signed:

@@ -12,7 +12,7 @@ from kanlp.errors import KanlpError
 from kanlp.fields import check_known
 from kanlp.files.reading import Reading
 from kanlp.kan import limited_threads
-from kanlp.progress import Report
+from kanlp.progress import Report, unreported
 from kanlp.science.pde.fans import fans
 from kanlp.science.pde.layers import layers, ripples
 from kanlp.science.pde.problem import Problem, read_problem
@@ -38,7 +38,7 @@ def solve_pde(
     """
     reading = Reading.take(settings)
     check_known(settings, Settings)
-    read, report = read_problem(problem, reading), progress or (lambda text, share: None)
+    read, report = read_problem(problem, reading), progress or unreported
     chosen = Settings(**{**read.solver, **settings})
     if compare and not chosen.rotate:
         raise KanlpError("compare runs a plain KAN beside one that rotates, so rotate must stay on.")

@@ -12,7 +12,7 @@ from kanlp.files.frames import is_frame
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.kan.splines import Vector
-from kanlp.progress import Report
+from kanlp.progress import Report, unreported
 from kanlp.science.rows import read_rows
 from kanlp.science.tables.columns import spans_of
 from kanlp.science.tables.effects import ROWS, effects_of
@@ -31,7 +31,7 @@ FORMULA_SHARE = 0.8
 
 def fit(table: Any, target: str | int, *, progress: Report | None = None, **settings: Any) -> TableModel:
     """Predict one column of a table from the others. The settings are the options of `kanlp fit`."""
-    started, report = time.monotonic(), progress or (lambda text, share: None)
+    started, report = time.monotonic(), progress or unreported
     reading = Reading.take(settings)
     check_known(settings, Settings)
     chosen = Settings(**settings)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kanlp.files.pictures import Picture
+from kanlp.files.pictures import ACCENT, INK, Picture
 from kanlp.files.terminal import visible
 from kanlp.science.tables.summary import SHOWN_COLUMNS, Summary, direction_text
 
-INK, ACTIVE = "#1b2a41", "#c0392b"
 FLOOR = 1e-8  # Smaller shares of the gradient are rounding.
 LABEL = 28  # Characters of a name.
 
@@ -26,7 +25,7 @@ def plot_effects(summary: Summary, classes: Sequence[str]) -> Picture:
         values, active = np.maximum(effects.eigenvalues, FLOOR), len(effects.directions)
         places = np.arange(len(values)) + 1
         panels[1].semilogy(places, values, "o-", color=INK)
-        panels[1].semilogy(places[:active], values[:active], "o", color=ACTIVE, label="active")
+        panels[1].semilogy(places[:active], values[:active], "o", color=ACCENT, label="active")
         panels[1].set(title="Eigenvalues", xlabel="direction", ylabel="share of the squared gradient")
         panels[1].locator_params("x", integer=True, min_n_ticks=1)
         panels[1].legend(frameon=False)
@@ -58,7 +57,7 @@ def plot_errors(summary: Summary, classes: Sequence[str]) -> Picture:
             axes.text(column, row, f"{counts[row, column]:.0f}", ha="center", va="center")
         return figure
     scatter, histogram = figure.subplots(1, 2)
-    scatter.plot(truth[[0, -1]], truth[[0, -1]], color=ACTIVE, linewidth=1)
+    scatter.plot(truth[[0, -1]], truth[[0, -1]], color=ACCENT, linewidth=1)
     scatter.plot(truth, predicted, ".", color=INK, alpha=0.5)
     scatter.set_xlabel(f"true {_short(summary.target)}", parse_math=False)
     scatter.set_ylabel("predicted")

@@ -101,3 +101,9 @@ def test_barred_columns_and_predicates(hospital):
 def test_bad_tables(write, tables, message):
     with pytest.raises(KanlpError, match=message):
         read([write(f"t{number}.csv", rows) for number, rows in enumerate(tables)])
+
+
+def test_a_decimal_comma_applies_to_a_frame_s_text_and_not_to_its_numbers():
+    frame = pd.DataFrame({"typed": [1.234, 2.5], "written": ["1,5", "2.000"], "outcome": ["a", "b"]})
+    facts = read(frame, decimal="comma").facts.relations
+    assert [value for name in ("typed", "written") for _, value in facts[name]] == ["1.234", "2.5", "1.5", "2000"]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kanlp.files.terminal import UNSEEN
 from kanlp.logic.clauses import Atom, Clause, Predicate, Variable, atoms_of
-from kanlp.logic.dump import facts_text, spellings
 from kanlp.logic.names import is_compound, is_word, numeral, spell_predicate, value_of
 from kanlp.logic.printer import Dialect, clause_text, literal_text
+from kanlp.logic.problog_export import facts_text, spellings
 from kanlp.logic.store import Store
 from kanlp.logic.values import Valued
 from kanlp.logic.vocabulary import Vocabulary, slug, unused_name

@@ -39,7 +39,7 @@ class Mention(NamedTuple):
         return self.exact + self.others
 
 
-class Reading(NamedTuple):
+class Parse(NamedTuple):
     wording: Wording
     #: How the question spells each word of the wording.
     spelled: tuple[str, ...]
@@ -51,7 +51,7 @@ class Question(NamedTuple):
     tokens: list[str]
     mentions: list[Mention]
 
-    def readings(self) -> Iterator[Reading]:
+    def parses(self) -> Iterator[Parse]:
         """Each choice of one or two mentions that includes those in brackets."""
         marked, lemmas = sum(mention.marked for mention in self.mentions), list(map(lemma, self.tokens))
         for chosen in (*combinations(self.mentions, 1), *combinations(self.mentions, 2)):
@@ -60,7 +60,7 @@ class Question(NamedTuple):
                 for mention in reversed(chosen):
                     wording[mention.start : mention.end] = [ENTITY]
                     spelled[mention.start : mention.end] = [mention.text]
-                yield Reading(tuple(wording), tuple(spelled), chosen)
+                yield Parse(tuple(wording), tuple(spelled), chosen)
 
 
 class Names:

@@ -9,7 +9,7 @@ import pytest
 import kanlp
 from kanlp.logic.clauses import Atom, Clause, Variable
 from kanlp.logic.names import quote, spell, spell_predicate
-from kanlp.logic.prolog import prolog_lines
+from kanlp.logic.prolog_export import prolog_lines
 from kanlp.logic.store import Store
 from kanlp.logic.vocabulary import Vocabulary
 from tests import oracles

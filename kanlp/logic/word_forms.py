@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 
-class Lexicon:
+class WordForms:
     def __init__(self, words: Iterable[str], language: str) -> None:
         """The words are read only when one is first looked for."""
         self._words, self._language = words, language
