@@ -6,6 +6,8 @@ LINE = 10_000_000
 NESTING = 100
 #: Arguments of a predicate.
 ARITY = 255
+#: Literals in a goal, whose solver recurses once for each.
+GOAL = 255
 #: A compressed file may unpack to this many bytes, or else to this multiple of its own size.
 UNPACKED, RATIO = 200_000_000, 300
 

@@ -138,3 +138,10 @@ def test_a_save_that_is_cut_short_leaves_the_old_model(model, setup, caps, statu
     assert result.returncode == status
     assert status < 0 or "cannot write it: File too large" in result.stderr
     assert {file.name: file.read_bytes() for file in model.iterdir()} == before
+
+
+def test_a_goal_is_answered_up_to_its_limit(mutations):
+    literals = ["disrupts(tp53_r273h, X)"] * limits.GOAL
+    assert mutations.query(", ".join(literals), why=True)[0].bindings == {"X": "tp53_protein"}
+    with pytest.raises(KanlpError, match="over 255 literals"):
+        mutations.query(", ".join(literals * 5))

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from kanlp.ilp.program import Program
 
 CURVES = 8  # For each predicate.
+CONDITIONS = 16  # Of a rule matrix: those that some row relies on most.
 #: New facts are shown in all, are sought for at most so many predicates, and from so many subjects in all.
 NEW_FACTS, NEW_TARGETS, SUBJECTS = 300, 50, 10_000
 _RULE_FIELDS = "english", "rule", "probability", "precision", "support", "exception", "cases"
@@ -74,7 +75,7 @@ def program_sections(program: "Program", book: Rulebook, of_table: bool) -> Iter
     if matrices := list(_matrices(program.matrices(), label)):
         about = (
             "While learning, each numbered column was one trial rule. Dark cells are the conditions that it came to "
-            "rely on. Only trials that proved useful are among the rules above."
+            f"rely on, of which the strongest {CONDITIONS} are listed. Only trials that proved useful became rules."
         )
         yield Section("Rule matrix", about, "matrices", matrices)
 
@@ -167,13 +168,15 @@ def _curves(rules: Sequence[Rule], wording: Wording) -> list[dict[str, Any]]:
 def _matrices(matrices: Sequence[Matrix], label: Callable[[str], str]) -> Iterator[dict[str, Any]]:
     seen = Counter[str]()
     for matrix in matrices:
-        if len(used := np.flatnonzero((matrix.values >= VISIBLE).any(0))):
+        strengths = matrix.values.max(axis=0, initial=0)
+        if used := sorted(c for c in np.argsort(-strengths, kind="stable")[:CONDITIONS] if strengths[c] >= VISIBLE):
+            values = matrix.values[:, used]
             name = label(matrix.target) + (f" is {label(matrix.value)}" if matrix.value else "")
             seen[name] += 1
             yield {
                 "label": name + f", run {seen[name]}" * (seen[name] > 1),
                 "columns": [matrix.columns[c] for c in used],
-                "values": matrix.values.T[used].astype(float).round(2).tolist(),
+                "values": values[values.max(axis=1) >= VISIBLE].T.astype(float).round(2).tolist(),
             }
 
 

@@ -48,8 +48,8 @@ class Limits:
                 raise KanlpError(f"{name} must be a number above 0 and up to {_MOST:,}, not {value!r}.")
         if not isinstance(self.allow_python, bool):
             raise KanlpError(f"allow_python must be True or False, not {self.allow_python!r}.")
-        if isinstance(self.allow_read, str | os.PathLike):
-            object.__setattr__(self, "allow_read", (self.allow_read,))
+        folders = (self.allow_read,) if isinstance(self.allow_read, str | os.PathLike) else self.allow_read or ()
+        object.__setattr__(self, "allow_read", folders)
         for folder in self.allow_read:
             if not Path(folder).exists():
                 raise KanlpError(f"{folder}: there is no such folder to allow reading in.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container
 from typing import NamedTuple, TypeVar
 
+from kanlp import limits
 from kanlp.errors import KanlpError
 from kanlp.logic.brackets import ground_name
 from kanlp.logic.clauses import ANONYMOUS, Atom, Comparison, Literal, Negation, Term, Variable, is_numeric
@@ -41,7 +42,9 @@ def parse_goal(text: str, constants: Container[str]) -> tuple[Literal, ...]:
     goal = _Goal(text.strip().removeprefix("?-").removesuffix(".").strip(), constants)
     if not goal.rest:
         raise KanlpError("The goal is empty. Write one such as parent(ann, X).")
-    return goal.to_the_end(goal.literal)
+    if len(literals := goal.to_the_end(goal.literal)) > limits.GOAL:
+        raise KanlpError(f"the goal has over {limits.GOAL} literals, which is the limit.")
+    return literals
 
 
 class Bounded(NamedTuple):
