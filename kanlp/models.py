@@ -23,6 +23,25 @@ PathLike = str | os.PathLike[str]
 _PROGRAM_ENDINGS = ("pl", "plp", "pbl", "pro", "problog", "prolog")
 #: The kind that opens a program's file, unless a plugin takes its name.
 _PROGRAMS = EntryPoint("problog", "kanlp.logic.stock.program:ProblogProgram", "kanlp.models")
+#: How users ask for each of a model's abilities.
+_COMMANDS = {
+    "show": "show",
+    "query_all": "query",
+    "predict_table": "predict",
+    "ask_all": "qa ask",
+    "fill_all": "qa fill",
+    "evaluate": "evaluate",
+    "export": "export",
+    "sections": "report",
+}
+_OPTIONS = {
+    "with_facts": "--facts",
+    "score": "--candidates",
+    "matrices": "--matrix",
+    "dropped": "--dropped",
+    "score_rule": "--score",
+    "plot_curves": "--plot",
+}
 
 
 class Model(Protocol):
@@ -77,11 +96,14 @@ def ability(model: Model, name: str) -> Callable[..., Any]:
     """A model's method for a command, so that no command needs to know the kinds."""
     method: Callable[..., Any] | None = getattr(model, name, None)
     if method is None:
-        raise KanlpError(f"A model of kind {model.kind!r} does not support {name}.")
+        commands = ", ".join(command for other, command in _COMMANDS.items() if hasattr(model, other))
+        hint = f" It takes these commands: {commands}." * bool(commands)
+        asked = (_COMMANDS | _OPTIONS).get(name, name)
+        raise KanlpError(f"A model of kind {model.kind!r} does not support {asked}.{hint}")
     return method
 
 
-def save(model: Model, path: PathLike, force: bool = False) -> None:
+def save(model: Model, path: PathLike, force: bool | None = None) -> None:
     """Replace the folder in one step. Files in it that are not the model's own stay."""
     folder = Path(path)
     editable = model.editable()
@@ -109,10 +131,13 @@ def save(model: Model, path: PathLike, force: bool = False) -> None:
             )
 
 
-def check_destination(folder: Path, force: bool, keeping: Mapping[str, str] | None = None) -> dict[str, Any] | None:
+def check_destination(
+    folder: Path, force: bool | None = None, keeping: Mapping[str, str] | None = None
+) -> dict[str, Any] | None:
     """Refuse a place where saving would lose something, and return the manifest of the model there.
 
-    `keeping` has the texts that will be saved: an edit that is among them is not lost.
+    `keeping` has the texts that will be saved: an edit that is among them is not lost. `force` is None
+    where the user has no such choice.
     """
     manifest = _manifest(folder)
     if manifest is None:
@@ -127,7 +152,8 @@ def check_destination(folder: Path, force: bool, keeping: Mapping[str, str] | No
             and _digest(text := read_text(file)) != digest
             and text != (keeping or {}).get(name)
         ):
-            raise KanlpError(f"{file} has been edited. Save under another name, or use --force to overwrite the edits.")
+            other = "" if force is None else ", or use --force to overwrite the edits"
+            raise KanlpError(f"{file} has been edited. Save under another name{other}.")
     return manifest
 
 

@@ -8,6 +8,7 @@ from kanlp import KanlpError
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.ilp import storage
 from kanlp.models import ability
+from tests.conftest import ROOT
 
 
 def contents(folder):
@@ -111,3 +112,10 @@ def test_one_goal_stands_for_a_list_of_one(mutations):
     goal = "predisposes_to(tp53_r273h, X)"
     assert mutations.query_all(goal) == mutations.query_all([goal])
     assert mutations.export(queries=goal) == mutations.export(queries=[goal])
+
+
+def test_a_refusal_names_only_what_the_command_or_the_model_has(cli, model, examples):
+    questions = ROOT / "tests" / "saved" / "questions"
+    assert "It takes these commands: qa ask, evaluate" in cli("query", questions, "x(Y)", status=2).stderr
+    (model / "rules.pl").write_text("% mine")
+    assert cli("pde", examples / "poisson.toml", "-o", model, status=2).stderr.endswith("under another name.\n")

@@ -23,7 +23,7 @@ def fit(table: Path, target: str, output: Path, as_json: bool, **settings: Any) 
     from kanlp.progress import progress
     from kanlp.science.tables.fit import fit
 
-    check_destination(output, force=False)
+    check_destination(output)
     with progress("reading") as report:
         model = fit(table, target, progress=report, **settings)
     model.save(output)

@@ -26,7 +26,7 @@ def pde(problem: Path, output: Path, compare: bool, as_json: bool, **settings: A
     from kanlp.science.pde.solution import PICTURE
     from kanlp.science.pde.solve import solve_pde
 
-    check_destination(output, force=False)
+    check_destination(output)
     context = click.get_current_context()
     given = {
         name: value for name, value in settings.items() if context.get_parameter_source(name) != ParameterSource.DEFAULT

@@ -44,7 +44,7 @@ def build(corpus: tuple[Path, ...], output: Path, as_json: bool, **settings: Any
     from kanlp.progress import progress
     from kanlp.words.build import BasisError, build_profiles
 
-    replaced = check_destination(output, force=False)
+    replaced = check_destination(output)
     try:
         with progress("reading and tagging", compiles=False) as report:
             built = build_profiles(corpus or None, progress=report, **settings)

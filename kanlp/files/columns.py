@@ -2,12 +2,13 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from kanlp.errors import KanlpError
+from kanlp.files.categories import categories_of, category_values
 from kanlp.files.dates import ORDERS, days, read_date
 from kanlp.files.decimals import unsettled
 from kanlp.files.notes import note
@@ -36,6 +37,8 @@ _WITH_UNIT = re.compile(r"[-+\d.,eE]*\d(\s[^\W\d]\S{0,9}|\s?°\w?|[^\W\d]{2}\S{0
 _FORTRAN = re.compile(r"[-+]?\d*\.\d+[dD][-+]\d{2,3}")
 # 35.000 and 8.500 are likelier thousands than three decimal places that all end in 0.
 _ROUND = re.compile(r"\.\d\d0(?!\d)")
+#: By this factor, a later number may pass those of training and still be taken for one like them.
+_REACH = 3
 
 #: The value of each cell that has one.
 Values = dict[str, str]
@@ -52,6 +55,23 @@ class ColumnType:
     categories: tuple[str, ...] = ()
     #: What follows every number, as in `2.5 kg`.
     unit: str = ""
+    #: The least and the greatest size of its numbers, zero aside. They tell what a later `62.125` means.
+    sizes: tuple[float, ...] = ()
+
+    def sized(self, numbers: Iterable[float]) -> Self:
+        """The type of a column that holds these numbers."""
+        sizes = [abs(number) for number in numbers if abs(number) > 0] if self.kind == NUMBER else []
+        return replace(self, sizes=(min(sizes), max(sizes))) if sizes else self
+
+    @classmethod
+    def of(cls, saved: Mapping[str, Any]) -> Self:
+        """From what `asdict` gave. Anything else raises ValueError, TypeError or KeyError."""
+        sizes = tuple(map(float, saved.get("sizes", ())))
+        found = cls(**{**saved, "categories": tuple(saved["categories"]), "sizes": sizes})
+        texts = all(isinstance(text, str) for text in (found.unit, *found.categories))
+        if found.kind not in KINDS or found.order not in (None, *ORDERS) or len(sizes) not in (0, 2) or not texts:
+            raise ValueError("a column has an unknown type")
+        return found
 
 
 def column_type(records: Records, heading: str, reading: Reading, kind: str | None = None) -> ColumnType:
@@ -59,15 +79,12 @@ def column_type(records: Records, heading: str, reading: Reading, kind: str | No
     cells = Counter(records.columns[heading])
     if kind in (None, NUMBER) and (unit := _unit(_present(cells))):
         return ColumnType(NUMBER, unit=unit)
-    kind = kind or _kind(records, heading, cells)
+    kind = kind or _kind(records, heading, cells, reading.decimal)
     if kind == DATE:
         return ColumnType(kind, _order(records, heading, _present(cells), reading.dates))
     if kind == NUMBER:
         return ColumnType(kind, percent=any(cell.endswith("%") for cell in cells))
-    spellings: dict[str, str] = {}
-    for cell, _ in cells.most_common():
-        spellings.setdefault(_folded(cell), cell)
-    return ColumnType(kind, categories=tuple(sorted(filter(None, spellings.values()))))
+    return ColumnType(kind, categories=categories_of(records, heading, cells))
 
 
 def column_values(records: Records, heading: str, kind: ColumnType, reading: Reading) -> Values:
@@ -75,17 +92,17 @@ def column_values(records: Records, heading: str, kind: ColumnType, reading: Rea
     cells = dict.fromkeys(records.columns[heading])
     if kind.unit:
         bare = _without_unit(records, heading, kind.unit, reading)
-        found = column_values(bare, heading, ColumnType(NUMBER), reading)
+        found = column_values(bare, heading, replace(kind, unit=""), reading)
         return {c: found[b] for c, b in zip(records.columns[heading], bare.columns[heading], strict=True) if b in found}
     if kind.kind == TEXT:
-        return _categories(records, heading, cells, kind.categories)
+        return category_values(records, heading, cells, kind.categories)
     present = _present(cells)
     if kind.kind == DATE:
         order = _order(records, heading, present, reading.dates, kind.order) or ORDERS[0]
         values = {cell: read_date(cell, order) for cell in present}
     else:
         _check_percent(records, heading, present, kind.percent)
-        values = _numbers(records, heading, present, reading)
+        values = _numbers(records, heading, present, reading, kind.sizes)
     for cell in (cell for cell, value in values.items() if value is None):
         raise KanlpError(
             f"{records.place(heading, cell)}: column {heading!r} holds {kind.kind}s, and {cell!r} is not one "
@@ -97,11 +114,12 @@ def column_values(records: Records, heading: str, kind: ColumnType, reading: Rea
 def column_numbers(records: Records, heading: str, kind: ColumnType, reading: Reading) -> list[float]:
     """Each row's number with all its digits, or NaN. A date is its days since the start of 1970."""
     if kind.unit:
-        return column_numbers(_without_unit(records, heading, kind.unit, reading), heading, ColumnType(NUMBER), reading)
+        bare = _without_unit(records, heading, kind.unit, reading)
+        return column_numbers(bare, heading, replace(kind, unit=""), reading)
     cells = records.columns[heading]
     plain = {cell: float(cell) for cell in set(cells) if PLAIN.fullmatch(cell)} if kind.kind == NUMBER else {}
     others = _present(set(cells).difference(plain))
-    if others or kind.percent or _may_group(records, plain) or not all(map(math.isfinite, plain.values())):
+    if others or kind.percent or _may_group(records, plain, kind.sizes) or not all(map(math.isfinite, plain.values())):
         values = column_values(records, heading, kind, reading)
         read = {cell: days(value) if kind.kind == DATE else float(value) for cell, value in values.items()}
         plain |= {cell: float(cell.lower().replace("d", "e")) for cell in others if _FORTRAN.fullmatch(cell)}
@@ -138,8 +156,10 @@ def _present(cells: Iterable[str]) -> list[str]:
     return [cell for cell in cells if not is_missing(cell)]
 
 
-def _kind(records: Records, heading: str, cells: Counter[str]) -> str:
+def _kind(records: Records, heading: str, cells: Counter[str], decimal: str | None) -> str:
     kinds = {cell: kind_of(cell) for cell in _present(cells)}
+    if decimal == POINT:  # Then 2,3 is a list.
+        kinds |= {cell: TEXT for cell in kinds if "," in cell and shown_marks([read_numeral(cell)]) == {COMMA}}
     counts: Counter[str] = Counter()
     for cell, kind in kinds.items():
         counts[kind] += cells[cell]
@@ -157,54 +177,57 @@ def _kind(records: Records, heading: str, cells: Counter[str]) -> str:
     return usual
 
 
-def _folded(cell: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".") or cell
-
-
-def _categories(records: Records, heading: str, cells: Iterable[str], known: Iterable[str]) -> Values:
-    spellings = {_folded(category): category for category in known}
-    values = {cell: spellings.get(_folded(cell), cell) for cell in cells if cell}
-    if changed := [cell for cell, value in values.items() if cell != value]:
-        more = f", and {len(changed) - 1} more spellings likewise" * (len(changed) > 1)
-        note(f"{records.place(heading, changed[0])}: read {changed[0]!r} as {values[changed[0]]!r}{more}.")
-    return values
-
-
-def _numbers(records: Records, heading: str, cells: Collection[str], reading: Reading) -> dict[str, str | None]:
+def _numbers(
+    records: Records, heading: str, cells: Collection[str], reading: Reading, sizes: Sequence[float]
+) -> dict[str, str | None]:
     plain = {cell: number_text(float(cell)) for cell in cells if PLAIN.fullmatch(cell)}
     rest = {cell: read_numeral(cell) for cell in cells if cell not in plain}
     mark = reading.decimal
     # In a table with decimal commas, these points are the reader's own.
     dotted = [] if records.table.commas else [cell for cell in plain if "." in cell]
     if mark is None and all(map(EITHER.fullmatch, dotted)):
-        if shown_marks(rest.values()) or _may_group(records, dotted):
+        if shown_marks(rest.values()) or _may_group(records, dotted, sizes):
             rest |= {cell: read_numeral(cell) for cell in dotted}
-        mark = _mark(records, heading, rest)
+        mark = _mark(records, heading, rest, sizes)
     return plain | {cell: numeral and numeral.under(mark or POINT) for cell, numeral in rest.items()}
 
 
-def _may_group(records: Records, plain: Iterable[str]) -> bool:
+def _may_group(records: Records, plain: Iterable[str], sizes: Sequence[float]) -> bool:
     """Whether each point in these numbers may mark thousands, and there is some reason to think so."""
     table, dotted = records.table, [cell for cell in plain if "." in cell]
     if table.commas or not dotted or not all(map(EITHER.fullmatch, dotted)):
         return False
     if table.separator == ";" or all(map(_ROUND.search, dotted)):
         return True
-    return table.separator is not None and records.decimal_marks == {COMMA}  # Other formats have typed numbers.
+    marks = records.decimal_marks | _by_size(filter(None, map(read_numeral, dotted)), sizes)
+    return table.separator is not None and COMMA in marks  # Other formats have typed numbers.
 
 
-def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None]) -> str:
-    """The decimal mark that a column shows, or else the one that its table shows, or else the point if that is safe."""
+def _by_size(numerals: Iterable[Numeral], sizes: Sequence[float]) -> set[str]:
+    """The marks under which all these numbers are about as large as those of training."""
+    marks = {POINT, COMMA} if sizes else set()
+    for numeral in numerals if sizes else ():
+        marks = {m for m in marks if sizes[0] / _REACH <= abs(float(numeral.under(m) or 0)) <= sizes[1] * _REACH}
+    return marks if len(marks) == 1 else set()
+
+
+def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None], sizes: Sequence[float]) -> str:
+    """The decimal mark that a column shows, or else its training or its table, or else the point if that is safe."""
     if marks := shown_marks(numerals.values()):
         return COMMA if marks == {COMMA} else POINT
     unsure = {cell: numeral for cell, numeral in numerals.items() if numeral and numeral.point != numeral.comma}
     if not unsure:
         return POINT
     table, (cell, numeral) = records.table, next(iter(unsure.items()))
-    marks = {COMMA} if table.commas else records.decimal_marks
+    trained = _by_size(unsure.values(), sizes)
+    marks = {COMMA} if table.commas else trained or records.decimal_marks
     if marks == {POINT}:
         return POINT
-    if marks != {COMMA} and (table.separator == ";" or (table.separator != "," and all(map(_ROUND.search, unsure)))):
+    if table.separator == ",":  # Here a comma in another column's numbers may as well set a list apart.
+        doubtful = marks == {COMMA} and "." in cell and not (trained or table.commas)
+    else:
+        doubtful = marks != {COMMA} and (table.separator == ";" or all(map(_ROUND.search, unsure)))
+    if doubtful:
         raise unsettled(f"{records.place(heading, cell)}, column {heading!r}", cell)
     mark, other = (COMMA, POINT) if marks == {COMMA} else (POINT, COMMA)
     note(

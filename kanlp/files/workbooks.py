@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from python_calamine import (
@@ -36,26 +36,30 @@ _DIGITS = 15
 
 def read_sheets(data: bytes, path: Path, reading: Reading) -> list[Table]:
     """The sheets that are wanted, or else those that are visible and hold a table."""
-    check_archive(data, path)
+    extents = check_archive(data, path)
+
+    def filled(book: CalamineWorkbook, names: list[str]) -> Iterator[CalamineSheet]:
+        for name in names:
+            check_extent(extents.get(name, (0, 0)), len(data), source := _source(path, name))
+            if end := (sheet := _sheet(book, name)).end:
+                check_extent((end[0] + 1, end[1] + 1), len(data), source)  # The binary formats show it only now.
+                yield sheet
+
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = [sheet.name for sheet in about]
             chosen = _chosen(names, reading.sheets, path)
-            sheets = [_sheet(book, name) for name in chosen or names]
+            hidden = {sheet.name for sheet in about if sheet.visible != SheetVisibleEnum.Visible}
+            aside = [] if chosen else [name for name in names if name in hidden or _PROSE.fullmatch(name.strip())]
+            sheets = list(filled(book, [name for name in chosen or names if name not in aside]))
+            if sheets and aside:
+                note(f"{path}: passed over the hidden or explanatory {listed(aside)}. --sheet reads any sheet.")
+            sheets = sheets or list(filled(book, aside))
     except PasswordError:
         raise KanlpError(f"{path}: the workbook has a password. Save a copy without one.") from None
     except CalamineError as error:
         raise KanlpError(f"{path}: this is a damaged workbook, or an archive to unpack first ({error}).") from None
-    sheets = [sheet for sheet in sheets if sheet.start is not None]
-    if not chosen:
-        hidden = {sheet.name for sheet in about if sheet.visible != SheetVisibleEnum.Visible}
-        aside = [sheet.name for sheet in sheets if sheet.name in hidden or _PROSE.fullmatch(sheet.name.strip())]
-        if 0 < len(aside) < len(sheets):
-            note(f"{path}: passed over the hidden or explanatory {listed(aside)}. --sheet reads any sheet.")
-            sheets = [sheet for sheet in sheets if sheet.name not in aside]
-    for rows, columns in filter(None, (sheet.end for sheet in sheets)):  # The binary formats show it only now.
-        check_extent(rows + 1, columns + 1, len(data), path)
     unnamed = len(sheets) == 1 and _UNNAMED.fullmatch(sheets[0].name)
     return [_table(sheet, path, stem(path) if unnamed else sheet.name.strip(), reading.decimal) for sheet in sheets]
 
@@ -73,6 +77,10 @@ def _chosen(names: list[str], wanted: list[str], path: Path) -> list[str]:
     return chosen
 
 
+def _source(path: Path, sheet: str) -> str:
+    return f"{path}, sheet {sheet!r}"
+
+
 def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
         return book.get_sheet_by_name(name, load_merged_cells=True)
@@ -81,7 +89,7 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 
 def _table(sheet: CalamineSheet, path: Path, name: str, decimal: str | None) -> Table:
-    source = f"{path}, sheet {sheet.name!r}"
+    source = _source(path, sheet.name)
     values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     blank = [""] * len(values[0])
     filled = {number: row for number, row in enumerate(values, 1) if row != blank}

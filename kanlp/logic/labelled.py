@@ -18,8 +18,8 @@ from kanlp.logic.tabular import LINKING, chosen_columns, named_triple, table_fac
 from kanlp.logic.tokens import NUMBER
 
 _WORDS = {
-    **dict.fromkeys(("+1", "+", "true", "yes", "pos", "positive"), True),
-    **dict.fromkeys(("-", "\u2212", "false", "no", "neg", "negative"), False),
+    **dict.fromkeys(("+1", "+", "true", "yes", "y", "pos", "positive"), True),
+    **dict.fromkeys(("-", "\u2212", "false", "no", "n", "neg", "negative"), False),
 }
 _NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 _LABEL = re.compile(r"label|class|truth|holds|(is)?(true|positive)")
@@ -53,7 +53,9 @@ def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[t
     label = _label_column(table, rows, header, chosen, wanted)
     labels: dict[int, bool] = {}
     if label is not None:
-        header = label_of(first[label]) is None
+        # A column of labels is often headed y, which is also a label.
+        lettered = any(cells[label].casefold() in ("y", "n") for _, cells in rows[1:]) and not reading.header
+        header = label_of(first[label]) is None or (first[label].casefold() == "y" and not lettered)
         if header:
             rows = without_dashes(table, [rows[0], *(row for row in rows[1:] if row[1] != first)])
         labels = {number: _label(table, number, cells[label]) for number, cells in rows[header:]}

@@ -40,3 +40,10 @@ def test_missing(tmp_path):
         load_arrays(tmp_path / "arrays")
     with pytest.raises(KanlpError, match="cannot write"):
         save_arrays(tmp_path / "no" / "arrays", {})
+
+
+def test_a_changed_number_is_damage(tmp_path):
+    save_arrays(file := tmp_path / "arrays", {"ones": np.ones(9)})
+    file.write_bytes(file.read_bytes()[:-8] + bytes(8))
+    with pytest.raises(KanlpError, match="not those that were saved"):
+        load_arrays(file)

@@ -72,9 +72,9 @@ def records_of(text, **reading):
     return read_records(text_table(text, Path("t.csv"), Reading(**reading)))
 
 
-def numbers(text, **options):
+def numbers(text, sizes=(), **options):
     records, reading = records_of(text, **options), Reading(**options)
-    return column_numbers(records, "x", column_type(records, "x", reading), reading)
+    return column_numbers(records, "x", column_type(records, "x", reading).sized(sizes), reading)
 
 
 @pytest.mark.parametrize(
@@ -180,3 +180,32 @@ def test_another_unit_is_never_taken_for_the_same():
     assert column_values(one_column("5", "4 g", "n/a"), "size", grams, Reading()) == {"4 g": "4", "5": "5"}
     with pytest.raises(KanlpError, match="row 1: column 'size' holds numbers"):
         column_values(one_column("4 kg"), "size", grams, Reading())
+
+
+@pytest.mark.parametrize(
+    ("cells", "count"),
+    [
+        (["AA", "Aa", "aa"] * 3, 3),
+        (["i", "I", "u"] * 3 + ["U"], 4),
+        (["AaBb", "aaBb"] * 3, 2),
+        (["y", "Y", "n", "N"] * 3, 2),
+        (["Ill", "ill", "ILL", "Very Ill", "very ill"] * 3, 2),
+        (["UK"] * 20 + ["uk", "US"] * 2, 2),
+    ],
+)
+def test_case_counts_only_among_common_codes(cells, count):
+    assert len(set(typed(cells))) == count
+
+
+def test_a_list_in_another_column_does_not_turn_points_into_thousands():
+    text = 'x,ticked\n1.978,1\n1.546,"2,3"\n'
+    with pytest.raises(KanlpError, match=r"1\.978 may be 1\.978 or 1978"):
+        numbers(text)
+    assert numbers(text, decimal="point") == numbers(text, sizes=[1.5, 2]) == [1.978, 1.546]
+    assert typed(["1", "2,3", "2,3", "3"], decimal="point") == ["1", "2,3", "2,3", "3"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(("sizes", "expected"), [([0, 20_000, 90_000], [62_125, 24_500]), ([3, 80], [62.125, 24.5])])
+def test_new_numbers_are_read_as_large_as_those_of_training(separator, sizes, expected):
+    assert numbers("x,y\n62.125,a\n24.500,b\n".replace(",", separator), sizes) == expected

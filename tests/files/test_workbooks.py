@@ -112,3 +112,13 @@ def test_a_workbook_cut_short(tmp_path):
     path.write_bytes(path.read_bytes()[:300])
     with pytest.raises(KanlpError, match="damaged workbook"):
         read_table(path, Reading())
+
+
+def test_a_far_cell_counts_only_on_a_sheet_that_is_read(tmp_path):
+    book = workbook(Scratch=[["x"]], People=[["name", "age"], ["ann", 7]])
+    book["Scratch"]["ZZ100000"], book["Scratch"].sheet_state = "x", "hidden"
+    book.active = 1
+    book.save(tmp_path / "far.xlsx")
+    assert read_table(tmp_path / "far.xlsx", Reading())[1] == (2, ["ann", "7"])
+    with pytest.raises(KanlpError, match="sheet 'Scratch': a nearly empty sheet reaches to row 100,000"):
+        read_table(tmp_path / "far.xlsx", Reading(sheet="Scratch"))

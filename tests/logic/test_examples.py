@@ -119,3 +119,8 @@ FRAME = pd.DataFrame({"a": ["ann", "cy"], "b": ["cy", "ann"], "label": [True, Fa
 )
 def test_from_python(source):
     assert sides(read_examples(source, targets=["g"])) == EXPECTED
+
+
+@pytest.mark.parametrize("header", ["", "a,b,correct\n"])
+def test_letters_are_labels(read, header):
+    assert sides(read("t.csv", header + "ann,cy,Y\ncy,ann,N", ["g"])) == EXPECTED

@@ -145,6 +145,13 @@ def test_fitted_models_show_their_pictures(opened, kind):
     assert widths and min(widths) > 300
 
 
+def test_a_solution_states_its_equation(opened, tmp_path):
+    problem = {"equation": "y' = -k*y", "domain": {"t": [0, 1]}, "conditions": ["y(0) = 1"], "constants": {"k": 2}}
+    kanlp.solve_pde(problem).save(tmp_path / "m")
+    assert "y for t from 0 to 1\n  y' = -k*y\n  k = 2\n" in opened(tmp_path / "m").locator(".lines").inner_text()
+    assert repr(kanlp.load(tmp_path / "m")).startswith("y for t")
+
+
 def test_a_report_replaces_only_a_report(cli, model, tmp_path):
     for _ in range(2):
         cli("report", model, "-o", "page.html")

@@ -66,6 +66,9 @@ class Language:
     settings: Settings
     #: The predicates that rules derive. To deny or count one could go in circles.
     derived: frozenset[Predicate] = frozenset()
+    #: Those that a body may follow only from their first argument. Going back would make a table's row depend on
+    #: whichever other rows are predicted with it.
+    one_way: frozenset[Predicate] = frozenset()
     _fan_outs: dict[tuple[Predicate, tuple[int, ...]], float] = field(default_factory=dict, init=False)
 
     @cached_property

@@ -54,9 +54,9 @@ def language_of(inputs: Inputs, settings: Settings) -> Language:
     earlier = Types({name: inputs.types.defining(name) for name in inputs.types.positions if name in read})
     taken = {name for name, _ in (*store.relations, *examples, *steering.background.needs, *steering.kept)}
     domains = Domains(store, predicates, kinds, earlier, taken)
-    return Language(
-        domains.types.added_to(store), predicates, kinds, domains, settings, frozenset(examples.keys() - barred)
-    )
+    derived = frozenset(examples.keys() - barred)
+    one_way = frozenset((name, 2) for name in (inputs.schema.one_way if inputs.schema else ()))
+    return Language(domains.types.added_to(store), predicates, kinds, domains, settings, derived, one_way)
 
 
 def target_of(predicate: Predicate, examples: Labelled, language: Language, random: np.random.Generator) -> Target:

@@ -14,7 +14,7 @@ from kanlp.ilp.induce.language import ATOM, Language
 from kanlp.logic.clauses import Atom, Predicate
 from kanlp.logic.derive import derive
 from kanlp.logic.join import TooLarge
-from kanlp.logic.rules import A, Condition, Rule, X, Y, head_of, with_name
+from kanlp.logic.rules import A, Condition, Rule, X, Y, head_of, reads, with_name
 from kanlp.logic.vocabulary import slug, unused_name
 
 #: How many closures and unions are offered at most, and how many atoms a closure may have.
@@ -86,6 +86,7 @@ class Spares:
                     predicates=(*language.predicates, spare),
                     kinds=language.kinds.like(spare, like),
                     derived=language.derived | {spare},
+                    one_way=language.one_way.union(spare for rule in rules if language.one_way & reads(rule)),
                 )
                 self.definitions[spare] = [
                     Choice(rule, Origin.INVENTED, ATOM * (1 + len(body)))

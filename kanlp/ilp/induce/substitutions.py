@@ -151,6 +151,8 @@ class Substitutions:
 
     def _is_worth_binding(self, predicate: Predicate, bound: tuple[int, ...]) -> bool:
         language = self.language
+        if predicate in language.one_way and 0 not in bound:
+            return False
         if len(bound) < predicate[1] or predicate[1] > 3:
             # An equation between values says the same, and looking things up by a measurement says nothing.
             if any((predicate, position) in language.kinds.measures for position in bound):

@@ -128,11 +128,7 @@ def _matched(schema: Schema, given: Sequence[Records]) -> dict[str, Records]:
 
 def _replaced(schema: Schema, given: dict[str, Records], wanted: set[str]) -> list[TableSchema]:
     """The tables whose training rows must go: those that are given again, and those about the labelled rows."""
-    parents = {(table.name, 1): {(link.parent, 1) for link in table.links} for table in schema.tables}
-    for table in schema.tables:
-        for link in (link for link in table.links if link.paired):
-            parents[link.parent, 1].add((table.name, 1))
-    about_rows = [table for table in schema.tables if (schema.rows, 1) in reachable((table.name, 1), parents)]
+    about_rows = schema.about_rows
     pointed_at = {link.parent for table in schema.tables for link in table.links if link.predicate in wanted}
     for table in about_rows:
         if table.name not in given and (table.name in pointed_at or not wanted.isdisjoint(table.predicates)):

@@ -79,7 +79,8 @@ def read_problem(
     )
     schema = Schema(Column(heading, target, kind), classes, described)
     facts, rows = table_facts(schema, tables, reading)
-    return TableProblem(facts, [(row, label) for row, label in zip(rows, labels, strict=True) if label], schema)
+    labelled = [(row, label) for row, label in zip(rows, labels, strict=True) if label]
+    return TableProblem(facts, labelled, schema.with_sizes(facts.relations))
 
 
 def _main_table(tables: list[Records], target: str) -> tuple[Records, str]:

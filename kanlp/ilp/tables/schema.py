@@ -1,12 +1,12 @@
 """How the tables that a program was learned from became facts, so that later ones can follow."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from kanlp.files.columns import KINDS, ColumnType
-from kanlp.files.dates import ORDERS
+from kanlp.files.columns import ColumnType
+from kanlp.logic.dependencies import reachable
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,31 @@ class Schema:
         return self.tables[0].name
 
     @property
+    def about_rows(self) -> list[TableSchema]:
+        """The labelled table and those whose rows belong to its rows. The others are lookup tables."""
+        parents = {(table.name, 1): {(link.parent, 1) for link in table.links} for table in self.tables}
+        for table in self.tables:
+            for link in (link for link in table.links if link.paired):
+                parents[link.parent, 1].add((table.name, 1))
+        return [table for table in self.tables if (self.rows, 1) in reachable((table.name, 1), parents)]
+
+    @property
+    def one_way(self) -> set[str]:
+        """The predicates that lead from a row to what it shares with others: a value, or a row of a lookup table."""
+        own = {table.name: table for table in self.about_rows}
+        outward = {link.predicate for table in own.values() for link in table.links if link.parent not in own}
+        return outward | {column.predicate for table in own.values() for column in table.columns}
+
+    def with_sizes(self, relations: Mapping[str, Sequence[tuple[str, ...]]]) -> Self:
+        """The schema that remembers how large each column's numbers are in these facts."""
+
+        def sized(column: Column) -> Column:
+            values = (float(value) for _, value in relations.get(column.predicate, ()))
+            return replace(column, type=column.type.sized(values))
+
+        return replace(self, tables=tuple(replace(t, columns=tuple(map(sized, t.columns))) for t in self.tables))
+
+    @property
     def phrases(self) -> dict[str, str]:
         """English for each predicate. Unlike other relations, a column says which argument is the value."""
         columns = [self.label, *(column for table in self.tables for column in table.columns)]
@@ -104,16 +129,7 @@ def _table(saved: Mapping[str, Any]) -> TableSchema:
 
 
 def _column(saved: Mapping[str, Any]) -> Column:
-    about = saved["type"]
-    if about["kind"] not in KINDS or about["order"] not in (None, *ORDERS):
-        raise ValueError(f"column {saved['heading']!r} has an unknown type")
-    kind = ColumnType(
-        about["kind"],
-        about["order"],
-        bool(about["percent"]),
-        tuple(map(_text, about["categories"])),
-        _text(about["unit"]),
-    )
+    kind = ColumnType.of(saved["type"])
     return Column(_text(saved["heading"]), _text(saved["predicate"]), kind, bool(saved["words"]))
 
 

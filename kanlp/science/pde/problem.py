@@ -47,6 +47,8 @@ class Problem:
     open_ended: bool
     exact: sympy.Expr | None
     solver: Mapping[str, Any]
+    #: The equation and its constants, as the user wrote them.
+    statement: list[str]
 
     @property
     def unknown_symbols(self) -> list[sympy.Symbol]:
@@ -108,7 +110,11 @@ def _problem(stated: Mapping[str, Any], source: str, folder: Path, reading: Read
         if not exact.free_symbols <= set(notation.symbols):
             raise KanlpError(f"{source}: exact may use only the variables and the known constants.")
     solver = stated.get("solver", {})
-    return Problem(source, notation, box, equation, conditions, unknowns, measurements, bool(lack), exact, solver)
+    lines = stated["equation"], *(f"{name} = {value}" for name, value in stated.get("constants", {}).items())
+    statement = [" ".join(line.split()) for line in lines]
+    return Problem(
+        source, notation, box, equation, conditions, unknowns, measurements, bool(lack), exact, solver, statement
+    )
 
 
 def _check_keys(stated: Mapping[str, Any], source: str) -> None:

@@ -11,6 +11,7 @@ from kanlp import models
 from kanlp.errors import KanlpError, near_match
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.reading import Reading
+from kanlp.files.terminal import visible
 from kanlp.kan import KAN
 from kanlp.kan.splines import Vector
 from kanlp.science.pde.problem import outside
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 PICTURE, PANELS = "solution.png", "panels.safetensors"
 
 
-@dataclass
+@dataclass(repr=False)
 class Solution:
     kind: ClassVar[str] = "solution"
     format_version: ClassVar[int] = 1
@@ -34,8 +35,13 @@ class Solution:
     network: KAN
     summary: Summary
     view: View
+    #: The equation and its constants, as the user wrote them.
+    statement: list[str]
     #: The plain KAN, if there was a comparison. It is in the saved picture, but is not saved itself.
     plain: "Solution | None" = None
+
+    def __repr__(self) -> str:
+        return str(self.show()[0])
 
     def predict(self, points: Any, derivative: Sequence[str] = ()) -> Vector:
         """The values [rows] at an array [rows, variables], a frame or a dict of columns.
@@ -70,8 +76,9 @@ class Solution:
     def show(self, predicate: str | None = None) -> list[Line]:
         domain = dict(zip(self.view.variables, self.view.box.T.tolist(), strict=True))
         ranges = ", ".join(f"{name} from {low:g} to {high:g}" for name, (low, high) in domain.items())
-        fields = {"function": self.view.function, "domain": domain, **asdict(self.summary)}
-        return [Line(f"{self.view.function} for {ranges}\n{self.summary}", fields)]
+        fields = {"function": self.view.function, "domain": domain, "statement": self.statement}
+        lines = map(visible, [f"{self.view.function} for {ranges}", *(f"  {line}" for line in self.statement)])
+        return [Line("\n".join([*lines, str(self.summary)]), fields | asdict(self.summary))]
 
     def plot(self, path: models.PathLike | None = None) -> "Figure":
         """Draw the solution, its error and its residual, and save that if given a path."""
@@ -80,7 +87,12 @@ class Solution:
         return models.save_picture(draw({each.summary.model: each.view for each in (self, self.plain) if each}), path)
 
     def sections(self) -> Iterable[Section]:
-        yield overview({}, self.show()[0])
+        summary = self.summary
+        tiles = {
+            "converged": "yes" if summary.converged else "no",
+            "largest relative residual": f"{summary.residual:.0e}",
+        }
+        yield overview(tiles | {f"{name}, inferred": f"{value:.4g}" for name, value in summary.unknowns.items()}, self)
         yield picture("Solution and errors", "The residual is how far the equation is from holding.", self.plot())
         yield from self.network.sections()[1:]
 
@@ -93,7 +105,7 @@ class Solution:
         save_arrays(folder / PANELS, view.panels)
         self.plot(folder / PICTURE)
         about = {"function": view.function, "variables": view.variables, "box": view.box.tolist()}
-        return {**self.network.write(folder), **about, "summary": asdict(self.summary)}
+        return {**self.network.write(folder), **about, "statement": self.statement, "summary": asdict(self.summary)}
 
     def editable(self) -> Mapping[str, tuple[str, str]]:
         return {}
@@ -105,4 +117,4 @@ class Solution:
         if box.shape != (2, len(variables)) or not all(isinstance(end, float) for end in box.flat):
             raise KanlpError(f"{folder}: the model is damaged (its box does not fit its variables).")
         view = View(manifest["function"], variables, box.astype(float), dict(load_arrays(folder / PANELS)))
-        return cls(network, Summary(**manifest["summary"]), view)
+        return cls(network, Summary(**manifest["summary"]), view, list(manifest.get("statement", [])))

@@ -59,4 +59,4 @@ def _solved(problem: Problem, settings: Settings, report: Report) -> Solution:
     ladders = [ripples(search)] * (not settings.grid) + [fans(search)] * free + [layers(search)]
     guess = search.climb(ladders)
     summary = summarise(trainer, guess, settings, search.doubt, time.monotonic() - start)
-    return Solution(guess.network, summary, view_of(trainer, guess))
+    return Solution(guess.network, summary, view_of(trainer, guess), problem.statement)

@@ -49,6 +49,7 @@ class Column:
     def learned(cls, heading: str, kind: ColumnType, cells: Cells) -> Self:
         gaps = gaps_of(cells)
         if kind.kind != TEXT:
+            kind = kind.sized(cells.tolist())
             return cls(heading, kind, bool(gaps.any()), *np.quantile(cells[~gaps], [0, 0.5, 1]).tolist())
         counts = Counter(cells[~gaps].tolist())
         common = sorted(counts, key=lambda level: (-counts[level], level))[:CATEGORIES]
@@ -58,8 +59,7 @@ class Column:
 
     @classmethod
     def of(cls, saved: Mapping[str, Any]) -> Self:
-        kind = ColumnType(**{**saved["type"], "categories": tuple(saved["type"]["categories"])})
-        return cls(**{**saved, "type": kind, "levels": tuple(saved["levels"])})
+        return cls(**{**saved, "type": ColumnType.of(saved["type"]), "levels": tuple(saved["levels"])})
 
     @property
     def is_text(self) -> bool:

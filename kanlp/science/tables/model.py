@@ -149,7 +149,7 @@ class TableModel:
             Summary.of(manifest["summary"]),
             list(map(Column.of, manifest["columns"])),
             manifest["headings"],
-            ColumnType(**manifest["target_type"]),
+            ColumnType.of(manifest["target_type"]),
             classes,
             Blend(networks, weights, bool(classes)) if networks else None,
             manifest["expression"],

@@ -72,7 +72,7 @@ def read_problem(records: Records, target: str | int, reading: Reading, settings
     x = inputs_of(columns, cells)
     classes, y = _targets(source, target, kind, x, values[kept], settings)
     check_magnitude(y, f"{source}: column {target!r}")
-    return Problem(target, kind, classes, columns, list(records.columns), x, y)
+    return Problem(target, kind.sized(values.tolist()), classes, columns, list(records.columns), x, y)
 
 
 def read_target(records: Records, heading: str, kind: ColumnType, reading: Reading) -> Cells:

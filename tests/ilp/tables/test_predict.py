@@ -1,4 +1,5 @@
 import json
+import random
 
 import pandas as pd
 import pytest
@@ -120,3 +121,23 @@ def test_a_damaged_schema_is_refused(program, tmp_path, old, damage):
     file.write_text(file.read_text().replace(old, damage))
     with pytest.raises(KanlpError, match=r"schema\.json: the file is damaged"):
         kanlp.load(tmp_path / "model")
+
+
+def test_a_row_s_prediction_does_not_depend_on_the_other_rows():
+    suffixes = dict.fromkeys("pkfs", "t") | dict.fromkeys("bgz", "d") | dict.fromkeys("td", "id")
+    for seed in range(4):
+        rng = random.Random(seed)
+        finals = rng.choices(list(suffixes), k=60)
+        columns = {"final": finals, "syllables": rng.choices("123", k=60), "suffix": list(map(suffixes.get, finals))}
+        program = kanlp.learn({"verbs": (verbs := pd.DataFrame(columns))}, "suffix")
+        assert program.evaluate(verbs[:8]).accuracy == program.evaluate(verbs).accuracy == 1
+
+
+@pytest.mark.parametrize("train", [kanlp.learn, lambda *given, **more: kanlp.fit(*given, time=1, **more)])
+def test_a_saved_model_knows_how_large_its_numbers_were(tmp_path, train):
+    rows = [f"{income}.250;{'yes' if income > 40 else 'no'}" for income in range(20, 60)]
+    (tmp_path / "pay.csv").write_text("\n".join(["income;rich", *rows]))
+    (tmp_path / "new.csv").write_text("income,town\n58.125,a\n21.375,b\n")
+    train(tmp_path / "pay.csv", "rich", decimal="comma").save(tmp_path / "m")
+    predictions = kanlp.load(tmp_path / "m").predict_table(tmp_path / "new.csv")
+    assert [row.as_row()["prediction"] for row in predictions] == ["yes", "no"]
