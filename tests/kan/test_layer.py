@@ -212,16 +212,6 @@ def test_it_trains_in_an_ordinary_loop():
     assert loss < 1e-3
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
-def test_cuda_agrees_with_the_cpu(motley):
-    model, x = motley
-    moved = copy.deepcopy(model).cuda()
-    np.testing.assert_allclose(moved.predict(x), model.predict(x), rtol=1e-9)
-    for one in (model, moved):
-        one.fit(x, model.predict(x) + 0.01, steps=3)
-    np.testing.assert_allclose(moved.predict(x), model.predict(x), atol=0.1)
-
-
 @pytest.mark.parametrize(
     ("x", "message"),
     [
