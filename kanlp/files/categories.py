@@ -8,11 +8,11 @@ from kanlp.files.notes import listed, note
 from kanlp.files.records import Records
 
 #: A spelling in at least so many rows, and so large a share of those with its letters, is no slip.
-_ROWS, _SHARE = 3, 0.1
+_ROWS, _SHARE = 3, 0.02
 #: Text of up to so many letters is a code, in any case.
 _CODE = 2
-# Short answers that people type in any case.
-_ANSWERS = frozenset({"", "y", "n", "yes", "no", "t", "f", "m", "ok", "na", "n/a", "?", "-"})
+# Short answers that people type in any case. Letters are answers in pairs, among few other values.
+_ANSWERS, _PAIRS, _FEW = {"no", "ok", "na", "n/a", "nan", "ja", "si"}, ("yn", "tf", "mf"), 5
 
 
 def categories_of(records: Records, heading: str, cells: Counter[str]) -> tuple[str, ...]:
@@ -30,9 +30,11 @@ def categories_of(records: Records, heading: str, cells: Counter[str]) -> tuple[
 
 def category_values(records: Records, heading: str, cells: Iterable[str], known: Collection[str]) -> dict[str, str]:
     """The known spelling of each cell that is not empty."""
-    cased = len(set(map(_folded, known))) < len(known)
-    spellings = {_folded(category, cased): category for category in known}
-    values = {cell: spellings.get(_folded(cell, cased), cell) for cell in cells if cell}
+    uses = Counter(map(_folded, known))
+    exact = {_folded(category, cased=True): category for category in known}
+    # Beside codes, a word with just one known spelling still answers to any case.
+    alike = {key: c for c in known if uses[key := _folded(c)] == 1 and (len(key) > _CODE or len(uses) == len(known))}
+    values = {c: exact.get(_folded(c, cased=True)) or alike.get(_folded(c), c) for c in cells if c}
     if changed := [cell for cell, value in values.items() if cell != value]:
         more = f", and {len(changed) - 1} more spellings likewise" * (len(changed) > 1)
         note(f"{records.place(heading, changed[0])}: read {changed[0]!r} as {values[changed[0]]!r}{more}.")
@@ -49,7 +51,8 @@ def _told_apart(cells: Counter[str]) -> list[str]:
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in cells.items():
         groups[_folded(cell)][_folded(cell, cased=True)] += count
-    for letters, group in () if groups.keys() <= _ANSWERS else groups.items():
+    answers = _ANSWERS.union(*(pair for pair in _PAIRS if len(groups) <= _FEW and groups.keys() >= set(pair)))
+    for letters, group in (item for item in groups.items() if item[0] not in answers):
         common = sorted(text for text, count in group.items() if count >= max(_ROWS, _SHARE * group.total()))
         if len(common) > 1 and (len(letters) <= _CODE or not all(map(_is_word, cells.keys() & common))):
             return common

@@ -55,7 +55,9 @@ class ColumnType:
     categories: tuple[str, ...] = ()
     #: What follows every number, as in `2.5 kg`.
     unit: str = ""
-    #: The least and the greatest size of its numbers, zero aside. They tell what a later `62.125` means.
+    #: Whether it came with decimal commas, and the least and greatest size of its numbers, zero aside.
+    #: Together they tell what a later `62.125` means.
+    commas: bool = False
     sizes: tuple[float, ...] = ()
 
     def sized(self, numbers: Iterable[float]) -> Self:
@@ -77,13 +79,15 @@ class ColumnType:
 def column_type(records: Records, heading: str, reading: Reading, kind: str | None = None) -> ColumnType:
     """`kind` overrules what the cells look like."""
     cells = Counter(records.columns[heading])
+    table = records.table
+    commas = table.commas or (table.separator not in (None, ",") and records.decimal_marks == {COMMA})
     if kind in (None, NUMBER) and (unit := _unit(_present(cells))):
-        return ColumnType(NUMBER, unit=unit)
+        return ColumnType(NUMBER, unit=unit, commas=commas)
     kind = kind or _kind(records, heading, cells, reading.decimal)
     if kind == DATE:
         return ColumnType(kind, _order(records, heading, _present(cells), reading.dates))
     if kind == NUMBER:
-        return ColumnType(kind, percent=any(cell.endswith("%") for cell in cells))
+        return ColumnType(kind, percent=any(cell.endswith("%") for cell in cells), commas=commas)
     return ColumnType(kind, categories=categories_of(records, heading, cells))
 
 
@@ -102,7 +106,7 @@ def column_values(records: Records, heading: str, kind: ColumnType, reading: Rea
         values = {cell: read_date(cell, order) for cell in present}
     else:
         _check_percent(records, heading, present, kind.percent)
-        values = _numbers(records, heading, present, reading, kind.sizes)
+        values = _numbers(records, heading, present, reading, kind)
     for cell in (cell for cell, value in values.items() if value is None):
         raise KanlpError(
             f"{records.place(heading, cell)}: column {heading!r} holds {kind.kind}s, and {cell!r} is not one "
@@ -119,7 +123,7 @@ def column_numbers(records: Records, heading: str, kind: ColumnType, reading: Re
     cells = records.columns[heading]
     plain = {cell: float(cell) for cell in set(cells) if PLAIN.fullmatch(cell)} if kind.kind == NUMBER else {}
     others = _present(set(cells).difference(plain))
-    if others or kind.percent or _may_group(records, plain, kind.sizes) or not all(map(math.isfinite, plain.values())):
+    if others or kind.percent or _may_group(records, plain, kind) or not all(map(math.isfinite, plain.values())):
         values = column_values(records, heading, kind, reading)
         read = {cell: days(value) if kind.kind == DATE else float(value) for cell, value in values.items()}
         plain |= {cell: float(cell.lower().replace("d", "e")) for cell in others if _FORTRAN.fullmatch(cell)}
@@ -178,7 +182,7 @@ def _kind(records: Records, heading: str, cells: Counter[str], decimal: str | No
 
 
 def _numbers(
-    records: Records, heading: str, cells: Collection[str], reading: Reading, sizes: Sequence[float]
+    records: Records, heading: str, cells: Collection[str], reading: Reading, kind: ColumnType
 ) -> dict[str, str | None]:
     plain = {cell: number_text(float(cell)) for cell in cells if PLAIN.fullmatch(cell)}
     rest = {cell: read_numeral(cell) for cell in cells if cell not in plain}
@@ -186,32 +190,35 @@ def _numbers(
     # In a table with decimal commas, these points are the reader's own.
     dotted = [] if records.table.commas else [cell for cell in plain if "." in cell]
     if mark is None and all(map(EITHER.fullmatch, dotted)):
-        if shown_marks(rest.values()) or _may_group(records, dotted, sizes):
+        if shown_marks(rest.values()) or _may_group(records, dotted, kind):
             rest |= {cell: read_numeral(cell) for cell in dotted}
-        mark = _mark(records, heading, rest, sizes)
+        mark = _mark(records, heading, rest, kind)
     return plain | {cell: numeral and numeral.under(mark or POINT) for cell, numeral in rest.items()}
 
 
-def _may_group(records: Records, plain: Iterable[str], sizes: Sequence[float]) -> bool:
+def _may_group(records: Records, plain: Iterable[str], kind: ColumnType) -> bool:
     """Whether each point in these numbers may mark thousands, and there is some reason to think so."""
     table, dotted = records.table, [cell for cell in plain if "." in cell]
     if table.commas or not dotted or not all(map(EITHER.fullmatch, dotted)):
         return False
     if table.separator == ";" or all(map(_ROUND.search, dotted)):
         return True
-    marks = records.decimal_marks | _by_size(filter(None, map(read_numeral, dotted)), sizes)
+    marks = records.decimal_marks | _by_size(filter(None, map(read_numeral, dotted)), kind)
     return table.separator is not None and COMMA in marks  # Other formats have typed numbers.
 
 
-def _by_size(numerals: Iterable[Numeral], sizes: Sequence[float]) -> set[str]:
-    """The marks under which all these numbers are about as large as those of training."""
-    marks = {POINT, COMMA} if sizes else set()
+def _by_size(numerals: Iterable[Numeral], kind: ColumnType) -> set[str]:
+    """The one mark under which all these numbers are about as large as those of training.
+
+    A number may well be unlike those, so its size alone is no reason to see a decimal comma where training had none.
+    """
+    marks = {POINT, COMMA} if (sizes := kind.sizes) else set()
     for numeral in numerals if sizes else ():
         marks = {m for m in marks if sizes[0] / _REACH <= abs(float(numeral.under(m) or 0)) <= sizes[1] * _REACH}
-    return marks if len(marks) == 1 else set()
+    return marks if marks == {POINT} or (marks == {COMMA} and kind.commas) else set()
 
 
-def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None], sizes: Sequence[float]) -> str:
+def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None], kind: ColumnType) -> str:
     """The decimal mark that a column shows, or else its training or its table, or else the point if that is safe."""
     if marks := shown_marks(numerals.values()):
         return COMMA if marks == {COMMA} else POINT
@@ -219,7 +226,7 @@ def _mark(records: Records, heading: str, numerals: dict[str, Numeral | None], s
     if not unsure:
         return POINT
     table, (cell, numeral) = records.table, next(iter(unsure.items()))
-    trained = _by_size(unsure.values(), sizes)
+    trained = _by_size(unsure.values(), kind)
     marks = {COMMA} if table.commas else trained or records.decimal_marks
     if marks == {POINT}:
         return POINT

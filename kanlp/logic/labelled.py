@@ -21,6 +21,7 @@ _WORDS = {
     **dict.fromkeys(("+1", "+", "true", "yes", "y", "pos", "positive"), True),
     **dict.fromkeys(("-", "\u2212", "false", "no", "n", "neg", "negative"), False),
 }
+_LETTERS = frozenset("ynYN")
 _NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 _LABEL = re.compile(r"label|class|truth|holds|(is)?(true|positive)")
 
@@ -53,9 +54,7 @@ def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[t
     label = _label_column(table, rows, header, chosen, wanted)
     labels: dict[int, bool] = {}
     if label is not None:
-        # A column of labels is often headed y, which is also a label.
-        lettered = any(cells[label].casefold() in ("y", "n") for _, cells in rows[1:]) and not reading.header
-        header = label_of(first[label]) is None or (first[label].casefold() == "y" and not lettered)
+        header = label_of(first[label]) is None or _is_headed_y(table, rows, label, reading.header)
         if header:
             rows = without_dashes(table, [rows[0], *(row for row in rows[1:] if row[1] != first)])
         labels = {number: _label(table, number, cells[label]) for number, cells in rows[header:]}
@@ -65,6 +64,22 @@ def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[t
         table, reading = replace(table, name=name, header=header), replace(reading, columns=None)
     for fact in _atoms(table, rows, reading, wanted, label is not None):
         yield fact, labels.get(fact.line or 0)
+
+
+def _is_headed_y(table: Table, rows: list[Row], label: int, stated: bool | None) -> bool:
+    """A column of labels is often headed y, which is also a label."""
+    (number, first), below = rows[0], [cells for _, cells in rows[1:]]
+    if first[label].casefold() != "y":
+        return False
+    if stated is not None:
+        return stated
+    letters = _LETTERS.intersection(cells[label] for cells in below)
+    names = set(first).difference([first[label]])
+    if letters and (first[label] == "Y" or any(not names.isdisjoint(cells) for cells in below)):
+        return False
+    if any(map(str.islower, letters)):
+        raise KanlpError(f"{table.place(number)}: y may be a heading or a label. Give --header or --no-header.")
+    return bool(below)
 
 
 def _label(table: Table, number: int, cell: str) -> bool:
@@ -115,6 +130,8 @@ def _is_bare(first: list[str], body: list[list[str]], column: int) -> bool:
 def _holds_labels(cells: list[str]) -> bool:
     """Among words, a stray cell is a slip. Among numbers, a 2 shows that the column holds no labels."""
     others = [cell for cell in cells if cell and label_of(cell) is None]
+    if others and not _LETTERS.isdisjoint(cells):  # Beside s, n is north.
+        return False
     return 2 * len(others) < sum(map(bool, cells)) and not any(cell[-1].isdigit() for cell in others)
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -72,9 +73,10 @@ def records_of(text, **reading):
     return read_records(text_table(text, Path("t.csv"), Reading(**reading)))
 
 
-def numbers(text, sizes=(), **options):
+def numbers(text, sizes=(), commas=False, **options):
     records, reading = records_of(text, **options), Reading(**options)
-    return column_numbers(records, "x", column_type(records, "x", reading).sized(sizes), reading)
+    kind = replace(column_type(records, "x", reading), commas=commas).sized(sizes)
+    return column_numbers(records, "x", kind, reading)
 
 
 @pytest.mark.parametrize(
@@ -190,6 +192,9 @@ def test_another_unit_is_never_taken_for_the_same():
         (["AaBb", "aaBb"] * 3, 2),
         (["y", "Y", "n", "N"] * 3, 2),
         (["Ill", "ill", "ILL", "Very Ill", "very ill"] * 3, 2),
+        (["Yes", "yes", "No", "no", "maybe"] * 3, 3),
+        (["y", "Y", "n", "N", "unsure"] * 3, 3),
+        (["AA"] * 270 + ["Aa"] * 26 + ["aa"] * 4, 3),
         (["UK"] * 20 + ["uk", "US"] * 2, 2),
     ],
 )
@@ -208,4 +213,9 @@ def test_a_list_in_another_column_does_not_turn_points_into_thousands():
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize(("sizes", "expected"), [([0, 20_000, 90_000], [62_125, 24_500]), ([3, 80], [62.125, 24.5])])
 def test_new_numbers_are_read_as_large_as_those_of_training(separator, sizes, expected):
-    assert numbers("x,y\n62.125,a\n24.500,b\n".replace(",", separator), sizes) == expected
+    assert numbers("x,y\n62.125,a\n24.500,b\n".replace(",", separator), sizes, commas=True) == expected
+
+
+def test_an_unusual_size_alone_does_not_bring_a_decimal_comma():
+    assert numbers("x,y\n12.375,a\n", [100, 9000]) == [12.375]
+    assert numbers('x,y\n"1,250",a\n', [1, 400]) == [1250]

@@ -124,3 +124,11 @@ def test_from_python(source):
 @pytest.mark.parametrize("header", ["", "a,b,correct\n"])
 def test_letters_are_labels(read, header):
     assert sides(read("t.csv", header + "ann,cy,Y\ncy,ann,N", ["g"])) == EXPECTED
+
+
+def test_y_as_a_heading_and_n_as_a_name(read):
+    assert sides(read("t.csv", "a,b,y\nann,cy,Y\ncy,ann,N", ["g"])) == EXPECTED
+    with pytest.raises(KanlpError, match="heading or a label"):
+        read("t.csv", "a,b,y\nann,cy,y\ncy,ann,n", ["g"])
+    assert sides(read("t.csv", "a,b,y\nann,cy,y\ncy,ann,n", ["g"], header=True)) == EXPECTED
+    assert len(read("t.csv", "d1,n\nd2,n\nd3,s\nd4,n", ["faces"]).positive["faces"]) == 4

@@ -72,18 +72,22 @@ class Schema:
     @property
     def about_rows(self) -> list[TableSchema]:
         """The labelled table and those whose rows belong to its rows. The others are lookup tables."""
+        return self._leading_to_rows(by_pairs=True)
+
+    def _leading_to_rows(self, by_pairs: bool) -> list[TableSchema]:
         parents = {(table.name, 1): {(link.parent, 1) for link in table.links} for table in self.tables}
         for table in self.tables:
-            for link in (link for link in table.links if link.paired):
+            for link in (link for link in table.links if link.paired and by_pairs):
                 parents[link.parent, 1].add((table.name, 1))
         return [table for table in self.tables if (self.rows, 1) in reachable((table.name, 1), parents)]
 
     @property
     def one_way(self) -> set[str]:
         """The predicates that lead from a row to what it shares with others: a value, or a row of a lookup table."""
-        own = {table.name: table for table in self.about_rows}
+        # A link that was one-to-one in training may be so by chance.
+        own = {table.name: table for table in self._leading_to_rows(by_pairs=False)}
         outward = {link.predicate for table in own.values() for link in table.links if link.parent not in own}
-        return outward | {column.predicate for table in own.values() for column in table.columns}
+        return outward | {column.predicate for table in self.tables for column in table.columns}
 
     def with_sizes(self, relations: Mapping[str, Sequence[tuple[str, ...]]]) -> Self:
         """The schema that remembers how large each column's numbers are in these facts."""

@@ -107,3 +107,9 @@ def test_a_decimal_comma_applies_to_a_frame_s_text_and_not_to_its_numbers():
     frame = pd.DataFrame({"typed": [1.234, 2.5], "written": ["1,5", "2.000"], "outcome": ["a", "b"]})
     facts = read(frame, decimal="comma").facts.relations
     assert [value for name in ("typed", "written") for _, value in facts[name]] == ["1.234", "2.5", "1.5", "2000"]
+
+
+def test_rules_go_back_only_along_links_to_the_row(hospital):
+    schema = read(hospital).schema
+    assert {"patients_clinic_id", "smoker", "area", "fever"} <= schema.one_way
+    assert "visits_patient_id" not in schema.one_way
