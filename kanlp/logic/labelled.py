@@ -54,7 +54,7 @@ def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[t
     label = _label_column(table, rows, header, chosen, wanted)
     labels: dict[int, bool] = {}
     if label is not None:
-        header = label_of(first[label]) is None or _is_headed_y(table, rows, label, reading.header)
+        header = label_of(first[label]) is None or _is_headed_y(table, rows, label, header)
         if header:
             rows = without_dashes(table, [rows[0], *(row for row in rows[1:] if row[1] != first)])
         labels = {number: _label(table, number, cells[label]) for number, cells in rows[header:]}
@@ -68,11 +68,12 @@ def table_examples(table: Table, reading: Reading, wanted: Wanted) -> Iterator[t
 
 def _is_headed_y(table: Table, rows: list[Row], label: int, stated: bool | None) -> bool:
     """A column of labels is often headed y, which is also a label."""
-    (number, first), below = rows[0], [cells for _, cells in rows[1:]]
+    number, first = rows[0]
     if first[label].casefold() != "y":
         return False
     if stated is not None:
         return stated
+    below = [cells for _, cells in rows[1:]]
     letters = _LETTERS.intersection(cells[label] for cells in below)
     names = set(first).difference([first[label]])
     if letters and (first[label] == "Y" or any(not names.isdisjoint(cells) for cells in below)):

@@ -132,3 +132,8 @@ def test_y_as_a_heading_and_n_as_a_name(read):
         read("t.csv", "a,b,y\nann,cy,y\ncy,ann,n", ["g"])
     assert sides(read("t.csv", "a,b,y\nann,cy,y\ncy,ann,n", ["g"], header=True)) == EXPECTED
     assert len(read("t.csv", "d1,n\nd2,n\nd3,s\nd4,n", ["faces"]).positive["faces"]) == 4
+
+
+def test_a_frame_s_heading_y_is_no_label():
+    frame = pd.DataFrame({"a": ["ann", "cy"], "b": ["cy", "ann"], "Y": ["Y", "N"]})
+    assert sides(read_examples(frame, Reading(), ["g"])) == EXPECTED
