@@ -12,6 +12,11 @@ def option(default: object, kind: type, help: str, **bounds: float) -> Any:
     return field(default=default, metadata={"kind": kind, "help": help, **bounds})
 
 
+def as_texts(texts: Iterable[str]) -> list[str]:
+    """One text stands for a list of one, and not for its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
 def check_known(names: Iterable[str], kind: Any) -> None:
     """Refuse a keyword that is no field of the dataclass."""
     known = [setting.name for setting in fields(kind)]

@@ -70,6 +70,13 @@ def opened(model: Path, facts: Sequence[Path], reading: Reading) -> Any:
     return ability(loaded, "with_facts")(facts, **vars(reading)) if facts else loaded
 
 
+def print_all(items: Iterable[Any], as_json: bool, between: str = "\n") -> None:
+    if as_json:
+        print_json(items)
+    else:
+        print_text(between.join(map(str, items)))
+
+
 def print_saved(summary: object, where: str, as_json: bool) -> None:
     """What a run made, and the sentence that says where it is."""
     if as_json:

@@ -69,7 +69,7 @@ def show(path: Path, words: tuple[str, ...], at: tuple[str, ...], as_json: bool)
     from kanlp.words.profiles import open_profiles
 
     opened = open_profiles(path)
-    _print([opened.profile(word, at) for word in words], as_json, "\n\n")
+    options.print_all([opened.profile(word, at) for word in words], as_json, "\n\n")
 
 
 @profiles.command()
@@ -81,7 +81,7 @@ def similar(path: Path, word: str, top: int, as_json: bool) -> None:
     """Print the words most like one, with the basis words that they share. fly/noun picks a class."""
     from kanlp.words.profiles import open_profiles
 
-    _print(open_profiles(path).similar(word, top), as_json)
+    options.print_all(open_profiles(path).similar(word, top), as_json)
 
 
 @profiles.command()
@@ -96,9 +96,9 @@ def compare(path: Path, pair: tuple[str, str] | None, file: Path | None, fit: bo
     from kanlp.words.profiles import open_profiles
 
     if pair and not file:
-        _print([open_profiles(path).compare(*pair, fit)], as_json)
+        options.print_all([open_profiles(path).compare(*pair, fit)], as_json)
     elif file and not pair:
-        _print(compare_file(open_profiles(path), file, fit), as_json)
+        options.print_all(compare_file(open_profiles(path), file, fit), as_json)
     else:
         raise click.UsageError("Give either two words or phrases, or --file.")
 
@@ -131,10 +131,3 @@ def facts(path: Path, words: tuple[str, ...], kind: str, format: str | None, out
     else:
         check_outside(output)
         write_bytes(output, data)
-
-
-def _print(items: list[Any], as_json: bool, between: str = "\n") -> None:
-    if as_json:
-        options.print_json(items)
-    else:
-        options.print_text(between.join(map(str, items)))

@@ -92,7 +92,7 @@ def ask(model: Path, texts: tuple[str, ...], file: Path | None, top: int, as_jso
     from kanlp.models import ability, load
 
     asked = _gathered(texts, file)
-    _print(ability(load(model), "ask_all")(asked, top), as_json)
+    options.print_all(ability(load(model), "ask_all")(asked, top), as_json, "\n\n")
 
 
 @qa.command()
@@ -115,7 +115,7 @@ def fill(model: Path, texts: tuple[str, ...], file: Path | None, top: int, plot:
     if plot:
         ability(opened, "plot_fill")(asked[0], plot)
         note(f"Saved to {plot}.")
-    _print(fillings, as_json)
+    options.print_all(fillings, as_json, "\n\n")
 
 
 def _for_corpus(
@@ -140,10 +140,3 @@ def _gathered(texts: tuple[str, ...], file: Path | None) -> list[str]:
     if not texts and file is None:
         raise click.UsageError("Give some text, or --file.")
     return [*texts, *(line.partition("\t")[0] for line in (read_lines(file).values() if file else ()))]
-
-
-def _print(replies: list[Any], as_json: bool) -> None:
-    if as_json:
-        options.print_json(replies)
-    else:
-        options.print_text("\n\n".join(map(str, replies)))

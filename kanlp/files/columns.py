@@ -203,8 +203,9 @@ def _may_group(records: Records, plain: Iterable[str], kind: ColumnType) -> bool
         return False
     if table.separator == ";" or all(map(_ROUND.search, dotted)):
         return True
-    marks = records.decimal_marks | _by_size(filter(None, map(read_numeral, dotted)), kind)
-    return table.separator is not None and COMMA in marks  # Other formats have typed numbers.
+    if table.separator is None:  # Other formats have typed numbers.
+        return False
+    return COMMA in records.decimal_marks | _by_size(filter(None, map(read_numeral, dotted)), kind)
 
 
 def _by_size(numerals: Iterable[Numeral], kind: ColumnType) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from kanlp.errors import KanlpError
-from kanlp.fields import check_known, option
+from kanlp.fields import as_texts, check_known, option
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _CHOICES = {"decimal": ("point", "comma"), "dates": ("dmy", "mdy"), "layout": ("triples", "relations")}
@@ -49,7 +49,7 @@ class Reading:
 
     @property
     def sheets(self) -> list[str]:
-        return [self.sheet] if isinstance(self.sheet, str) else list(self.sheet or ())
+        return as_texts(() if self.sheet is None else self.sheet)
 
     @property
     def chosen(self) -> list[str]:

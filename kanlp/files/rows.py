@@ -10,10 +10,10 @@ from kanlp.files.reading import Reading
 from kanlp.files.tables import read_table
 
 RowSource = str | os.PathLike[str] | Iterable[str | Sequence[str | int]]
-Row = tuple[str, list[str]]  # Its place, and its cells.
+PlacedRow = tuple[str, list[str]]  # Its place, and its cells.
 
 
-def table_rows(table: RowSource, reading: Reading, what: str) -> list[Row]:
+def table_rows(table: RowSource, reading: Reading, what: str) -> list[PlacedRow]:
     """The rows of a file or a data frame, with any header first, or those of a list."""
     if isinstance(table, str | os.PathLike):
         return [(place(str(table), line), cells) for line, cells in read_table(Path(table), reading)]

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from kanlp.errors import KanlpError, near_match
+from kanlp.fields import as_texts
 from kanlp.files.notes import listed, note
 from kanlp.files.reading import Reading
 from kanlp.ilp.background import Background, constants_of
@@ -65,7 +66,7 @@ def read_inputs(
     bar: str | Iterable[str] = (),
     offer: Offer | None = None,
 ) -> Inputs:
-    asked, barred = ([some] if isinstance(some, str) else list(some) for some in (targets, bar))
+    asked, barred = as_texts(targets), as_texts(bar)
     lesson = read_lesson(facts, examples, asked, barred, reading, offer)
     given = lesson.facts if names is None else without_names(lesson.facts, names)
     if not given.relations and not (offer and lesson.examples):

@@ -9,7 +9,7 @@ from pathlib import Path
 from kanlp.errors import KanlpError, place
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
-from kanlp.files.rows import Row, RowSource, table_rows
+from kanlp.files.rows import PlacedRow, RowSource, table_rows
 from kanlp.files.tables import read_tables
 from kanlp.files.text import stem
 from kanlp.logic.facts import Facts
@@ -49,7 +49,7 @@ def read_names(names: Names, ids: Container[str], reading: Reading) -> dict[str,
     return labels
 
 
-def _file_rows(file: str | os.PathLike[str], reading: Reading) -> list[Row]:
+def _file_rows(file: str | os.PathLike[str], reading: Reading) -> list[PlacedRow]:
     tables = read_tables(Path(file), reading)
     if len(tables) > 1:  # --sheet is about the facts, which may be in another workbook.
         tables = [table for table in tables if table.name.casefold() in _SHEETS][:1]
@@ -89,7 +89,7 @@ def with_ids(facts: Facts, labels: Labels, entities: Container[str], predicates:
     return Facts(relations, places)
 
 
-def _label_column(first: Row, key: int, ids: Container[str]) -> int:
+def _label_column(first: PlacedRow, key: int, ids: Container[str]) -> int:
     where, cells = first
     others = [column for column in range(len(cells)) if column != key]
     if len(others) == 1:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 from kanlp import models
 from kanlp.errors import KanlpError
+from kanlp.fields import as_texts
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.rows import RowSource, table_rows
@@ -23,7 +24,7 @@ from kanlp.ilp.tables.evaluate import TableEvaluation, evaluate_table
 from kanlp.ilp.tables.predict import predict_rows
 from kanlp.ilp.tables.predictions import Prediction
 from kanlp.logic.answers import Answerer
-from kanlp.logic.asking import Asking, as_texts
+from kanlp.logic.asking import Asking
 from kanlp.logic.candidates import rank_candidates
 from kanlp.logic.clauses import Predicate, atoms_of
 from kanlp.logic.examples import read_examples

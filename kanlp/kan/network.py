@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from kanlp.errors import KanlpError
+from kanlp.fields import as_texts
 from kanlp.kan import shapes
 from kanlp.kan.checks import as_rows, check_choice, check_count, check_index, check_input, column_names
 from kanlp.kan.layer import Layer, on_rows
@@ -163,7 +164,7 @@ class Network(nn.Module):
         """The given names of the inputs, or else those of the training columns, or else x0, x1 and so on."""
         if given is None:
             return self.input_names or [f"x{column}" for column in range(self.in_features)]
-        names = [given] if isinstance(given, str) else list(map(str, given))
+        names = list(map(str, as_texts(given)))
         if not len(set(names)) == len(names) == self.in_features:
             raise KanlpError(f"The model needs {self.in_features} different names for its inputs, not {names}.")
         return names

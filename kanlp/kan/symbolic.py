@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from kanlp.errors import KanlpError
+from kanlp.fields import as_texts
 from kanlp.kan.checks import check_amount, check_count
 from kanlp.kan.functions import FUNCTIONS, function
 from kanlp.kan.grids import as_array, copy_curve
@@ -95,7 +96,7 @@ def _curve(network: Network, depth: int, i: int, j: int, x: Tensor) -> tuple[Vec
 
 
 def _ranked(curve: tuple[Vector, Vector], names: Sequence[str] | None) -> list[Match]:
-    names = list(FUNCTIONS) if names is None else [names] if isinstance(names, str) else list(names)
+    names = list(FUNCTIONS) if names is None else as_texts(names)
     check_count("The number of functions", len([function(name) for name in names]), 1)
     return sorted((match(name, *curve) for name in names), key=lambda found: -found.merit)
 

@@ -13,11 +13,6 @@ T = TypeVar("T")
 TOP = 20
 
 
-def as_texts(texts: Iterable[str]) -> list[str]:
-    """One text stands for a list of one, and not for its letters."""
-    return [texts] if isinstance(texts, str) else list(texts)
-
-
 @dataclass(frozen=True)
 class Asking:
     #: The most answers for each goal, or for each value of `each`. 0 means all.

@@ -6,7 +6,7 @@ from contextlib import suppress
 from kanlp.errors import KanlpError
 from kanlp.files.headings import folded, is_header
 from kanlp.files.notes import note
-from kanlp.files.rows import Row
+from kanlp.files.rows import PlacedRow
 from kanlp.logic.answers import Answerer
 from kanlp.logic.asking import Asking
 from kanlp.logic.clauses import Atom, Term, Variable, variables
@@ -24,7 +24,7 @@ _DOUBTFUL_HEADER = "passed over as a header, since it names nothing that the mod
 
 
 def rank_candidates(
-    answerer: Answerer, goal: Goal, rows: list[Row], asking: Asking, header: bool | None
+    answerer: Answerer, goal: Goal, rows: list[PlacedRow], asking: Asking, header: bool | None
 ) -> tuple[list[Answer], list[str]]:
     """The answers, best first, and a note for each row that could not be scored."""
     asking.check_each([variable.name for variable in variables(goal)])
@@ -58,7 +58,7 @@ def rank_candidates(
 
 
 def _bindings(
-    rows: list[Row], goal: Goal, vocabulary: Vocabulary, store: Store, stated: bool | None
+    rows: list[PlacedRow], goal: Goal, vocabulary: Vocabulary, store: Store, stated: bool | None
 ) -> Iterator[tuple[str, dict[Variable, Term] | str]]:
     """Each row's place, and its values for the goal's variables or the reason why it has none.
 

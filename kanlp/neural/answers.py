@@ -90,19 +90,21 @@ class _Goal(NamedTuple):
 
 def _answers(goal: _Goal, asking: Asking, outline: Outline) -> list[Answer]:
     circuit, keys = goal.circuit, goal.keys
-    answers: dict[str | None, list[Answer]] = {}
+    ranked: dict[int, dict[str, str]] = {}
     for column in sorted(circuit.answers.values(), key=lambda c: -goal.chances[c]):
-        values, text, args, root = circuit.compiled.answers[column - 1]
+        values, _, _, root = circuit.compiled.answers[column - 1]
         bound, chance = dict(zip(circuit.compiled.names, values, strict=True)), goal.chances[column]
         is_asked = all(bound.get(f"{OPEN}{j}", value) == value for j, value in enumerate(goal.values))
         if not is_asked or chance <= 0 or chance < asking.min_probability or (asking.new and root == TRUE):
             continue
-        bindings = {n: filled(v, keys) for n, v in bound.items() if "#" not in n and not n.startswith(OPEN)}
-        listed = answers.setdefault(bindings.get(asking.each or ""), [])
-        if not asking.top or len(listed) < asking.top:
-            why, own = _choices(goal, column, outline) if asking.why else (), tuple(filled(a, keys) for a in args)
-            listed.append(NeuralAnswer(own, chance, bindings, (), written=goal.written(text), choices=why))
-    return [answer for listed in answers.values() for answer in listed]
+        ranked[column] = {n: filled(v, keys) for n, v in bound.items() if "#" not in n and not n.startswith(OPEN)}
+
+    def answer(column: int) -> Answer:
+        _, text, args, _ = circuit.compiled.answers[column - 1]
+        why, own = _choices(goal, column, outline) if asking.why else (), tuple(filled(a, keys) for a in args)
+        return NeuralAnswer(own, goal.chances[column], ranked[column], (), written=goal.written(text), choices=why)
+
+    return list(map(answer, asking.leading(ranked, ranked.__getitem__)))
 
 
 def _choices(goal: _Goal, column: int, outline: Outline) -> tuple[Choice, ...]:

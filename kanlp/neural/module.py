@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from kanlp.errors import KanlpError, near_match
-from kanlp.logic.asking import as_texts
+from kanlp.fields import as_texts
 from kanlp.neural.batches import Batch, Compilations, Group
 from kanlp.neural.inputs import Inputs
 from kanlp.neural.networks import Classifier, Learnables, side_by_side

@@ -12,7 +12,7 @@ from torch import nn
 
 from kanlp import models
 from kanlp.errors import KanlpError, near_match
-from kanlp.fields import check_known
+from kanlp.fields import as_texts, check_known
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.folders import write_text
 from kanlp.files.notes import note
@@ -21,7 +21,7 @@ from kanlp.files.text import read_text
 from kanlp.ilp.classify import THRESHOLD, Classification, classification
 from kanlp.ilp.export import write_export
 from kanlp.kan import limited_threads
-from kanlp.logic.asking import Asking, as_texts
+from kanlp.logic.asking import Asking
 from kanlp.logic.bridge import limited
 from kanlp.logic.results import Answer, Result
 from kanlp.neural import answers, fitting, texts

@@ -12,13 +12,14 @@ import torch
 
 from kanlp import models
 from kanlp.errors import KanlpError
+from kanlp.fields import as_texts
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.folders import write_text
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
 from kanlp.files.text import read_text
 from kanlp.ilp.program import Program
-from kanlp.logic.asking import TOP, Asking, as_texts
+from kanlp.logic.asking import TOP, Asking
 from kanlp.logic.store import Store
 from kanlp.qa.answering import Answerer
 from kanlp.qa.knowledge import Chain, Knowledge

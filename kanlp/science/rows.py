@@ -55,7 +55,7 @@ def _table(source: Any, reading: Reading) -> Table:
 def _headed(table: Table, reading: Reading) -> Table:
     if (first := next(table.rows, None)) is None:
         return table
-    header = reading.header if table.header is None else table.header
+    header = table.has_header(reading.header)
     if header is None and not (header := not all(NUMERAL.fullmatch(cell) or is_missing(cell) for cell in first[1])):
         note(f"{table.place(first[0])}: this row holds only numbers, so the columns are called 'column 1' and so on.")
     blank = [] if header else [(0, [""] * len(first[1]))]

@@ -11,7 +11,7 @@ import numpy as np
 
 from kanlp import models
 from kanlp.errors import KanlpError, near_match
-from kanlp.fields import check_known
+from kanlp.fields import as_texts, check_known
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.folders import write_text
 from kanlp.files.notes import note
@@ -103,14 +103,14 @@ class Profiles:
         if words is None:
             rows = vectors.of_kind(kind)
         else:
-            rows = np.array([vectors.row(word, kind) for word in _each(words)], np.intp)
+            rows = np.array([vectors.row(word, kind) for word in as_texts(words)], np.intp)
         return space.whitened(rows) if whitened else space.centred(rows)
 
     def plot(self, words: Iterable[str] = (), path: models.PathLike | None = None, matrix: bool = False) -> Figure:
         """The words' curves, or with `matrix` a heat map of nouns against verbs. It is saved if there is a path."""
         from kanlp.words.plots import plot_curves, plot_matrix
 
-        return models.save_picture((plot_matrix if matrix else plot_curves)(self.spaces, _each(words)), path)
+        return models.save_picture((plot_matrix if matrix else plot_curves)(self.spaces, as_texts(words)), path)
 
     def keyed_vectors(self, kind: str = NOUN) -> KeyedVectors:
         """The whitened profiles of one class, for gensim."""
@@ -124,7 +124,7 @@ class Profiles:
         """The whitened values of some words, as they are spelled here, or of a whole class."""
         from kanlp.words.facts import profile_facts
 
-        given = None if words is None else _each(words)
+        given = None if words is None else as_texts(words)
         spelled = self.vocabulary(kind) if given is None else given
         return profile_facts(spelled, self.basis(kind), self.array(given, kind))
 
@@ -174,10 +174,6 @@ def open_profiles(given: Profiles | models.PathLike) -> Profiles:
     if not isinstance(profiles, Profiles):
         raise KanlpError(f"{given}: this is a model of kind {profiles.kind!r}. `kanlp profiles build` makes profiles.")
     return profiles
-
-
-def _each(words: Iterable[str]) -> list[str]:
-    return [words] if isinstance(words, str) else list(words)
 
 
 def _checked(kind: str) -> str:

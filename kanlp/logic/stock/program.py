@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from kanlp.errors import KanlpError
+from kanlp.fields import as_texts
 from kanlp.files.terminal import visible
 from kanlp.files.text import read_text
-from kanlp.logic.asking import Asking, as_texts
+from kanlp.logic.asking import Asking
 from kanlp.logic.bridge import Instance, Job, Outcome, ask_problog, limited
 from kanlp.logic.clauses import variables
 from kanlp.logic.goals import UnknownName

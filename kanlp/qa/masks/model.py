@@ -11,8 +11,9 @@ from torch import Tensor
 
 from kanlp import models
 from kanlp.errors import KanlpError
+from kanlp.fields import as_texts
 from kanlp.files.arrays import load_arrays, save_arrays
-from kanlp.logic.asking import Asking, as_texts
+from kanlp.logic.asking import Asking
 from kanlp.qa.masks import TOP
 from kanlp.qa.masks.gaps import Gap, NoGap, read_gap
 from kanlp.qa.masks.network import Filler

@@ -9,6 +9,7 @@ import numpy as np
 
 from kanlp import models
 from kanlp.errors import KanlpError, near_match
+from kanlp.fields import as_texts
 from kanlp.files.arrays import load_arrays, save_arrays
 from kanlp.files.reading import Reading
 from kanlp.files.terminal import visible
@@ -49,7 +50,7 @@ class Solution:
         `derivative` names up to two variables to differentiate by.
         """
         variables = self.view.variables
-        by = [derivative] if isinstance(derivative, str) else list(derivative)
+        by = as_texts(derivative)
         for name in set(by).difference(variables):
             raise KanlpError(f"The solution has no variable {name!r}.{near_match(str(name), variables)}")
         if isinstance(points, Mapping):

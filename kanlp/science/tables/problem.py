@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from kanlp.errors import KanlpError
+from kanlp.fields import as_texts
 from kanlp.files.columns import DATE, NUMBER, TEXT, ColumnType, column_type
 from kanlp.files.notes import note
 from kanlp.files.reading import Reading
@@ -131,7 +132,7 @@ def _matching(records: Records, patterns: Sequence[str]) -> set[str]:
 
 
 def _input_headings(records: Records, target: str, reading: Reading, settings: Settings) -> list[str]:
-    ignored = _matching(records, [settings.ignore] if isinstance(settings.ignore, str) else settings.ignore)
+    ignored = _matching(records, as_texts(settings.ignore))
     chosen = _matching(records, reading.chosen) or set(records.columns)
     return [heading for heading in records.columns if heading in chosen - ignored and heading != target]
 
